@@ -4,9 +4,9 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from ..policy import globs
 from .call import VAGUE, Call
 from .model import Finding
 from .names import program_name
@@ -55,7 +55,7 @@ def match_rules(call: Call, entry: Entry) -> Iterator[Finding]:
 
 def fits(word: str, pattern: str) -> bool:
     """Whether a word fits one of the globs in `a|b*`."""
-    return any(fnmatchcase(word, glob) if "*" in glob else word == glob for glob in pattern.split("|"))
+    return any(globs.matches(word, glob) if "*" in glob else word == glob for glob in pattern.split("|"))
 
 
 def witness(condition: str, arguments: Arguments) -> str | None:

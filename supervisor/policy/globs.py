@@ -6,94 +6,94 @@ renaming one to the other changes no verdict.
 """
 
 import fnmatch
-import re
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
 Mark = TypeVar("Mark")
 Summary = TypeVar("Summary")
 
-_WILDCARD = re.compile(r"[*?\[\]]")
 _MAX_REMEMBERED_FOLDERS = 8192
-_HEAD = 3
+_CLUE = 3  # letters from either end of a name
 
 
 def literal(path: str) -> str:
     """A pattern that matches just this path."""
-    return re.sub(r"([*?\[])", r"[\1]", path)
+    return path.replace("[", "[[]").replace("*", "[*]").replace("?", "[?]")
 
 
 def has_wildcard(pattern: str) -> bool:
     return "*" in pattern or "?" in pattern or "[" in pattern
 
 
+def matches(text: str, glob: str) -> bool:
+    """fnmatchcase, which compiles a regular expression for each glob. Most have one star or none, and need none."""
+    head, star, tail = glob.partition("*")
+    if "?" in glob or "[" in glob:
+        return fnmatch.fnmatchcase(text, glob)
+    if "*" in tail:
+        return all(part in text for part in glob.split("*")) and fnmatch.fnmatchcase(text, glob)
+    return text.startswith(head) and text.endswith(tail, len(head)) if star else text == glob
+
+
+def _clue_in(segment: str) -> str:
+    """One of the clues that `State.step` takes from every name that this segment matches, or else nothing."""
+    if not has_wildcard(segment):
+        return segment
+    head, *_, tail = segment.replace("?", "*").replace("[", "*").replace("]", "*").split("*")
+    if "." in tail and tail[-1] != ".":
+        return tail.rpartition(".")[2]
+    return head[:_CLUE] if len(head) >= _CLUE else tail[-_CLUE:] if len(tail) >= _CLUE else ""
+
+
 class _Node(Generic[Mark]):
-    __slots__ = ("beneath", "deep", "edges", "loops", "marks")
+    __slots__ = ("beneath", "deep", "edges", "filed", "loops", "marks")
 
     def __init__(self, loops: bool = False) -> None:
         self.edges: dict[tuple[str, bool], _Node[Mark]] = {}  # by segment, and whether case is ignored
+        self.filed: dict[str, list[tuple[str, bool, _Node[Mark]]]] = {}
         self.deep: _Node[Mark] | None = None  # what follows `**`
         self.loops = loops
         self.marks: list[Mark] = []
         self.beneath: list[Mark] = []
 
-
-def _matches(segment: str, any_case: bool, name: str) -> bool:
-    if any_case:
-        segment, name = segment.lower(), name.lower()
-    return fnmatch.fnmatchcase(name, segment) if has_wildcard(segment) else name == segment
+    def by_clue(self) -> "dict[str, list[tuple[str, bool, _Node[Mark]]]]":
+        if not self.filed:
+            filed: dict[str, list[tuple[str, bool, _Node[Mark]]]] = {}
+            for (segment, any_case), target in self.edges.items():
+                folded = segment.casefold()
+                filed.setdefault(_clue_in(folded), []).append((folded if any_case else segment, any_case, target))
+            self.filed = filed  # Whole, since another thread may be looking.
+        return self.filed
 
 
 class State(Generic[Mark, Summary]):
     """All that the patterns know of a path."""
 
-    __slots__ = ("_by_ending", "_by_head", "_by_name", "_others", "_plain", "globs", "nodes", "summary")
+    __slots__ = ("_clues", "_files", "_plain", "globs", "nodes", "summary")
 
     def __init__(self, globs: "Globs[Mark, Summary]", nodes: frozenset[_Node[Mark]]) -> None:
         self.globs, self.nodes = globs, nodes
         self.summary = globs.summarise([mark for node in nodes for mark in node.marks])
         self._plain: State[Mark, Summary] | None = None
 
-    def _index(self) -> "State[Mark, Summary]":
-        """File each edge under something that every name it matches must have."""
-        by_name: dict[str, list[tuple[str, bool, _Node[Mark]]]] = {}
-        self._by_name, self._by_head, self._by_ending = by_name, by_name.copy(), by_name.copy()
-        self._others: list[tuple[str, bool, _Node[Mark]]] = []
-        for node in self.nodes:
-            for (segment, any_case), target in node.edges.items():
-                parts = _WILDCARD.split(segment.lower())
-                if len(parts) == 1:
-                    edges = self._by_name.setdefault(parts[0], [])
-                elif "." in parts[-1]:
-                    edges = self._by_ending.setdefault(parts[-1].rpartition(".")[2], [])
-                elif len(parts[0]) >= _HEAD:
-                    edges = self._by_head.setdefault(parts[0][:_HEAD], [])
-                elif len(parts[-1]) >= _HEAD:
-                    edges = self._by_ending.setdefault("/" + parts[-1][-_HEAD:], [])
-                else:
-                    edges = self._others
-                edges.append((segment, any_case, target))
+    def _prepare(self) -> "State[Mark, Summary]":
+        self._files = [node.by_clue() for node in self.nodes if node.edges]
+        self._clues = frozenset[str]().union(*self._files)
         self._plain = self.globs.state_of([node for node in self.nodes if node.loops])
         return self._plain
 
     def step(self, name: str) -> "State[Mark, Summary]":
-        plain = self._plain or self._index()
-        folded = name.lower()
-        candidates = (
-            self._by_name.get(folded),
-            self._by_head.get(folded[:_HEAD]),
-            self._by_ending.get(folded[folded.rfind(".") + 1 :]),
-            self._by_ending.get("/" + folded[-_HEAD:]),
-            self._others,
-        )
-        if not any(candidates):
+        plain = self._plain or self._prepare()
+        folded = name.casefold()
+        clues = (folded, folded[:_CLUE], folded[-_CLUE:], folded.rpartition(".")[2], "")
+        if self._clues.isdisjoint(clues):
             return plain
         reached = [
             node
-            for edges in candidates
-            if edges
-            for segment, any_case, node in edges
-            if _matches(segment, any_case, name)
+            for clue in self._clues.intersection(clues)
+            for filed in self._files
+            for segment, any_case, node in filed.get(clue, ())
+            if matches(folded if any_case else name, segment)
         ]
         return self.globs.state_of([*plain.nodes, *reached]) if reached else plain
 
@@ -137,8 +137,10 @@ class Globs(Generic[Mark, Summary]):
         return state.step(name) if name else state
 
     def _enter(self, folder: str) -> State[Mark, Summary]:
-        state = self.state_of([self.root])
-        for name in folder.split("/")[1:]:
+        above, _, last = folder.rpartition("/")
+        known = self._folders.get(above) if last else None
+        state = known or self.state_of([self.root])
+        for name in [last] if known else folder.split("/")[1:]:
             state = state.step(name)
         if len(self._folders) >= _MAX_REMEMBERED_FOLDERS:
             self._folders.clear()

@@ -1,6 +1,5 @@
 """Which row of the matrix a name or an address belongs to."""
 
-import fnmatch
 import functools
 import ipaddress
 import re
@@ -8,6 +7,7 @@ import socket
 from collections.abc import Sequence
 
 from .. import data
+from . import globs
 from .model import Effect, Kind, Request
 from .rules import Matched, Rules
 
@@ -95,7 +95,7 @@ def matches(pattern: str, host: str, port: int | None) -> bool:
     if _network(wanted_host):
         address = parse_address(host)
         return address is not None and _is_in(address, [wanted_host])
-    return fnmatch.fnmatchcase(host, _in_ascii(wanted_host.rstrip(".")))
+    return globs.matches(host, _in_ascii(wanted_host.rstrip(".")))
 
 
 def _in_ascii(name: str) -> str:

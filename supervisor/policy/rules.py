@@ -1,8 +1,8 @@
 """Matching the rules whose patterns are plain text: commands, tools and the like."""
 
-import fnmatch
 from collections.abc import Callable, Sequence
 
+from . import globs
 from .model import Rule, Ruleset
 
 Matched = tuple[Rule | None, tuple[Rule, ...]]  # the rule that governs, and those that can only tighten
@@ -48,4 +48,4 @@ def _wildcard(pattern: str, text: str) -> bool:
     if not f"{text} ".startswith(pattern.partition("*")[0]):
         return False
     glob = pattern.replace("[", "[[]").replace("?", "[?]")
-    return fnmatch.fnmatchcase(text, glob) or (glob.endswith(" *") and fnmatch.fnmatchcase(text, glob[:-2]))
+    return globs.matches(text, glob) or (glob.endswith(" *") and globs.matches(text, glob[:-2]))

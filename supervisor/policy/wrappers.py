@@ -1,9 +1,9 @@
 """Finding the command line in a shell's arguments, and the model's own command in an engine's boilerplate."""
 
-import fnmatch
 import re
 from collections.abc import Sequence
 
+from . import globs
 from .engine import Engine
 
 SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh", "mksh", "ash", "fish", "busybox"})
@@ -61,4 +61,4 @@ def is_housekeeping(words: Sequence[str], engine: Engine) -> bool:
 
 
 def is_named(word: str, names: Sequence[str]) -> bool:
-    return any(fnmatch.fnmatchcase(word.rpartition("/")[2], name) for name in names)
+    return any(globs.matches(word.rpartition("/")[2], name) for name in names)

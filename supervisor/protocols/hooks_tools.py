@@ -1,6 +1,5 @@
 """From a call of one of an engine's own tools to its requests."""
 
-import fnmatch
 import json
 import os
 import re
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from ..folders import ancestors
+from ..policy import globs
 from ..policy.commands import covered_by_a_command
 from ..policy.matrix import goes_ahead
 from ..policy.model import ALWAYS_ASKS, READ_ONLY, Kind, Level, Request
@@ -45,7 +45,7 @@ class ToolUse:
         like = (
             meaning
             for pattern, meaning in tools.items()
-            if is_mcp == pattern.startswith("mcp__") and fnmatch.fnmatchcase(self.name, pattern)
+            if is_mcp == pattern.startswith("mcp__") and globs.matches(self.name, pattern)
         )
         self.action, *fields = tools.get(self.name) or next(like, ("mcp" if is_mcp or self._mcp else "",))
         self._fields = self._input if isinstance(self._input, dict) else {}

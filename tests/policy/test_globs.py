@@ -5,6 +5,7 @@ import fnmatch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stopline.policy import globs as module
 from stopline.policy.globs import Globs, literal
 
 names = st.text("abA.", min_size=1, max_size=5).filter(lambda name: name not in (".", ".."))
@@ -43,3 +44,13 @@ def test_a_literal_matches_only_itself(name, other):
     globs = automaton([[literal(name)]])
     assert globs.match(f"/{name}").summary == {0}
     assert bool(globs.match(f"/{other}").summary) == (name == other)
+
+
+@given(names, segments)
+def test_one_glob_matches_as_in_fnmatch(name, glob):
+    assert module.matches(name, glob) == fnmatch.fnmatchcase(name, glob)
+
+
+def test_a_letter_whose_lower_case_depends_on_its_place():
+    start = "\N{GREEK CAPITAL LETTER DELTA}" * 2 + "\N{GREEK CAPITAL LETTER SIGMA}"
+    assert automaton([[f"{start}*"]]).match(f"/{start}x").summary == {0}
