@@ -1,1 +1,1 @@
-"""Gates for what no syscall shows: MCP, ACP and engine hooks."""
+"""Gates for what no syscall shows: MCP, ACP and engine hooks. And DNS messages."""

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 ADDRESS = "127.83.76.53"
 _MAX_NAMESERVERS = 3
-_LOAD_AFTER_MS = 400  # dnspython is slow to import. The engine's start comes first, and its first lookup mostly later.
 
 
 class Resolver:
@@ -62,8 +61,6 @@ class Resolver:
             poller = select.poll()
             for listening in (self._stream, self._datagrams):
                 poller.register(listening, select.POLLIN)
-            if not poller.poll(_LOAD_AFTER_MS):
-                self._loaded()
             while not (events := dict(poller.poll()).get(self._stream.fileno(), 0)) & select.POLLHUP:
                 stub = self._loaded()
                 with contextlib.suppress(OSError):

@@ -8,25 +8,18 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
-import dns.flags
-import dns.message
-import dns.rcode
-import dns.rdatatype
-import dns.rrset
-
 from ..broker.destinations import DNS_PORT, is_for_a_resolver, plain
 from ..broker.messages import Answer, Question
 from ..broker.sends import Query
 from ..kernel import files, memory, sockets
 from ..policy import hosts
 from ..policy.model import Asker
+from ..protocols import dns
 from .clients import Clients
 from .lookups import Lookups
 
 _PATIENCE_SECONDS = 0.5  # less than any resolver's first time-out
 _UPSTREAM_SECONDS = 2.5
-_LARGEST_UDP_REPLY = 1232
-_HEADER_BYTES = 12
 _SO_PEEK_OFF = 42
 
 
@@ -37,12 +30,12 @@ class Stub:
 
     def serve_datagram(self, wire: bytes, peer: tuple[str, int]) -> None:
         """From a socket that the broker has connected to us: glibc, Go, c-ares and Chromium."""
-        query, asker = parse_query(wire), self.clients.asker_at(peer)
+        query, asker = dns.parse_query(wire), self.clients.asker_at(peer)
 
         def send_to_tcp() -> None:
             # A resolver gives up on UDP within seconds. Told to use TCP, it connects, and a connect can be held.
             with contextlib.suppress(OSError):
-                self._server.sendto(_reply(query, dns.rcode.NOERROR, flags=dns.flags.TC), peer)
+                self._server.sendto(query.reply(dns.TRUNCATED), peer)
 
         timer = threading.Timer(_PATIENCE_SECONDS, send_to_tcp)
         timer.daemon = True
@@ -55,7 +48,7 @@ class Stub:
     def serve_stream(self, client: socket.socket, peer: tuple[str, int]) -> None:
         with client, client.makefile("rb") as stream:
             while wire := stream.read(int.from_bytes(stream.read(2))):
-                query = parse_query(wire)
+                query = dns.parse_query(wire)
                 reply = self._own_reply(query, self.clients.asker_at(peer)) or self._forward(query, socket.SOCK_STREAM)
                 client.sendall(_framed(reply))
 
@@ -63,7 +56,7 @@ class Stub:
         """musl checks that a reply comes from port 53, which we can't bind. Its sendto is held until one is there."""
         asked: Query = question.details
         try:
-            query = parse_query(asked.wire)
+            query = dns.parse_query(asked.wire)
         except ValueError:
             return Answer(question.call, error=errno.EACCES)
         own = self._own_reply(query, question.asker)
@@ -90,10 +83,10 @@ class Stub:
             )
             self._server.sendto(reply, ("127.0.0.1", held.getsockname()[1]))
 
-    def _send_on(self, query: dns.message.Message, held: socket.socket, asked: Query) -> None:
+    def _send_on(self, query: dns.Query, held: socket.socket, asked: Query) -> None:
         """On the caller's own socket. We peek at the reply, and leave it for the caller to read."""
         sockets.accept_any_datagram(held)
-        held.sendto(_rebuilt(query), socket.MSG_DONTWAIT, asked.destination)
+        held.sendto(query.rebuilt(), socket.MSG_DONTWAIT, asked.destination)
         held.setsockopt(socket.SOL_SOCKET, _SO_PEEK_OFF, 0)
         deadline, pause = time.monotonic() + _UPSTREAM_SECONDS, 0.0001
         try:
@@ -106,22 +99,19 @@ class Stub:
                 # Any of the real servers will do, so that one that is down does not hold up the others.
                 if reply[:2] == asked.wire[:2] and is_for_a_resolver(self.clients.view, source):
                     self._learn(query, reply)
-                    if _is_an_answer(reply) or plain(source) == plain(asked.destination):
+                    if dns.is_an_answer(reply) or plain(source) == plain(asked.destination):
                         return
         finally:
             held.setsockopt(socket.SOL_SOCKET, _SO_PEEK_OFF, -1)
 
-    def _own_reply(
-        self, query: dns.message.Message, asker: Asker, before_asking: Callable[[], object] = int
-    ) -> bytes | None:
+    def _own_reply(self, query: dns.Query, asker: Asker, before_asking: Callable[[], object] = int) -> bytes | None:
         """None if the query may leave."""
-        name = _name_of(query)
-        if hosts.is_loopback_name(name):
-            return _loopback_reply(query)
-        return None if self.lookups.may_leave(name, asker, before_asking) else _reply(query, dns.rcode.NXDOMAIN)
+        if hosts.is_loopback_name(query.name):
+            return query.loopback_reply()
+        return None if self.lookups.may_leave(query.name, asker, before_asking) else query.reply(dns.NXDOMAIN)
 
-    def _forward(self, query: dns.message.Message, kind: int) -> bytes:
-        wire = _rebuilt(query)
+    def _forward(self, query: dns.Query, kind: int) -> bytes:
+        wire = query.rebuilt()
         # Over TCP the client may only have come because we sent it, and not every server takes TCP.
         for transport in dict.fromkeys((socket.SOCK_DGRAM, kind)):
             for address in sorted(self._nameservers, key=lambda each: each in self._silent):
@@ -131,43 +121,15 @@ class Stub:
                     self._silent = self._silent | {address}
                     continue
                 self._silent = self._silent - {address}
-                if int.from_bytes(reply[2:4]) & dns.flags.TC and transport != kind:
+                if dns.flags_of(reply) & dns.TRUNCATED and transport != kind:
                     break
-                if _is_an_answer(reply):
+                if dns.is_an_answer(reply):
                     self._learn(query, reply)
                     return reply
-        return _reply(query, dns.rcode.SERVFAIL)
+        return query.reply(dns.SERVFAIL)
 
-    def _learn(self, query: dns.message.Message, reply: bytes) -> None:
-        self.lookups.learn(_name_of(query), addresses_in(reply))
-
-
-def parse_query(wire: bytes) -> dns.message.Message:
-    try:
-        query = dns.message.from_wire(wire)
-    except Exception as error:  # dnspython has many kinds, and not all are its own.
-        raise ValueError("not a DNS message") from error
-    if len(query.question) != 1 or query.opcode() or query.flags & dns.flags.QR:
-        raise ValueError("not a query")
-    return query
-
-
-def addresses_in(reply: bytes) -> list[str]:
-    if len(reply) < _HEADER_BYTES:
-        return []
-    message = dns.message.from_wire(reply, ignore_trailing=True, continue_on_error=True)
-    texts = [
-        record.to_text()
-        for records in message.answer
-        if records.rdtype in (dns.rdatatype.A, dns.rdatatype.AAAA)
-        for record in records
-    ]
-    return [str(address) for address in map(hosts.parse_address, texts) if address]
-
-
-def _is_an_answer(reply: bytes) -> bool:
-    """If it is not, another server may do better."""
-    return len(reply) >= _HEADER_BYTES and reply[3] & 0xF not in (dns.rcode.SERVFAIL, dns.rcode.REFUSED)
+    def _learn(self, query: dns.Query, reply: bytes) -> None:
+        self.lookups.learn(query.name, [str(hosts.parse_address(text)) for text in dns.addresses_in(reply)])
 
 
 def _socket_of(question: Question) -> socket.socket:
@@ -182,34 +144,6 @@ def _socket_of(question: Question) -> socket.socket:
     return held
 
 
-def _name_of(query: dns.message.Message) -> str:
-    return query.question[0].name.to_text().lower().removesuffix(".")
-
-
-def _rebuilt(query: dns.message.Message) -> bytes:
-    """Only the question leaves: any other record or option could carry what nobody judged."""
-    question = query.question[0]
-    rebuilt = dns.message.make_query(question.name, question.rdtype, id=query.id)
-    if query.edns >= 0:
-        rebuilt.use_edns(0, query.ednsflags & dns.flags.DO, min(query.payload, _LARGEST_UDP_REPLY))
-    return rebuilt.to_wire()
-
-
-def _reply(query: dns.message.Message, code: dns.rcode.Rcode, *records: dns.rrset.RRset, flags: int = 0) -> bytes:
-    reply = dns.message.make_response(query, recursion_available=True)
-    reply.set_rcode(code)
-    reply.flags |= flags
-    reply.answer.extend(records)
-    return reply.to_wire()
-
-
-def _loopback_reply(query: dns.message.Message) -> bytes:
-    question = query.question[0]
-    address = {dns.rdatatype.A: "127.0.0.1", dns.rdatatype.AAAA: "::1"}.get(question.rdtype)
-    records = [dns.rrset.from_text(question.name, 60, "IN", question.rdtype, address)] if address else []
-    return _reply(query, dns.rcode.NOERROR, *records)
-
-
 def _framed(wire: bytes) -> bytes:
     return len(wire).to_bytes(2) + wire
 
@@ -221,6 +155,6 @@ def _exchange(wire: bytes, address: str, kind: int) -> bytes:
         upstream.connect(server)
         upstream.sendall(wire if kind == socket.SOCK_DGRAM else _framed(wire))
         reply = upstream.recv(65536) if kind == socket.SOCK_DGRAM else stream.read(int.from_bytes(stream.read(2)))
-    if len(reply) < _HEADER_BYTES or reply[:2] != wire[:2]:
+    if reply[:2] != wire[:2]:
         raise OSError(errno.EBADMSG, "not the reply to this query")
     return reply

@@ -8,29 +8,17 @@ import struct
 import threading
 from urllib.parse import quote
 
-import dns.message
-import dns.rrset
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mangling import mangled
 
 from stopline.kernel import sockets
 from stopline.policy import hosts
 from stopline.proxy import address, relay
 from stopline.proxy.conversation import Conversation
-from stopline.session import stub
 
 FAMILIES = st.sampled_from([socket.AF_UNIX, socket.AF_INET, socket.AF_INET6, socket.AF_NETLINK])
 PORTS = st.integers(1, 65535)
-
-
-@st.composite
-def mangled(draw, *samples):
-    content = draw(st.sampled_from(samples))
-    for _ in range(draw(st.integers(0, 3))):
-        at = draw(st.integers(0, len(content)))
-        inserted = draw(st.binary(max_size=3) | st.sampled_from([b"\r\n", b"\n", b"@", b" ", b":", b"\0", b"#", b"\\"]))
-        content = content[:at] + inserted + content[at + draw(st.integers(0, 3)) :]
-    return content
 
 
 @given(FAMILIES, FAMILIES, st.binary(max_size=126))
@@ -67,21 +55,6 @@ def test_any_text_is_a_proxy_or_none(url):
 def test_the_proxies_in_a_tools_settings():
     text = '[http]\n\tproxy = a:1\n# proxy = b:2\nhttps-proxy=c:3\nnoproxy=d\nproxy-user = e\n--proxy "f:4"\nproxy =\ng'
     assert address.named_in(text) == ["a:1", "c:3", "f:4"]
-
-
-QUERY = dns.message.make_query("a.test", "A", use_edns=0, id=1)
-REPLY = dns.message.make_response(QUERY)
-REPLY.answer += [
-    dns.rrset.from_text("a.test.", 1, "IN", *each) for each in (("A", "192.0.2.1"), ("AAAA", "::ffff:1:2"))
-]
-
-
-@settings(max_examples=300)
-@given(mangled(QUERY.to_wire(), REPLY.to_wire(want_shuffle=False)))
-def test_a_dns_message_parses_or_is_dropped(wire):
-    with contextlib.suppress(ValueError):
-        assert len(stub.parse_query(wire).question) == 1
-    assert all(str(hosts.parse_address(each)) == each for each in stub.addresses_in(wire))
 
 
 GET = b"GET http://%s/ HTTP/1.1\r\nHost: x\r\n\r\n"
