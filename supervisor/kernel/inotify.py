@@ -1,12 +1,18 @@
-"""inotify, for where an event must have been seen before a decision. watchdog delivers its own later."""
+"""inotify, for a session's own threads. watchdog is slow to import, and delivers its events only later."""
 
+import contextlib
+import errno
 import os
+import select
 import struct
 
 from .libc import checked, libc
 
-IN_CLOSE_WRITE, IN_MOVED_TO = 0x8, 0x80
+IN_MODIFY, IN_CLOSE_WRITE, IN_MOVED_FROM, IN_MOVED_TO, IN_CREATE, IN_DELETE = 0x2, 0x8, 0x40, 0x80, 0x100, 0x200
+IN_DELETE_SELF, IN_MOVE_SELF, IN_ONESHOT = 0x400, 0x800, 0x80000000
+OVERFLOW = -1  # in place of a watch, when events were lost
 _HEADER = struct.Struct("iIII")
+_BLIND_MILLISECONDS = 1000
 
 
 def create() -> int:
@@ -20,13 +26,44 @@ def watch(descriptor: int, path: str, events: int) -> int:
 def drain(descriptor: int) -> list[tuple[int, str]]:
     """The watch and name of each event so far."""
     events = []
-    try:
+    with contextlib.suppress(BlockingIOError):
         while chunk := os.read(descriptor, 65536):
             offset = 0
             while offset < len(chunk):
                 number, _, _, length = _HEADER.unpack_from(chunk, offset)
                 offset += _HEADER.size + length
                 events.append((number, os.fsdecode(chunk[offset - length : offset].rstrip(b"\0"))))
-    except BlockingIOError:
-        pass
     return events
+
+
+class Alarm:
+    """Sleeping until something happens to a file. Once the user's watches have run out, it rings every second."""
+
+    def __init__(self) -> None:
+        self._descriptor, self._is_blind = -1, False
+
+    def set(self, path: str, events: int) -> int | None:
+        """The watch's number, if there is one."""
+        try:
+            if self._descriptor < 0:
+                self._descriptor = create()
+            return watch(self._descriptor, path, events)
+        except OSError as error:
+            self._is_blind |= error.errno != errno.ENOENT
+            return None
+
+    def wait(self, stop: int) -> bool:
+        """False once the descriptor `stop` is readable."""
+        poller = select.poll()
+        for descriptor in {stop, self._descriptor} - {-1}:
+            poller.register(descriptor, select.POLLIN)
+        return stop not in dict(poller.poll(_BLIND_MILLISECONDS if self._is_blind else None))
+
+    def events(self) -> list[tuple[int, str]]:
+        return drain(self._descriptor) if self._descriptor >= 0 else []
+
+    def close(self) -> None:
+        """It can be set anew afterwards."""
+        if self._descriptor >= 0:
+            os.close(self._descriptor)
+        self._descriptor, self._is_blind = -1, False

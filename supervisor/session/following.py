@@ -10,7 +10,7 @@ from ..settings.model import PolicyOptions
 from .plan import Plan
 from .survey import with_real_paths
 
-_WATCH_AFTER_SECONDS = 0.25  # watchdog is slow to import, and the engine's start comes first.
+_WATCH_AFTER_SECONDS = 0.25  # The engine's start comes first.
 
 
 def follow_settings(options: PolicyOptions, plan: Plan, desk: Desk, ended: threading.Event) -> None:

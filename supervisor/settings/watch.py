@@ -6,67 +6,43 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 
-from watchdog import events
-from watchdog.observers.api import ObservedWatch
-from watchdog.observers.inotify import InotifyObserver
-
 from ..folders import ancestors
+from ..kernel import inotify
 
 _SETTLE_SECONDS = 0.03  # One save is several events, and the file may be empty between them.
-_POLL_SECONDS = 1
 _MAX_LINKS = 40
-_CHANGES: list[type[events.FileSystemEvent]] = [
-    events.FileCreatedEvent,
-    events.FileModifiedEvent,
-    events.FileMovedEvent,
-    events.FileDeletedEvent,
-    events.DirCreatedEvent,
-    events.DirMovedEvent,
-    events.DirDeletedEvent,
-]
+_ARRIVING = inotify.IN_CREATE | inotify.IN_MOVED_TO | inotify.IN_MODIFY
+_LEAVING = inotify.IN_DELETE | inotify.IN_MOVED_FROM | inotify.IN_DELETE_SELF | inotify.IN_MOVE_SELF
 
 
 def watch(paths: Iterable[str], changed: Callable[[], None]) -> Callable[[], None]:
     """Call `changed`, from another thread, after each change from now on. Returns the function that stops it."""
-    return _Watcher([os.path.abspath(path) for path in paths], changed).stop
+    stop, stopper = os.pipe()
+    watcher = _Watcher([os.path.abspath(path) for path in paths])
+    threading.Thread(target=watcher.run, args=(changed, stop), name="settings-watch", daemon=True).start()
+    return lambda: os.close(stopper)
 
 
-class _Watcher(events.FileSystemEventHandler):
-    def __init__(self, paths: list[str], changed: Callable[[], None]) -> None:
-        self._paths, self._changed = paths, changed
-        self._names: set[str] = set()
-        self._watches: dict[tuple[str, int], ObservedWatch] = {}
-        self._stirred = threading.Event()
-        self._is_stopped = self._is_stale = False
-        # Without full events, watchdog would hold each move for half a second, in wait for its other half.
-        self._observer = InotifyObserver(generate_full_events=True)
-        self._observer.start()
-        self._is_blind = not self._aim()
+class _Watcher:
+    def __init__(self, paths: list[str]) -> None:
+        self._paths, self._alarm = paths, inotify.Alarm()
+        self._aim()
         self._seen = self._look()
-        threading.Thread(target=self._run, name="settings-watch", daemon=True).start()
 
-    def stop(self) -> None:
-        self._is_stopped = True
-        self._stirred.set()
+    def run(self, changed: Callable[[], None], stop: int) -> None:
+        while self._alarm.wait(stop):
+            # With no watch to be had there is no event, and a revoked grant must still arrive.
+            is_stirred = any(self._matters(*event) for event in self._alarm.events()) or self._look() != self._seen
+            time.sleep(_SETTLE_SECONDS)  # It also keeps a busy neighbour from waking us all the time.
+            if is_stirred:
+                self._aim()
+                self._seen = self._look()
+                changed()
+        self._alarm.close()
+        os.close(stop)
 
-    def on_any_event(self, event: events.FileSystemEvent) -> None:
-        if event.src_path in self._names or event.dest_path in self._names:
-            self._is_stale |= event.is_directory
-            self._stirred.set()
-
-    def _run(self) -> None:
-        while True:
-            # When the user's inotify watches have run out, a revoked grant must still arrive.
-            was_stirred = self._stirred.wait(_POLL_SECONDS if self._is_blind else None)
-            time.sleep(_SETTLE_SECONDS)
-            self._stirred.clear()
-            if self._is_stopped:
-                self._observer.stop()
-                return
-            self._is_blind = not self._aim()
-            before, self._seen = self._seen, self._look()
-            if was_stirred or before != self._seen:
-                self._changed()
+    def _matters(self, number: int, name: str) -> bool:
+        return number == inotify.OVERFLOW or not name or os.path.join(self._folders[number], name) in self._names
 
     def _look(self) -> list[tuple[str, int, int, int]]:
         found = []
@@ -76,22 +52,14 @@ class _Watcher(events.FileSystemEventHandler):
                 found.append((path, status.st_ino, status.st_size, status.st_ctime_ns))
         return found
 
-    def _aim(self) -> bool:
-        """Watch the folder that holds each name, or the nearest one that exists. False if one can't be watched."""
+    def _aim(self) -> None:
+        """Watch the folder that holds each name, or the nearest one that exists."""
         while True:
-            names, wanted = self._targets()
-            self._names = names
-            # A folder that is made anew may get the old one's inode number, but not its watch.
-            kept, self._is_stale = set() if self._is_stale else wanted, False
-            for gone in self._watches.keys() - kept:
-                self._observer.unschedule(self._watches.pop(gone))
-            try:
-                for folder, inode in wanted - self._watches.keys():
-                    self._watches[folder, inode] = self._observer.schedule(self, folder, event_filter=_CHANGES)
-            except OSError:
-                return False
-            if (names, wanted) == self._targets():  # Else a folder was made before its parent was watched.
-                return True
+            self._alarm.close()
+            self._names, wanted = self._targets()
+            self._folders = {self._alarm.set(folder, _ARRIVING | _LEAVING): folder for folder, _ in wanted}
+            if (self._names, wanted) == self._targets():  # Else a folder was made before its parent was watched.
+                return
 
     def _targets(self) -> tuple[set[str], set[tuple[str, int]]]:
         names, wanted = set(), set()

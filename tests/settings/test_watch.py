@@ -4,10 +4,10 @@ import time
 
 import pytest
 from harness import wait_for
-from watchdog.observers.inotify import InotifyObserver
 
 from stopline.approval import store
 from stopline.approval.naming import grant_for
+from stopline.kernel import inotify
 from stopline.settings.watch import watch
 
 
@@ -109,7 +109,7 @@ def test_changes_arrive_when_inotify_has_run_out(tmp_path, watching, monkeypatch
     def refuse(*_arguments, **_named):
         raise OSError(28, "inotify watch limit reached")
 
-    monkeypatch.setattr(InotifyObserver, "schedule", refuse)
+    monkeypatch.setattr(inotify, "watch", refuse)
     seen = watching(tmp_path / "config.yaml")
     (tmp_path / "config.yaml").write_text("1")
     arrives(seen, "1")
