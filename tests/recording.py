@@ -7,7 +7,7 @@ import time
 
 from file_changes import exchange
 
-from stopline.kernel.files import birth_time
+from stopline.kernel.files import identity
 from stopline.record import sessions, undo
 from stopline.record.keeper import LOOKS_TO_BE_SURE, Keeper
 
@@ -56,7 +56,7 @@ class Recording:
     def _identity(self, path):
         folder = os.open(os.path.dirname(path), os.O_PATH)
         try:
-            return os.lstat(path).st_ino, birth_time(folder, os.path.basename(path))
+            return identity(folder, os.path.basename(path))
         finally:
             os.close(folder)
 

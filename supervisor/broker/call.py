@@ -76,8 +76,7 @@ class Call:
         return self.worker.callers.field(self.thread, b"Tgid")
 
     def take_umask(self) -> None:
-        # The kernel applies it, or a default ACL in its place. A worker takes one call at a time.
-        os.umask(self.worker.callers.field(self.thread, b"Umask", 8))
+        self.worker.callers.take_umask(self.thread)
 
     def descriptor(self, number: int) -> int:
         """A duplicate of one of the caller's descriptors, which no other thread can swap."""

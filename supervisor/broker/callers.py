@@ -33,6 +33,10 @@ class Callers:
             status = os.pread(file, 4096, 0)
         return procfs.field(status, name, base)
 
+    def take_umask(self, thread: int) -> None:
+        # The kernel applies it, or a default ACL in its place. A worker takes one call at a time.
+        os.umask(self.field(thread, b"Umask", 8))
+
     def descriptor(self, thread: int, number: int) -> int:
         """A duplicate of one of the thread's descriptors."""
         try:

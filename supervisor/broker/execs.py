@@ -1,19 +1,19 @@
 """execve. No process can exec for another, so the call is let through: what the program then does is bounded."""
 
 import errno
-import fnmatch
+import functools
 import os
 import shlex
 import stat
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..commands.names import program_name, watched_programs
+from ..commands.names import program_name
 from ..kernel import files, memory
 from ..kernel.libc import AT_FDCWD, fail
 from ..kernel.procfs import Stat
-from ..policy.matrix import goes_ahead
-from ..policy.model import Effect, Kind, Request
+from ..policy import globs
+from ..policy.model import Effect
 from ..policy.spots import Zone
 from ..policy.wrappers import SHELLS, command_text, is_housekeeping, is_named, shell_line, unwrapped
 from . import judge
@@ -21,7 +21,6 @@ from .call import Call
 from .processes import Role
 from .resolve import of_descriptor, resolve
 
-_ANY_COMMAND = Request(Kind.COMMAND, "command", "", "")
 _MAX_LOGGED_CHARACTERS = 2000
 _SCRIPT_RUNNERS = ("node", "nodejs", "bun")
 
@@ -70,11 +69,10 @@ def execveat(call: Call, base: int, address: int, arguments: int, environment: i
         return call.let_through()
 
 
-def _judge_command(call: Call, words: list[str], names: Sequence[str], environment: int) -> list[Stat] | None:
+def _judge_command(call: Call, words: list[str], names: tuple[str, str, str], environment: int) -> list[Stat] | None:
     """Returns the caller's lineage if it is about to stop being a known engine."""
-    policy, engine, processes = call.view.policy, call.view.setup.engine, call.worker.processes
-    watched = next((name for name in names if name and program_name(name) in watched_programs()), "")
-    is_ruled = policy.rules.has("bash") or not goes_ahead(_ANY_COMMAND, policy.stance)
+    engine, processes = call.view.setup.engine, call.worker.processes
+    watched, is_ruled = _watched_among(names, call.view.setup.watched_programs), not call.view.runs_freely
     role = None
     if is_ruled or watched or engine.has_preset:
         chain = processes.lineage(call.pid()) or fail(errno.ESRCH)
@@ -97,6 +95,11 @@ def _judge_command(call: Call, words: list[str], names: Sequence[str], environme
     return None if role is Role.ENGINE else chain
 
 
+@functools.lru_cache(64)
+def _watched_among(names: tuple[str, ...], watched: frozenset[str]) -> str:
+    return next((name for name in names if name and program_name(name) in watched), "")
+
+
 def _is_engines_program(call: Call, words: list[str], file: str, called: str) -> bool:
     engine = call.view.setup.engine
     if program_name(file) in _SCRIPT_RUNNERS:
@@ -104,7 +107,7 @@ def _is_engines_program(call: Call, words: list[str], file: str, called: str) ->
         file = called = os.path.realpath(os.path.join(os.readlink(f"/proc/{call.thread}/cwd"), script))
     # Under another name, such as `rg`, the engine's program is another tool.
     is_as_itself = os.path.basename(called) in (os.path.basename(file), "exe") or is_named(called, engine.names)
-    return is_as_itself and any(fnmatch.fnmatchcase(file, pattern) for pattern in engine.programs)
+    return is_as_itself and any(globs.matches(file, pattern) for pattern in engine.programs)
 
 
 def _role_of(call: Call, words: list[str], file: str, called: str) -> Role:

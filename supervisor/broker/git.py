@@ -27,7 +27,7 @@ def is_its_own_business(call: Call, path: str, spot: Spot, facts: Facts) -> bool
     if style == "git-pointer":
         return True
     top = next((folder for folder in ancestors(path)[1:] if os.path.lexists(f"{folder}/.git")), None)
-    return not facts.exists and top is not None and call.view.shared.marks.made(os.lstat(top), AT_FDCWD, top)
+    return not facts.exists and top is not None and call.view.shared.marks.made(AT_FDCWD, top)
 
 
 def is_making_a_repository(asker: Asker, policy: Policy) -> bool:

@@ -1,18 +1,18 @@
 """Looking at a pinned file for what the policy needs to know, and making the request."""
 
 import errno
-import fnmatch
 import functools
 import os
 import stat
 
 from ..kernel import files
 from ..kernel.libc import fail
+from ..policy import globs
 from ..policy.model import Kind, Request
 from ..policy.paths import BY_CONTENTS, Facts
 from ..policy.spots import SCRATCH, Guard, Spot, Zone
 from . import git, special
-from .call import ORDINARY, Call
+from .call import ORDINARY, Call, StartOver
 from .resolve import Entry
 
 MAX_CONTENT_BYTES = 16 << 20
@@ -27,8 +27,11 @@ def is_made(call: Call, entry: Entry) -> bool:
     """Whether the session made it or, if it is not there yet, its folder."""
     marks = call.view.shared.marks
     if entry.status is None:
-        return marks.made(os.fstat(entry.folder), entry.folder)
-    return marks.made(entry.status, entry.folder, entry.name)
+        return marks.made(entry.folder)
+    try:
+        return marks.made(entry.folder, entry.name, entry.status)
+    except FileNotFoundError:
+        raise StartOver from None
 
 
 def contents(entry: Entry) -> bytes:
@@ -127,14 +130,14 @@ def _is_needless(call: Call, action: str, entry: Entry, spot: Spot) -> bool:
 
 def is_unasked_by_engine(call: Call, path: str) -> bool:
     engine, home = call.view.setup.engine, call.view.policy.layout.home
-    is_listed = any(fnmatch.fnmatchcase(path, pattern.replace("~", home, 1)) for pattern in engine.quiet_paths)
+    is_listed = any(globs.matches(path, pattern.replace("~", home, 1)) for pattern in engine.quiet_paths)
     return is_listed and call.asker().is_engine
 
 
 def runs_one_of(call: Call, programs: tuple[str, ...]) -> bool:
     asker = call.asker()
     names = (os.path.basename(asker.executable), asker.program.partition(" ")[0])
-    return any(fnmatch.fnmatchcase(name, program) for name in names for program in programs)
+    return any(globs.matches(name, program) for name in names for program in programs)
 
 
 def can_change_folder(entry: Entry) -> bool:

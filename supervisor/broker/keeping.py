@@ -1,6 +1,7 @@
 """Telling the undo keeper of changes, and asking when the old file can't be kept."""
 
 import stat
+from typing import TYPE_CHECKING
 
 from ..policy.model import Kind, Request
 from ..policy.spots import SCRATCH, Spot, Zone
@@ -9,21 +10,22 @@ from .call import Call
 from .judge import is_made
 from .resolve import Entry
 
+if TYPE_CHECKING:
+    from .worker import Worker
+
 _NOT_COVERED = SCRATCH | {Zone.SHARED_TEMP, Zone.PROCESSES}
 
 
-def is_covered(entry: Entry, spot: Spot) -> bool:
+def is_covered(path: str, spot: Spot) -> bool:
     return (
-        spot.zone not in _NOT_COVERED
-        and not spot.rebuildable
-        and not entry.path.startswith(("/proc/", "/sys/", "/memfd:"))
+        spot.zone not in _NOT_COVERED and not spot.rebuildable and not path.startswith(("/proc/", "/sys/", "/memfd:"))
     )
 
 
 def keep(call: Call, change: str, entry: Entry, spot: Spot) -> None:
     """`change` is write, delete or chmod."""
     status, keeper = entry.status, call.worker.keeper
-    if status is None or not status.st_nlink or not is_covered(entry, spot) or is_made(call, entry):
+    if status is None or not status.st_nlink or not is_covered(entry.path, spot) or is_made(call, entry):
         return
     try:
         if change == "chmod":
@@ -45,10 +47,18 @@ def keep(call: Call, change: str, entry: Entry, spot: Spot) -> None:
 def touch(call: Call, entry: Entry, spot: Spot) -> None:
     """So that undo can tell the session's writes from the person's. A hard link may lead to a file that it covers."""
     status = entry.status
-    if status and stat.S_ISREG(status.st_mode) and (status.st_nlink > 1 or is_covered(entry, spot)):
+    if status and stat.S_ISREG(status.st_mode) and (status.st_nlink > 1 or is_covered(entry.path, spot)):
         call.worker.keeper.before_touch(entry.path, status)
 
 
-def created(call: Call, entry: Entry, spot: Spot, inode: int = 0) -> None:
-    if is_covered(entry, spot):
-        call.worker.keeper.created(entry.path, inode)
+def created(call: Call, entry: Entry, spot: Spot) -> None:
+    if is_covered(entry.path, spot):
+        call.worker.keeper.created(entry.path)
+
+
+def created_file(worker: "Worker", descriptor: int, path: str, spot: Spot) -> None:
+    if spot.zone is Zone.CACHE:
+        return  # These come by the hundred thousand, and would push other marks out.
+    inode = worker.view.shared.marks.note_made(descriptor)
+    if is_covered(path, spot):
+        worker.keeper.created(path, inode)

@@ -36,7 +36,7 @@ def _by_descriptor(call: Call, number: int) -> Entry:
 def _being_written(call: Call, number: int) -> int | None:
     """tar and cp set the owner, mode and times of each file while they write it. That needs no second judgement."""
     held = call.descriptor(number)
-    is_own = fcntl.fcntl(held, fcntl.F_GETFL) & os.O_ACCMODE and call.view.shared.marks.made(os.fstat(held), held)
+    is_own = fcntl.fcntl(held, fcntl.F_GETFL) & os.O_ACCMODE and call.view.shared.marks.made(held)
     return held if is_own else None
 
 

@@ -9,7 +9,7 @@ from ..kernel.libc import AT_FDCWD, fail
 from ..policy.paths import Facts
 from ..policy.spots import Spot, Zone
 from . import judge, keeping, settings_files
-from .call import ORDINARY, Call
+from .call import Call
 from .resolve import Entry, of_descriptor, resolve
 
 
@@ -77,7 +77,7 @@ def linkat(call: Call, old_base: int, old: int, new_base: int, new: int, flags: 
         fail(errno.EXDEV)
     facts = Facts(False, False, judge.is_made(call, entry), is_link=stat.S_ISLNK(source.existing().st_mode))
     call.require(*requests, judge.request(call, "write", entry, spot, facts))
-    if not keeping.is_covered(entry, spot):
+    if not keeping.is_covered(entry.path, spot):
         keeping.keep(call, "write", named, source_spot)
     os.link(files.own_link(source.folder), entry.name, dst_dir_fd=entry.folder, follow_symlinks=True)
     keeping.created(call, entry, spot)
@@ -100,26 +100,25 @@ def unlinkat(call: Call, base: int, path: int, flags: int, *_: int) -> int:
     wants_folder = bool(flags & files.AT_REMOVEDIR)
     if entry.is_dots:
         fail(errno.EISDIR if not wants_folder else errno.EINVAL if entry.name == "." else errno.ENOTEMPTY)
-    entry.existing()
-    if wants_folder != entry.is_folder:
+    if wants_folder != stat.S_ISDIR(entry.existing().st_mode):
         can_change = judge.can_change_folder(entry) or entry.slash
         fail(errno.EACCES if not can_change else errno.ENOTDIR if wants_folder else errno.EISDIR)
     spot = judge.spot_of(call, entry)
-    request = judge.request(call, "delete", entry, spot)
-    judge.check_permission(entry, request)
-    if (
-        wants_folder
-        and request is not ORDINARY
-        and not call.allows(request)
-        and os.listdir(f"{files.own_link(entry.folder)}/{entry.name}")
-    ):
-        fail(errno.ENOTEMPTY)  # Programs try to remove each parent in turn, and count on this.
-    call.require(request)
+    if not judge.is_ordinary(call, entry, spot):
+        _judge_removal(call, entry, spot)
     keeping.keep(call, "delete", entry, spot)
     (os.rmdir if wants_folder else os.unlink)(entry.name, dir_fd=entry.folder)
-    if keeping.is_covered(entry, spot):
+    if keeping.is_covered(entry.path, spot):
         call.worker.keeper.removed(entry.path)
     return 0
+
+
+def _judge_removal(call: Call, entry: Entry, spot: Spot) -> None:
+    request = judge.request(call, "delete", entry, spot)
+    judge.check_permission(entry, request)
+    if entry.is_folder and not call.allows(request) and os.listdir(f"{files.own_link(entry.folder)}/{entry.name}"):
+        fail(errno.ENOTEMPTY)  # Programs try to remove each parent in turn, and count on this.
+    call.require(request)
 
 
 def _resolve_vacant(call: Call, base: int, path: str, is_folder: bool = False) -> Entry:
@@ -136,6 +135,8 @@ def vacant(call: Call, base: int, path: str, is_folder: bool = False, is_link: b
     """A name that is not taken, and that the caller may create."""
     entry = _resolve_vacant(call, base, path, is_folder)
     spot = judge.spot_of(call, entry)
+    if judge.is_ordinary(call, entry, spot) and not is_link:
+        return entry, spot
     facts = Facts(False, is_folder, not spot.is_plain and judge.is_made(call, entry), is_link=is_link)
     request = judge.request(call, "write", entry, spot, facts)
     judge.check_permission(entry, request)
@@ -146,6 +147,6 @@ def vacant(call: Call, base: int, path: str, is_folder: bool = False, is_link: b
 def note_new(call: Call, entry: Entry, spot: Spot) -> int:
     # A folder such as ~/.cache is let through for the sake of what belongs in it, and does not become the session's.
     if not spot.creatable or spot.zone is not Zone.OUTSIDE:
-        call.view.shared.marks.note_made(os.lstat(entry.name, dir_fd=entry.folder), entry.folder, entry.name)
+        call.view.shared.marks.note_made(entry.folder, entry.name)
         keeping.created(call, entry, spot)
     return 0

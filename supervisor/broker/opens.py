@@ -4,6 +4,7 @@ import errno
 import fcntl
 import os
 import select
+import socket
 import stat
 import struct
 
@@ -99,7 +100,7 @@ def _open(call: Call, base: int, path: str, flags: int, mode: int) -> None:
     if entry.is_folder and flags & _CHANGING:
         fail(errno.EISDIR)
     if stat.S_ISSOCK(status.st_mode):
-        fail(errno.ENXIO)
+        return _connect_a_hook(call, entry, flags) if entry.path == call.view.setup.hooks_socket else fail(errno.ENXIO)
     if stat.S_ISCHR(status.st_mode) and status.st_rdev == special.CONTROLLING_TERMINAL:
         entry = resolve(call, AT_FDCWD, special.terminal_of(call), follow=False)
         if entry.path == call.view.setup.terminal:
@@ -110,6 +111,15 @@ def _open(call: Call, base: int, path: str, flags: int, mode: int) -> None:
     if (substitute := _judge(call, entry, spot, flags)) is not None:
         return _give_substitute(call, substitute, flags)
     return _hand_over(call, entry, flags)
+
+
+def _connect_a_hook(call: Call, entry: Entry, flags: int) -> None:
+    """So that the hook's client can be a shell script, which starts several times sooner than Python."""
+    with socket.socket(socket.AF_UNIX) as link:
+        link.setblocking(False)
+        link.connect(files.own_link(entry.pinned(call).folder))
+        link.setblocking(True)
+        call.give_descriptor(link.fileno(), flags)
 
 
 def _asks_no_more_than_it_has(call: Call, entry: Entry, flags: int) -> bool:
@@ -208,10 +218,8 @@ def _create(call: Call, entry: Entry, flags: int, mode: int) -> None:
         opened = _perform(call, entry, flags | os.O_EXCL, mode)
     except FileExistsError:
         raise StartOver from None
-    if spot.zone is not Zone.CACHE:
-        call.view.shared.marks.note_made(status := os.fstat(opened), opened)
-        judge.note_new_key(call, entry.path, status)
-        keeping.created(call, entry, spot, status.st_ino)
+    keeping.created_file(call.worker, opened, entry.path, spot)
+    judge.note_new_key(call, entry.path, os.fstat(opened))
     return call.give_descriptor(opened, flags)
 
 
@@ -223,7 +231,7 @@ def _create_unnamed(call: Call, folder: Entry, flags: int, mode: int) -> None:
         fail(errno.EOPNOTSUPP)  # Programs then make a named file, about which a card can say more.
     call.take_umask()
     opened = _perform(call, folder._replace(name="."), flags, mode)
-    call.view.shared.marks.note_made(os.fstat(opened), opened)
+    call.view.shared.marks.note_made(opened)
     call.give_descriptor(opened, flags)
 
 
@@ -242,7 +250,8 @@ def _perform(call: Call, entry: Entry, flags: int, mode: int) -> int:
     call.hold(opened) if opened >= 0 else fail(-opened)
     if entry.status and not flags & _O_TMPFILE and not os.path.samestat(os.fstat(opened), entry.status):
         raise StartOver
-    fcntl.fcntl(opened, fcntl.F_SETFL, flags)
+    if not flags & os.O_NONBLOCK:
+        os.set_blocking(opened, True)
     return opened
 
 

@@ -1,54 +1,84 @@
-"""The common case, in as few steps as it can take: reading a file that needs no second look."""
+"""The commonest opens, in as few steps as they can take: reading or creating a file that needs no second look.
+
+The path is opened with no link allowed, so it is what was judged. Anything unusual is left, undone, for `opens`.
+"""
 
 import errno
+import functools
 import os
 import stat
-from fcntl import F_SETFL, fcntl
 from typing import TYPE_CHECKING
 
 from ..kernel import files
 from ..kernel.files import open_how, try_openat2
 from ..kernel.libc import AT_FDCWD
 from ..kernel.memory import read_path
+from ..policy.spots import Spot, Spots
 from .judge import may_be_alias
-from .resolve import is_normal, spelled_out
+from .keeping import created_file
+from .resolve import is_normal, name_of, past_root_links, spelled_out
 
 if TYPE_CHECKING:
     from .worker import Worker
 
 _O_LARGEFILE = 0o100000 if os.uname().machine == "x86_64" else 0o400000
-_PLAIN_READING = os.O_CLOEXEC | os.O_DIRECTORY | os.O_NONBLOCK | os.O_NOCTTY | os.O_NOFOLLOW | _O_LARGEFILE
-_NOT_PLAIN = 0xFFFFFFFF & ~_PLAIN_READING
+_HARMLESS = os.O_CLOEXEC | os.O_NONBLOCK | os.O_NOCTTY | os.O_NOFOLLOW | _O_LARGEFILE
+_READING = _HARMLESS | os.O_DIRECTORY
+_CREATING = _HARMLESS | os.O_ACCMODE | os.O_CREAT | os.O_EXCL | os.O_TRUNC | os.O_APPEND
+_REMEMBERED_PATHS = 2048
 _ABSENT = (-errno.ENOENT, -errno.ENOTDIR)
 # Another mount may be /proc, where `self` would mean this worker.
 _THROUGH_LINKS = open_how(os.O_PATH, 0, files.RESOLVE_NO_XDEV | files.RESOLVE_NO_MAGICLINKS)
 _NOT_BY_NAME_ALONE = (stat.S_IFIFO, stat.S_IFCHR, stat.S_IFBLK)
 
 
-def try_read(worker: "Worker", call: int, thread: int, base: int, address: int, flags: int) -> bool:
-    """True if the call has been answered. The path is opened with no link allowed, so it is what was judged."""
-    if flags & _NOT_PLAIN:
+def try_open(worker: "Worker", call: int, thread: int, base: int, address: int, flags: int, mode: int) -> bool:
+    """True if the call has been answered. An OSError is the answer to give."""
+    flags &= 0xFFFFFFFF
+    reads = flags | _READING == _READING
+    if not (reads or (flags & os.O_CREAT and flags | _CREATING == _CREATING)):
         return False
     path = read_path(thread, address)
-    if not path or not (path := spelled_out(thread, base, path)):
+    spots = worker.view.policy.paths.spots
+    if path[:1] == "/":
+        path, is_plain, spot = _placed_from_root(spots, path)
+    elif path and (path := spelled_out(thread, base, path)):
+        path, is_plain, spot = _placed(spots, path)
+    else:
         return False
-    match = worker.view.policy.paths.spots.match
-    how = open_how(flags & _PLAIN_READING | os.O_NONBLOCK | os.O_NOCTTY, 0, files.RESOLVE_NO_SYMLINKS)
+    if reads:
+        return _try_read(worker, call, thread, path, flags, spot, is_plain)
+    is_ordinary = is_plain and spot.is_plain and worker.view.edits_freely
+    return is_ordinary and _try_create(worker, call, thread, path, flags, spot, mode)
+
+
+def _placed(spots: Spots, path: str) -> tuple[str, bool, Spot]:
+    """The path, whether it is spelled plainly, and the spot that it leads to unless there are links."""
     is_plain = is_normal(path)
-    spot = match(path if is_plain else "/" + os.path.normpath(path).lstrip("/")).summary
-    if path.startswith("/proc/self/") and is_plain:  # Runtimes read their own memory use many times a second.
+    return path, is_plain, spots.match(path if is_plain else "/" + os.path.normpath(path).lstrip("/")).summary
+
+
+@functools.lru_cache(_REMEMBERED_PATHS)
+def _placed_from_root(spots: Spots, path: str) -> tuple[str, bool, Spot]:
+    """Every program loads the same libraries, and every compiler the same headers."""
+    return _placed(spots, past_root_links(path))
+
+
+def _try_read(worker: "Worker", call: int, thread: int, path: str, flags: int, spot: Spot, is_plain: bool) -> bool:
+    how = open_how(flags | os.O_NONBLOCK | os.O_NOCTTY, 0, files.RESOLVE_NO_SYMLINKS)
+    if not spot.reads_freely:
+        if not (is_plain and path.startswith("/proc/self/")):  # Runtimes read their own memory use many times a second.
+            return False
         path = f"/proc/{worker.callers.field(thread, b'Tgid')}{path[10:]}"
-    elif not spot.reads_freely:
-        return False
     opened = try_openat2(AT_FDCWD, path, how) if is_plain else -errno.ELOOP
     if opened == -errno.ELOOP and not flags & os.O_NOFOLLOW:
         opened = try_openat2(AT_FDCWD, path, _THROUGH_LINKS)
         if opened >= 0:
             try:
-                path = os.readlink(f"/proc/self/fd/{opened}")
+                path = name_of(opened)
             finally:
                 os.close(opened)
-            spot = match(path).summary
+            spot = worker.view.policy.paths.spot(path)
             if not spot.reads_freely:
                 return False
             opened = try_openat2(AT_FDCWD, path, how)
@@ -65,8 +95,27 @@ def try_read(worker: "Worker", call: int, thread: int, base: int, address: int, 
         if status.st_nlink > 1 and kind == stat.S_IFREG and may_be_alias(spot):
             return False
         if not flags & os.O_NONBLOCK:
-            fcntl(opened, F_SETFL, 0)
+            os.set_blocking(opened, True)
         worker.listener.give_descriptor(call, opened, flags & os.O_CLOEXEC)
     finally:
         os.close(opened)
+    return True
+
+
+def _try_create(worker: "Worker", call: int, thread: int, path: str, flags: int, spot: Spot, mode: int) -> bool:
+    if not flags & os.O_EXCL and os.access(path, os.F_OK):  # It spares reading the umask in vain.
+        return False
+    worker.callers.take_umask(thread)
+    worker.view.shared.names.take(alone=False)
+    try:
+        opened = try_openat2(AT_FDCWD, path, open_how(flags | os.O_EXCL, mode & 0o7777, files.RESOLVE_NO_SYMLINKS))
+        if opened < 0:
+            return False
+        try:
+            created_file(worker, opened, path, spot)
+            worker.listener.give_descriptor(call, opened, flags & os.O_CLOEXEC)
+        finally:
+            os.close(opened)
+    finally:
+        worker.view.shared.names.release()
     return True

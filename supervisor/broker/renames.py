@@ -54,7 +54,7 @@ def renameat2(call: Call, old_base: int, old: int, new_base: int, new: int, flag
     if not any(request.kind is Kind.KEY and request.action == "delete" for request in requests):
         judge.note_new_key(call, target.path, source.existing())
 
-    is_kept, will_be_kept = keeping.is_covered(source, source_spot), keeping.is_covered(target, target_spot)
+    is_kept, will_be_kept = keeping.is_covered(source.path, source_spot), keeping.is_covered(target.path, target_spot)
     if not exchanges:
         keeping.touch(call, target, target_spot)
         keeping.keep(call, "delete", target, target_spot)
@@ -162,7 +162,7 @@ def _keep_what_leaves_undo(call: Call, source: Entry, target: Entry) -> None:
     """In a temp or build folder, a file can be changed or deleted with no copy kept."""
     spot_at, marks = call.view.policy.paths.spot, call.view.shared.marks
     spot, target_spot = spot_at(source.path), spot_at(target.path)
-    leaves_undo = keeping.is_covered(source, spot) and not keeping.is_covered(target, target_spot)
+    leaves_undo = keeping.is_covered(source.path, spot) and not keeping.is_covered(target.path, target_spot)
     becomes_a_stranger = target_spot.zone is Zone.SHARED_TEMP and spot.zone is not Zone.SHARED_TEMP
     if not (leaves_undo or becomes_a_stranger):
         return
@@ -176,4 +176,4 @@ def _keep_what_leaves_undo(call: Call, source: Entry, target: Entry) -> None:
     for entry in tree():
         keeping.keep(call, "delete", entry, spot_at(entry.path))
     for entry in tree() if becomes_a_stranger else ():
-        marks.note_made(entry.existing(), entry.folder, entry.name)
+        marks.note_made(entry.folder, entry.name)

@@ -119,13 +119,20 @@ def resolve(call: Call, base: int, path: str, follow: bool, keep_dots: bool = Fa
 def spelled_out(thread: int, base: int, path: str) -> str:
     """The path from the root, as text. Empty if the folder that it starts at has no name."""
     if path[0] == "/":
-        top = path[: path.find("/", 1) + 1]
-        return _ROOT_LINKS[top] + path[len(top) :] if top in _ROOT_LINKS else path
+        return past_root_links(path)
     base &= 0xFFFFFFFF
-    folder = os.readlink(f"/proc/{thread}/cwd" if base == _CWD else f"/proc/{thread}/fd/{base}")
+    try:
+        folder = os.readlink(f"/proc/{thread}/cwd" if base == _CWD else f"/proc/{thread}/fd/{base}")
+    except OSError:
+        return ""
     if folder[0] != "/" or folder[-1] == ")":  # It may end in "(deleted)".
         return ""
     return f"{folder}/{path[2:] if path[:2] == './' else path}"
+
+
+def past_root_links(path: str) -> str:
+    top = path[: path.find("/", 1) + 1]
+    return _ROOT_LINKS[top] + path[len(top) :] if top in _ROOT_LINKS else path
 
 
 def is_normal(path: str) -> bool:
@@ -135,10 +142,7 @@ def is_normal(path: str) -> bool:
 
 def _without_links(call: Call, base: int, path: str) -> Entry | None:
     """The usual case: if the folder can be pinned by its spelling with no link allowed, that is its real name."""
-    try:
-        whole = spelled_out(call.thread, base, path)
-    except OSError:
-        return None
+    whole = spelled_out(call.thread, base, path)
     head, _, name = whole.rpartition("/")
     folder = files.try_openat2(AT_FDCWD, head or "/", _FOLDER) if is_normal(whole) else -1
     if folder < 0:

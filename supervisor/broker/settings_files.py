@@ -35,5 +35,4 @@ def put_copy(call: Call, entry: Entry, content: bytes, mode: int) -> None:
     except OSError:
         os.unlink(draft, dir_fd=entry.folder)
         raise
-    call.view.shared.marks.note_made(status := os.fstat(copy), copy)
-    keeping.created(call, entry, judge.spot_of(call, entry), status.st_ino)
+    keeping.created_file(call.worker, copy, entry.path, judge.spot_of(call, entry))

@@ -48,14 +48,19 @@ class Marks:
     # Files are placed by inode number, so that neighbours share a page and a reused number takes the same slot.
     # The birth time tells the session's file from a later one of somebody else's with that number.
 
-    def note_made(self, status: os.stat_result, folder: int, name: str = "") -> None:
-        index, tag = self._find(status.st_ino, (status.st_dev, status.st_ino))
-        self._slots[index] = tag << 31 | files.birth_time(folder, name) % _HALF
+    def note_made(self, folder: int, name: str = "") -> int:
+        """Returns its inode number."""
+        device, inode, birth = files.identity(folder, name)
+        index, tag = self._find(inode, (device, inode))
+        self._slots[index] = tag << 31 | birth % _HALF
+        return inode
 
-    def made(self, status: os.stat_result, folder: int, name: str = "") -> bool:
-        index, tag = self._find(status.st_ino, (status.st_dev, status.st_ino))
-        held = self._slots[index]
-        return bool(held >> 31 == tag and held & _HALF == files.birth_time(folder, name) % _HALF)
+    def made(self, folder: int, name: str = "", seen: os.stat_result | None = None) -> bool:
+        """`seen` is what the name led to when it was judged, if it could have been swapped since."""
+        device, inode, birth = files.identity(folder, name)
+        index, tag = self._find(inode, (device, inode))
+        is_same = seen is None or (seen.st_ino == inode and seen.st_dev == device)
+        return is_same and bool(self._slots[index] == tag << 31 | birth % _HALF)
 
 
 class Bulletin:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..policy.decide import decide
 from ..policy.engine import Engine
 from ..policy.grants import Grants
+from ..policy.matrix import goes_ahead
 from ..policy.model import Asker, Grant, Kind, Request, Ruleset, Verdict
 from ..policy.policy import Policy
 from .shared import Shared
@@ -19,11 +20,13 @@ class Setup(NamedTuple):
     engine: Engine
     folder: str  # the session's, in the state folder
     launch_path: str
+    watched_programs: frozenset[str] = frozenset()  # The command rules speak of these.
     terminal: str = ""  # the session's own pty
     resolver: tuple[str, int] = ("", 0)  # where our DNS stub listens
     nameservers: tuple[str, ...] = ()  # the real ones
     resolver_file: bytes = b""
     ports_folder: str = ""  # holds a file for each port of Stopline's own web page
+    hooks_socket: str = ""
     file_bytes: int | None = None
     launched_by_shim: str = ""  # the engine's name, if a version manager's script starts it
 
@@ -35,19 +38,24 @@ class View:
         self.names_of: dict[str, list[str]] = {}  # by address, the latest lookup first
         self.redirects: dict[tuple[str, int], tuple[str, int]] = {}  # from a proxy to our relay for it
         self.read_up_to = 0
-        self.edits_freely = self._edits_freely()
+        self._sum_up()
 
     def catch_up(self) -> None:
         end = self.shared.bulletin.length[0]
         for topic, *details in self.shared.bulletin.since(self.read_up_to, end):
             getattr(self, f"_on_{topic}")(*details)
         self.read_up_to = end
-        self.edits_freely = self._edits_freely()
+        self._sum_up()
 
-    def _edits_freely(self) -> bool:
-        """Whether every change at a plain spot goes ahead, which saves deciding each one."""
-        edit = Request(Kind.EDIT, "write", "", "")
-        return decide(edit, self.policy.stance, Grants()).verdict == "allow" and not self.grants.refuses_changes
+    def _sum_up(self) -> None:
+        """Whether every change at a plain spot goes ahead, and every harmless command. That saves deciding each."""
+        edit, command, stance = (
+            Request(Kind.EDIT, "write", "", ""),
+            Request(Kind.COMMAND, "command", "", ""),
+            self.policy.stance,
+        )
+        self.edits_freely = decide(edit, stance, Grants()).verdict == "allow" and not self.grants.refuses_changes
+        self.runs_freely = goes_ahead(command, stance) and not self.policy.rules.has("bash")
 
     def decide(self, request: Request, asker: Callable[[], Asker]) -> Verdict:
         return decide(request, self.policy.stance, self.grants, asker)

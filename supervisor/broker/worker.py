@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Hashable, Iterable
 
 from ..errors import FAILURE_STATUS
+from ..kernel.libc import AT_FDCWD
 from ..kernel.notify import Listener
 from ..record.keeper import Keeper
 from . import stderr
@@ -16,7 +17,7 @@ from .call import Call, Consult, StartOver
 from .callers import Callers
 from .messages import Answer, Launched, Link, Question, Tally
 from .processes import Processes
-from .quick import try_read
+from .quick import try_open
 from .view import View
 
 # Each trapped call has a function of its own name in one of these. They are imported when first needed.
@@ -74,7 +75,8 @@ class Worker:
         threading.excepthook = _give_up
         threading.Thread(target=self._take_answers, daemon=True).start()
         receive, view, busy, posted = self.listener.receive, self.view, self._busy, self.view.shared.bulletin.length
-        openat = next(number for number, name in self._trapped.items() if name == "openat")
+        numbers = {name: number for number, name in self._trapped.items()}
+        openat, legacy_open = numbers["openat"], numbers.get("open")  # musl uses the latter.
         while True:
             try:
                 notification = receive()
@@ -85,12 +87,15 @@ class Worker:
             with busy:
                 if posted[0] != view.read_up_to:
                     view.catch_up()
-                call, thread, number, first, second, third, _, _, _ = notification
+                call, thread, number, first, second, third, fourth, _, _ = notification
                 try:
-                    if number == openat and try_read(self, call, thread, first, second, third):
+                    if number == openat and try_open(self, call, thread, first, second, third, fourth):
                         continue
-                except OSError:
-                    pass  # The long way meets the same error, and answers with it.
+                    if number == legacy_open and try_open(self, call, thread, AT_FDCWD, first, second, third):
+                        continue
+                except OSError as error:
+                    self._fail(call, error.errno or errno.EACCES)
+                    continue
                 self._handle(Call(self, notification))
                 if self.probed >= 0:
                     os.close(self.probed)
@@ -122,9 +127,11 @@ class Worker:
         except Exception as error:  # A fault of ours costs this call, not the person's whole session.
             stderr.tell(call, f"stopline: refused, because Stopline could not judge it: {error!r}")
             problem = errno.EACCES
+        return self._fail(call.id, problem)
+
+    def _fail(self, call: int, problem: int) -> None:
         with contextlib.suppress(OSError):  # The caller may have been killed, or answered already.
-            self.listener.fail(call.id, problem)
-        return None
+            self.listener.fail(call, problem)
 
     def _take_answers(self) -> None:
         for message in self._link:

@@ -5,19 +5,20 @@ import os
 import struct
 import sys
 
-from .libc import checked, libc, syscall
+from .libc import checked, fail, libc, syscall
 
 _OPENAT2, _PIDFD_GETFD = 437, 438
 
 RESOLVE_NO_XDEV, RESOLVE_NO_MAGICLINKS, RESOLVE_NO_SYMLINKS, RESOLVE_BENEATH, RESOLVE_IN_ROOT = 1, 2, 4, 8, 16
 AT_SYMLINK_NOFOLLOW, AT_REMOVEDIR, AT_SYMLINK_FOLLOW, AT_EMPTY_PATH = 0x100, 0x200, 0x400, 0x1000
 RENAME_NOREPLACE, RENAME_EXCHANGE, RENAME_WHITEOUT = 1, 2, 4
-_STATX_BTIME = 0x800
+_STATX_INO_AND_BTIME = 0x900
 _ENCODING = sys.getfilesystemencoding()
 
 _Statx = ctypes.c_char * 256
 open_how = struct.Struct("QQQ").pack  # flags, mode, resolve
-_unpack_birth = struct.Struct("80xqI").unpack_from
+_unpack_identity = struct.Struct("32xQ40xqI44xII").unpack_from
+_statx = libc.statx
 
 
 def try_openat2(folder: int, path: str, how: bytes) -> int:
@@ -26,16 +27,13 @@ def try_openat2(folder: int, path: str, how: bytes) -> int:
     return result if result >= 0 else -ctypes.get_errno()
 
 
-def birth_time(folder: int, name: str) -> int:
-    """In nanoseconds, or 0 where the file system keeps none. An empty name means the descriptor itself."""
-    buffer = _Statx()
-    checked(
-        libc.statx(
-            folder, name.encode(_ENCODING, "surrogateescape"), AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, _STATX_BTIME, buffer
-        )
-    )
-    seconds, nanoseconds = _unpack_birth(buffer)
-    return int(seconds * 10**9 + nanoseconds)
+def identity(folder: int, name: str = "") -> tuple[int, int, int]:
+    """Device, inode, and birth time in nanoseconds (0 where none is kept). An empty name means the descriptor."""
+    buffer, encoded = _Statx(), name.encode(_ENCODING, "surrogateescape")
+    if _statx(folder, encoded, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, _STATX_INO_AND_BTIME, buffer):
+        fail(ctypes.get_errno())
+    inode, seconds, nanoseconds, major, minor = _unpack_identity(buffer)
+    return os.makedev(major, minor), inode, seconds * 10**9 + nanoseconds
 
 
 def rename(source_folder: int, source: str, target_folder: int, target: str, flags: int) -> None:

@@ -9,6 +9,7 @@ from .libc import PAGE_SIZE, fail, libc
 
 PATH_MAX = 4096
 MAX_ARGUMENT_BYTES = 8 << 20  # The kernel's own limit is three quarters of this.
+_MAX_STRING_BYTES = 32 * PAGE_SIZE  # as in the kernel
 _USUAL_PATH = 256
 _ENCODING = sys.getfilesystemencoding()
 
@@ -17,6 +18,7 @@ _readv = libc.process_vm_readv
 # One buffer for all paths, since a worker handles one call at a time.
 _buffer = ctypes.create_string_buffer(PATH_MAX)
 _local = struct.pack("PN", ctypes.addressof(_buffer), PATH_MAX)
+_pointer = struct.Struct("Q").unpack_from
 _iovec = struct.Struct("QQ").pack
 
 
@@ -39,7 +41,7 @@ def read_path(thread: int, address: int) -> str:
 
 
 def read(thread: int, address: int, size: int) -> bytes:
-    buffer = ctypes.create_string_buffer(size)
+    buffer = (ctypes.c_char * size)()
     ctypes.set_errno(0)
     if size and _readv(thread, _iovec(ctypes.addressof(buffer), size), 1, _iovec(address, size), 1, 0) != size:
         _fault()
@@ -53,32 +55,33 @@ def write(thread: int, address: int, content: bytes) -> None:
         _fault()
 
 
+class _Pages(dict[int, bytes]):
+    """By number, each read when first needed."""
+
+    def __init__(self, thread: int) -> None:
+        self._thread = thread
+
+    def __missing__(self, number: int) -> bytes:
+        page = self[number] = read(self._thread, number * PAGE_SIZE, PAGE_SIZE)
+        return page
+
+
 def read_strings(thread: int, address: int) -> list[str]:
     """An argv or envp. Its strings lie close together, so each page is read once."""
-    pages: dict[int, bytes] = {}
-
-    def rest_of_page(at: int) -> tuple[bytes, int]:
-        start = at - at % PAGE_SIZE
-        if start not in pages:
-            pages[start] = read(thread, start, PAGE_SIZE)
-        return pages[start], at - start
-
-    strings, budget = [], MAX_ARGUMENT_BYTES
+    pages, strings, budget = _Pages(thread), [], MAX_ARGUMENT_BYTES
     while address:
-        page, offset = rest_of_page(address)
-        at = int.from_bytes(
-            page[offset : offset + 8] if offset + 8 <= PAGE_SIZE else read(thread, address, 8), sys.byteorder
-        )
+        number, offset = divmod(address, PAGE_SIZE)
+        (at,) = _pointer(pages[number], offset) if offset + 8 <= PAGE_SIZE else _pointer(read(thread, address, 8))
         if not at:
             break
-        text, end = b"", -1
-        while end < 0:
-            page, offset = rest_of_page(at + len(text))
-            end = page.find(0, offset)
-            text += page[offset : end if end >= 0 else None]
-            if len(text) > budget:
-                fail(errno.E2BIG)
+        number, offset = divmod(at, PAGE_SIZE)
+        text = b""
+        while (end := pages[number].find(0, offset)) < 0 and len(text) < _MAX_STRING_BYTES:
+            text, number, offset = text + pages[number][offset:], number + 1, 0
+        text += pages[number][offset:end]
         budget -= len(text) + 9
+        if budget < 0 or end < 0:
+            fail(errno.E2BIG)
         strings.append(text.decode(_ENCODING, "surrogateescape"))
         address += 8
     return strings

@@ -10,7 +10,8 @@ _FLAG_CONTINUE = 1
 _ADDFD_FLAG_SETFD, _ADDFD_FLAG_SEND = 1, 2
 _FD_SYNC_WAKE_UP = 1
 
-_BLANK = bytes(80)
+# Each goes to ioctl as a bytearray. With bytes, it first makes an exception and throws it away.
+_NOTIFICATION_BYTES = 80
 _unpack_notification = struct.Struct("QI4xi12x6Q").unpack
 _pack_response = struct.Struct("QqiI").pack
 _pack_addfd = struct.Struct("QIIII").pack
@@ -28,7 +29,8 @@ class Listener:
 
     def receive(self) -> tuple[int, ...]:
         """Wait for a call: its id, thread, number and six arguments."""
-        return _unpack_notification(ioctl(self.descriptor, _RECV, _BLANK))
+        ioctl(self.descriptor, _RECV, notification := bytearray(_NOTIFICATION_BYTES))
+        return _unpack_notification(notification)
 
     def has_no_callers_left(self) -> bool:
         poller = select.poll()
@@ -43,18 +45,18 @@ class Listener:
         return True
 
     def give(self, call: int, value: int) -> None:
-        ioctl(self.descriptor, _SEND, _pack_response(call, value, 0, 0))
+        ioctl(self.descriptor, _SEND, bytearray(_pack_response(call, value, 0, 0)))
 
     def fail(self, call: int, number: int) -> None:
-        ioctl(self.descriptor, _SEND, _pack_response(call, 0, -number, 0))
+        ioctl(self.descriptor, _SEND, bytearray(_pack_response(call, 0, -number, 0)))
 
     def let_through(self, call: int) -> None:
         """The kernel reads the arguments again, so this is safe only where nothing rests on what memory held."""
-        ioctl(self.descriptor, _SEND, _pack_response(call, 0, 0, _FLAG_CONTINUE))
+        ioctl(self.descriptor, _SEND, bytearray(_pack_response(call, 0, 0, _FLAG_CONTINUE)))
 
     def give_descriptor(self, call: int, descriptor: int, flags: int) -> None:
-        ioctl(self.descriptor, _ADDFD, _pack_addfd(call, _ADDFD_FLAG_SEND, descriptor, 0, flags))
+        ioctl(self.descriptor, _ADDFD, bytearray(_pack_addfd(call, _ADDFD_FLAG_SEND, descriptor, 0, flags)))
 
     def replace_descriptor(self, call: int, descriptor: int, number: int) -> None:
         """Like dup2 in the caller, which goes on waiting."""
-        ioctl(self.descriptor, _ADDFD, _pack_addfd(call, _ADDFD_FLAG_SETFD, descriptor, number, 0))
+        ioctl(self.descriptor, _ADDFD, bytearray(_pack_addfd(call, _ADDFD_FLAG_SETFD, descriptor, number, 0)))

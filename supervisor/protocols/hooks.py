@@ -1,6 +1,6 @@
 """The control process's end of the engines' hooks. Whoever connects can ask, but can answer or grant nothing.
 
-A message is the sender's pid, a newline, the hook's JSON and a zero byte. The reply is what the hook prints.
+A message is the sender's pid, a newline, the hook's JSON and a zero byte. The reply is a line for the hook to print.
 """
 
 import contextlib
@@ -61,7 +61,7 @@ class Hooks:
         try:
             with link, contextlib.suppress(OSError, ValueError, RecursionError):
                 pid, message = _receive(link)
-                link.sendall(json.dumps(self._reply(pid, message, lambda: _is_still_there(link))).encode())
+                link.sendall(json.dumps(self._reply(pid, message, lambda: _is_still_there(link))).encode() + b"\n")
         finally:
             self._room.release()
 

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from ..kernel.files import birth_time
+from ..kernel.files import identity
 from .history import History, Node, Old
 
 _CHUNK = 1 << 18
@@ -64,7 +64,7 @@ def birth(path: str) -> int:
     """In nanoseconds, or 0 if it is not known."""
     try:
         with open_folder(os.path.dirname(path)) as folder:
-            return birth_time(folder, os.path.basename(path))
+            return identity(folder, os.path.basename(path))[2]
     except OSError:
         return 0
 

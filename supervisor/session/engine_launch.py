@@ -112,7 +112,7 @@ def _listen(session: "Session", folder: str) -> socket.socket:
         listener.bind(f"/proc/self/fd/{pin}/socket")  # The folder's own name may be too long for an address.
     finally:
         os.close(pin)
-    listener.listen()
+    listener.listen(socket.SOMAXCONN)
     session.cleanup.callback(listener.shutdown, socket.SHUT_RDWR)
     return listener
 

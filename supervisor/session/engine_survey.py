@@ -4,7 +4,6 @@ import contextlib
 import os
 import re
 import shlex
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -42,7 +41,7 @@ class Fitting(NamedTuple):
 
 
 def hook_client() -> str:
-    return shlex.join([sys.executable, "-IS", folders.shipped("shims", "hook.py")])
+    return shlex.join(["/bin/sh", folders.shipped("shims", "hook.sh")])
 
 
 def fit(preset: Preset, command: Sequence[str], cwd: str, environment: Mapping[str, str]) -> Fitting:

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 from .. import folders
 from ..broker.shared import Shared
 from ..broker.view import Setup, View
+from ..commands.names import watched_programs
 from ..policy.model import Asker
 from ..policy.paths import Facts
 from ..policy.policy import Policy
 from ..record.sessions import SessionInfo
 from . import environment
+from .engine_launch import HOOKS_FOLDER
 from .plan import Options, Plan
 from .resolver import Resolver
 from .sandbox import Command
@@ -43,18 +45,20 @@ def make_view(plan: Plan, info: SessionInfo, temp: str, resolver: Resolver, term
     layout = plan.layout._replace(
         temp=temp,
         own_secrets=(*plan.layout.own_secrets, *own_terminals),
-        own_files=(*plan.layout.own_files, f"{temp}/stopline-hooks"),
+        own_files=(*plan.layout.own_files, f"{temp}/{HOOKS_FOLDER}"),
     )
     program = plan.program or ""
     setup = Setup(
         engine=plan.engine,
         folder=info.folder,
         launch_path=plan.environment.get("PATH", os.defpath),
+        watched_programs=watched_programs(),
         terminal=terminal.slave_path if terminal else "",
         resolver=resolver.address,
         nameservers=tuple(address.partition("%")[0] for address in resolver.nameservers),
         resolver_file=resolver.file,
         ports_folder=os.path.join(folders.state_folder(), "ports"),
+        hooks_socket=f"{temp}/{HOOKS_FOLDER}/socket",
         file_bytes=plan.settings.profile.limits.file_bytes,
         launched_by_shim=os.path.basename(program) if "/shims/" in program else "",
     )

@@ -37,7 +37,7 @@ class World:
 
     def made(self, real_path: str) -> bool:
         try:
-            return self._view.shared.marks.made(os.lstat(real_path), AT_FDCWD, real_path)
+            return self._view.shared.marks.made(AT_FDCWD, real_path)
         except OSError:
             return False
 

@@ -159,6 +159,12 @@ def test_a_bad_message_blocks_the_call_and_the_hooks_go_on(toy, feed):
     assert result.stdout == "status 2\n{}\n" and "stopline: refused" in result.stderr
 
 
+def test_the_hook_runs_no_program_that_the_session_has_put_on_path(box, toy):
+    box.setup("mkdir tools; printf '#!/bin/sh\\n> ran' > tools/cat; chmod +x tools/cat")
+    result = toy('PATH="$PWD/tools:$PATH"\n' + hook("Search", query="a"))
+    assert result.stdout == "{}\n" and not (box.project / "ran").exists()
+
+
 def test_the_session_cannot_replace_the_hooks_socket(toy):
     result = toy('sh -c \'rm -rf "$HOOKS"; mv "$HOOKS" "$TMPDIR/away"\'\n' + hook("Search", query="a"))
     assert result.stdout == "{}\n"
