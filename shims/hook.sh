@@ -4,7 +4,7 @@
 # broker does that when this socket is opened. `command -p` keeps out a cat that the session has put on PATH.
 
 trap '' PIPE
-if { { echo $$ && command -p cat && printf '\0'; } >&3 && IFS= read -r reply <&3; } 3<>"$1/socket"; then
+if { { echo $$ && LC_ALL=C command -p cat && printf '\0'; } >&3 && IFS= read -r reply <&3; } 3<>"$1/socket"; then
     printf %s "$reply"
 else
     echo "stopline: refused, because Stopline could not judge this tool call" >&2

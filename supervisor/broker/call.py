@@ -73,7 +73,7 @@ class Call:
         return memory.read(self.thread, address, size)
 
     def pid(self) -> int:
-        return self.worker.callers.field(self.thread, b"Tgid")
+        return self.worker.callers.process_of(self.thread)
 
     def take_umask(self) -> None:
         self.worker.callers.take_umask(self.thread)

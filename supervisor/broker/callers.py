@@ -6,9 +6,10 @@ Each handle stays with its thread, so a number that has passed to another gives 
 import os
 from collections.abc import Callable
 
-from ..kernel import files, procfs
+from ..kernel import files, procfs, threads
 
 _MAX_HANDLES = 16
+_MAX_THREADS = 1024
 _PIDFD_THREAD = os.O_EXCL
 
 
@@ -23,6 +24,14 @@ class _Handles(dict[int, int]):
 class Callers:
     def __init__(self) -> None:
         self._status_files, self._pidfds = _Handles(), _Handles()
+        self._processes: dict[int, int] = {}
+
+    def process_of(self, thread: int) -> int:
+        if not threads.is_thread_of(pid := self._processes.get(thread, thread), thread):
+            if len(self._processes) >= _MAX_THREADS:
+                self._processes.clear()
+            pid = self._processes[thread] = self.field(thread, b"Tgid")
+        return pid
 
     def field(self, thread: int, name: bytes, base: int = 10) -> int:
         """From /proc/THREAD/status."""
@@ -46,6 +55,6 @@ class Callers:
         try:
             process = self._pidfds.renew(thread, lambda: os.pidfd_open(thread, _PIDFD_THREAD))
         except OSError:  # Before Linux 6.9, only a process has a pidfd.
-            pid = self.field(thread, b"Tgid")
+            pid = self.process_of(thread)
             process = self._pidfds.renew(pid, lambda: os.pidfd_open(pid))
         return files.take_descriptor(process, number)

@@ -75,9 +75,12 @@ def _judge_command(call: Call, words: list[str], names: tuple[str, str, str], en
     watched, is_ruled = _watched_among(names, call.view.setup.watched_programs), not call.view.runs_freely
     role = None
     if is_ruled or watched or engine.has_preset:
-        chain = processes.lineage(call.pid()) or fail(errno.ESRCH)
-        if engine.has_launcher and _is_engines_program(call, words, names[1], names[2]):
+        chain = processes.lineage(call.pid(), only_copies=True) or fail(errno.ESRCH)
+        if _is_early(call) and _is_engines_program(call, words, names[1], names[2]):
             call.view.shared.marks.set("past the launcher")
+        if not (is_ruled or watched or processes.is_issued_by_engine(chain)):
+            return None  # Such as each compiler in a build.
+        chain += processes.lineage(chain[-1].parent)
         if _is_launching(call, chain, words[0]):
             is_ruled = False
         elif processes.is_issued_by_engine(chain):
@@ -100,6 +103,10 @@ def _watched_among(names: tuple[str, ...], watched: frozenset[str]) -> str:
     return next((name for name in names if name and program_name(name) in watched), "")
 
 
+def _is_early(call: Call) -> bool:
+    return call.view.setup.engine.has_launcher and not call.view.shared.marks.has("past the launcher")
+
+
 def _is_engines_program(call: Call, words: list[str], file: str, called: str) -> bool:
     engine = call.view.setup.engine
     if program_name(file) in _SCRIPT_RUNNERS:
@@ -114,8 +121,7 @@ def _role_of(call: Call, words: list[str], file: str, called: str) -> Role:
     engine, line = call.view.setup.engine, shell_line(words)
     if _is_engines_program(call, words, file, called):
         return Role.ENGINE
-    is_early = engine.has_launcher and not call.view.shared.marks.has("past the launcher")
-    if is_early and line and is_named(line.partition(" ")[0].strip("'\""), engine.names):
+    if _is_early(call) and line and is_named(line.partition(" ")[0].strip("'\""), engine.names):
         return Role.ENGINE  # npx starts it through a shell.
     if is_housekeeping([called or words[0], *words[1:]], engine):
         return Role.HOUSEKEEPING

@@ -30,14 +30,19 @@ class Processes:
         self.guardian, self.root = launched
         self._marks, self._engine = marks, engine
 
-    def lineage(self, pid: int) -> list[Stat]:
-        """A process and its ancestors in the session. Empty for an outsider, or one that has ended."""
+    def lineage(self, pid: int, only_copies: bool = False) -> list[Stat]:
+        """A process and its ancestors in the session. Empty for an outsider, or one that has ended.
+
+        `only_copies`, for a caller, stops at the one whose program it is still running.
+        """
         for _ in range(3):  # An ancestor may end during the walk, which gives its children a new parent.
             chain: list[Stat] = []
             try:
                 at = pid
                 while at > 1 and at != self.guardian and len(chain) < _MAX_DEPTH:
                     chain.append(procfs.stat(at))
+                    if only_copies and not chain[-1].is_fresh_fork:
+                        return chain
                     at = chain[-1].parent
                 return chain if at == self.guardian else []
             except OSError:

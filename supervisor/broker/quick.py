@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 _O_LARGEFILE = 0o100000 if os.uname().machine == "x86_64" else 0o400000
 _HARMLESS = os.O_CLOEXEC | os.O_NONBLOCK | os.O_NOCTTY | os.O_NOFOLLOW | _O_LARGEFILE
 _READING = _HARMLESS | os.O_DIRECTORY
-_CREATING = _HARMLESS | os.O_ACCMODE | os.O_CREAT | os.O_EXCL | os.O_TRUNC | os.O_APPEND
+_WRITING = _HARMLESS | os.O_ACCMODE | os.O_CREAT | os.O_EXCL | os.O_TRUNC | os.O_APPEND
 _REMEMBERED_PATHS = 2048
+_PLAIN_DEVICES = frozenset({"/dev/null", "/dev/urandom"})
 _ABSENT = (-errno.ENOENT, -errno.ENOTDIR)
 # Another mount may be /proc, where `self` would mean this worker.
 _THROUGH_LINKS = open_how(os.O_PATH, 0, files.RESOLVE_NO_XDEV | files.RESOLVE_NO_MAGICLINKS)
@@ -36,7 +37,7 @@ def try_open(worker: "Worker", call: int, thread: int, base: int, address: int, 
     """True if the call has been answered. An OSError is the answer to give."""
     flags &= 0xFFFFFFFF
     reads = flags | _READING == _READING
-    if not (reads or (flags & os.O_CREAT and flags | _CREATING == _CREATING)):
+    if not reads and flags | _WRITING != _WRITING:
         return False
     path = read_path(thread, address)
     spots = worker.view.policy.paths.spots
@@ -46,10 +47,12 @@ def try_open(worker: "Worker", call: int, thread: int, base: int, address: int, 
         path, is_plain, spot = _placed(spots, path)
     else:
         return False
+    if path in _PLAIN_DEVICES and not spot.rules:
+        return _try_device(worker, call, path, flags)
     if reads:
         return _try_read(worker, call, thread, path, flags, spot, is_plain)
     is_ordinary = is_plain and spot.is_plain and worker.view.edits_freely
-    return is_ordinary and _try_create(worker, call, thread, path, flags, spot, mode)
+    return is_ordinary and bool(flags & os.O_CREAT) and _try_create(worker, call, thread, path, flags, spot, mode)
 
 
 def _placed(spots: Spots, path: str) -> tuple[str, bool, Spot]:
@@ -64,12 +67,23 @@ def _placed_from_root(spots: Spots, path: str) -> tuple[str, bool, Spot]:
     return _placed(spots, past_root_links(path))
 
 
+def _try_device(worker: "Worker", call: int, path: str, flags: int) -> bool:
+    how = open_how(flags & ~os.O_CREAT, 0, files.RESOLVE_NO_SYMLINKS)
+    if flags & os.O_EXCL or (opened := try_openat2(AT_FDCWD, path, how)) < 0:
+        return False
+    try:
+        worker.listener.give_descriptor(call, opened, flags & os.O_CLOEXEC)
+    finally:
+        os.close(opened)
+    return True
+
+
 def _try_read(worker: "Worker", call: int, thread: int, path: str, flags: int, spot: Spot, is_plain: bool) -> bool:
     how = open_how(flags | os.O_NONBLOCK | os.O_NOCTTY, 0, files.RESOLVE_NO_SYMLINKS)
     if not spot.reads_freely:
         if not (is_plain and path.startswith("/proc/self/")):  # Runtimes read their own memory use many times a second.
             return False
-        path = f"/proc/{worker.callers.field(thread, b'Tgid')}{path[10:]}"
+        path = f"/proc/{worker.callers.process_of(thread)}{path[10:]}"
     opened = try_openat2(AT_FDCWD, path, how) if is_plain else -errno.ELOOP
     if opened == -errno.ELOOP and not flags & os.O_NOFOLLOW:
         opened = try_openat2(AT_FDCWD, path, _THROUGH_LINKS)

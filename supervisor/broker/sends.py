@@ -4,11 +4,12 @@ import array
 import errno
 import os
 import select
+import signal
 import socket
 import struct
 from typing import Any, NamedTuple
 
-from ..kernel import memory, sockets
+from ..kernel import memory, sockets, threads
 from ..kernel.libc import fail, signed
 from .call import Call, Consult
 from .destinations import is_for_a_resolver, plain
@@ -213,7 +214,8 @@ class _Transfer:
             if self._sent:
                 return True
             if error.errno == errno.EPIPE and not self._flags & socket.MSG_NOSIGNAL:
-                sockets.raise_sigpipe(self._pid, self._call.thread)
+                # In that very thread, which may have blocked it while the others have not.
+                threads.send_signal(self._pid, self._call.thread, signal.SIGPIPE)
             raise
 
     def _push_chunk(self, held: socket.socket) -> None:

@@ -39,7 +39,7 @@ FAMILIES = {
 _FAMILY_OF = {name: family for family, names in FAMILIES.items() for name in names.split()}
 _MAX_FRESH_STARTS = 1000
 _MAX_REMEMBERED_REFUSALS = 1000
-_TALLY_SECONDS = 1.0
+_TALLY_SECONDS = 0.25  # What is left at the end holds up the exit.
 
 Handler = Callable[..., int | None]  # It returns the call's result, or None if it has answered or will.
 

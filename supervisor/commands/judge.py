@@ -43,7 +43,6 @@ def script_reader(
     argv: Sequence[str], cwd: str = "/", environment: Mapping[str, str] | None = None, world: World | None = None
 ) -> ScriptReader | None:
     """A reader for what a database client takes from stdin. With a `world`, it also follows included files."""
-    from .databases import reader_for
     from .nowhere import NOWHERE
 
     call = Call(argv, cwd, environment or {}, world or NOWHERE)
@@ -51,6 +50,8 @@ def script_reader(
         for client, entries in reached(call):
             for entry in entries:
                 if entry.client:
+                    from .databases import reader_for
+
                     return reader_for(client, entry)
     except Unreadable:
         pass  # judge_exec asks about such a command.

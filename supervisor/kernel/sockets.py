@@ -4,21 +4,19 @@ import contextlib
 import ctypes
 import errno
 import os
-import signal
 import socket
 import struct
 import sys
 from ipaddress import IPv4Address, IPv6Address
 from typing import Any
 
-from .libc import checked, fail, libc, syscall
+from .libc import checked, fail, libc
 
 _NETLINK_SOCK_DIAG, _SOCK_DIAG_BY_FAMILY, _NLM_F_REQUEST = 4, 20, 1
 _LOOPBACK_INDEX = 1
 _ANY_STATE = _NO_COOKIE = 0xFFFFFFFF
 _INODE_OFFSET = 84
 _TCP_CLOSE = 7
-_TGKILL = {"x86_64": 234, "aarch64": 131}
 _MAX_UNIX_ADDRESS_BYTES = 110
 MAX_ADDRESS_BYTES = 128
 INTERNET = (socket.AF_INET, socket.AF_INET6)
@@ -86,11 +84,6 @@ def bind_unix(held: socket.socket, path: bytes) -> None:
 def send_timeout(held: socket.socket) -> float:
     seconds, microseconds = struct.unpack("qq", held.getsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, 16))
     return float(seconds + microseconds / 1e6)
-
-
-def raise_sigpipe(pid: int, thread: int) -> None:
-    """In that very thread, which may have blocked it while the others have not."""
-    syscall(_TGKILL[os.uname().machine], pid, thread, signal.SIGPIPE)
 
 
 def bind_to_loopback(held: socket.socket) -> None:

@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 from ..folders import ancestors
 from ..policy import globs
 from ..policy.commands import covered_by_a_command
-from ..policy.matrix import goes_ahead
 from ..policy.model import ALWAYS_ASKS, READ_ONLY, Kind, Level, Request
 from ..policy.rules import Matched
 
@@ -94,10 +93,7 @@ class ToolUse:
     def _of_command(self) -> list[Request]:
         """Asked here, a card does not run down the tool's time limit, and a refusal reaches the model."""
         line, commands = self.subject, self._session.clerk.commands
-        is_ruled = self._policy.rules.has("bash") or not goes_ahead(
-            Request(Kind.COMMAND, "", "", ""), self._policy.stance
-        )
-        if not (line and is_ruled) or line.startswith("apply_patch <<"):
+        if not line or self._session.view.runs_freely or line.startswith("apply_patch <<"):
             return []  # Codex takes that line for a call of its patch tool. If it does run it, the exec is judged.
         request, engine = commands.of_line(line, True), self._session.processes.asker(self._session.processes.root)
         if self._session.desk.peek(request, engine._replace(cwd=self.cwd, lineage=())).verdict != "ask":

@@ -17,19 +17,18 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from ..broker.messages import Launched, Link
 from ..broker.view import View
-from ..broker.worker import Worker, handler_for
+from ..broker.worker import Worker
 from ..errors import FAILURE_STATUS, StoplineError
 from ..kernel import landlock, privileges
 from ..kernel.notify import Listener
 from ..kernel.seccomp import Filter
-from . import guardian
+from . import guardian, warming
 from .sandbox import Command
 
 if TYPE_CHECKING:
     from ..terminal.terminal import Terminal
 
 MAX_WORKERS = 6  # The kernel wakes every idle worker for each call, so more would only slow it down.
-_USED_BY_EVERY_SESSION = ("openat", "execve")
 
 
 class Started(NamedTuple):
@@ -47,8 +46,7 @@ def launch(
     count = max(2, min(MAX_WORKERS, len(os.sched_getaffinity(0))))
     links = [socket.socketpair() for _ in range(count + 1)]
     deliveries, sender = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-    for name in _USED_BY_EVERY_SESSION:
-        handler_for(name)
+    warming.before_the_forks(view.setup.engine)
     view.shared.marks.set(("supervisor", os.getpid()))
 
     def work(index: int, parent: int) -> None:
@@ -86,6 +84,7 @@ def launch(
     for end in (sender, *(theirs for _, theirs in links)):
         end.close()
     try:
+        warming.during_the_forks()
         listener, launched = _receive(deliveries)
     except BaseException:
         os.kill(first, signal.SIGKILL)

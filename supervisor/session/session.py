@@ -26,7 +26,7 @@ from ..record.prune import prune
 from ..record.writers import watch_writers
 from ..secrets import mask_arguments
 from ..text import counted, printable
-from . import engine_launch, environment, guardian, preparation, proxies
+from . import engine_launch, environment, guardian, preparation, proxies, warming
 from .clerk import Clerk
 from .following import follow_settings
 from .launch import Started, launch
@@ -160,6 +160,8 @@ class Session:
         self.cleanup.callback(server.shutdown, 2)
         in_thread(follow_settings, self.options.policy, self.plan, desk, self._ended)
         in_thread(watch_writers, self.info.folder, started.launched.guardian, self._ended)
+        if self.plan.engine.has_preset:
+            in_thread(warming.while_an_agent_starts)
         if any((limits := self.plan.settings.profile.limits)[:3]):
             from .limits import watch
 

@@ -1,0 +1,35 @@
+"""Loading code ahead of need, at the moments when that holds nothing up."""
+
+import importlib
+import re
+
+from ..broker.worker import handler_for
+from ..policy.engine import Engine
+
+_CALLS_OF_EVERY_SESSION = ("openat", "execve")
+_CALLS_OF_EVERY_AGENT = ("mkdirat", "renameat", "fchmod", "connect", "sendto", "recvfrom", "kill")
+
+
+def _load(*modules: str) -> None:
+    for module in modules:
+        importlib.import_module(module, "stopline")
+
+
+def before_the_forks(engine: Engine) -> None:
+    """What each worker is sure to need is loaded once, and not by each in turn while a call waits."""
+    for name in _CALLS_OF_EVERY_SESSION + _CALLS_OF_EVERY_AGENT * engine.has_preset:
+        handler_for(name)
+    if engine.has_preset:
+        _load(".broker.credentials", ".policy.substitutes")
+        for pattern in (*engine.wrappers, *engine.housekeeping):
+            re.compile(pattern, re.DOTALL)
+
+
+def during_the_forks() -> None:
+    """The control process has nothing else to do, and nearly every session runs a program that has command rules."""
+    _load(".session.commands", ".session.script_gate")
+
+
+def while_an_agent_starts() -> None:
+    _load(".session.stub", ".protocols.hooks_tools", ".commands.git", ".commands.git_checkout", ".commands.files")
+    _load(".record.sealing", ".record.listing", "shutil")  # for the end
