@@ -75,6 +75,9 @@ class Call:
     def pid(self) -> int:
         return self.worker.callers.process_of(self.thread)
 
+    def cwd(self) -> str:
+        return os.readlink(f"/proc/{self.thread}/cwd")
+
     def take_umask(self) -> None:
         self.worker.callers.take_umask(self.thread)
 

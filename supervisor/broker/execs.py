@@ -5,6 +5,7 @@ import functools
 import os
 import shlex
 import stat
+from collections import UserDict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,20 @@ from .resolve import of_descriptor, resolve
 
 _MAX_LOGGED_CHARACTERS = 2000
 _SCRIPT_RUNNERS = ("node", "nodejs", "bun")
+# Scripts run these in loops. Their rules load no parser, so each worker can afford its own copy once it is worth it.
+_RUN_OFTEN = frozenset({"find", "git", "mv", "node", "python", "rm", "rmdir"})
+_COMMANDS_BEFORE_SCREENING = 8
+
+
+class _Environment(UserDict[str, str]):
+    """Read only if a rule looks."""
+
+    def __init__(self, thread: int, address: int) -> None:
+        self._thread, self._address = thread, address
+
+    @functools.cached_property
+    def data(self) -> dict[str, str]:  # type: ignore[override]
+        return dict(entry.partition("=")[::2] for entry in memory.read_strings(self._thread, self._address))
 
 
 class Exec(NamedTuple):
@@ -59,7 +74,7 @@ def execveat(call: Call, base: int, address: int, arguments: int, environment: i
         call.view.shared.names.take(alone=True)
         call.view.shared.names.release()
     text = command_text(words, call.view.setup.engine) or shlex.join([given[0], *given[1:200]])
-    cwd = os.readlink(f"/proc/{call.thread}/cwd")
+    cwd = call.cwd()
     call.worker.tally(event="exec", program=entry.path, command=text[:_MAX_LOGGED_CHARACTERS], cwd=cwd)
     if not leaving_engine:
         return call.let_through()
@@ -73,7 +88,9 @@ def _judge_command(call: Call, words: list[str], names: tuple[str, str, str], en
     """Returns the caller's lineage if it is about to stop being a known engine."""
     engine, processes = call.view.setup.engine, call.worker.processes
     watched, is_ruled = _watched_among(names, call.view.setup.watched_programs), not call.view.runs_freely
-    role = None
+    role, variables = None, _Environment(call.thread, environment)
+    if watched and not is_ruled and _is_plainly_harmless(call, [watched, *words[1:]], variables):
+        watched = ""
     if is_ruled or watched or engine.has_preset:
         chain = processes.lineage(call.pid(), only_copies=True) or fail(errno.ESRCH)
         if _is_early(call) and _is_engines_program(call, words, names[1], names[2]):
@@ -90,12 +107,17 @@ def _judge_command(call: Call, words: list[str], names: tuple[str, str, str], en
         if role is Role.HOUSEKEEPING or processes.is_housekeeping(chain):
             is_ruled, watched = False, ""
     if (is_ruled or watched) and "exec" not in call.passes:
-        variables = dict(entry.partition("=")[::2] for entry in memory.read_strings(call.thread, environment))
-        call.consult_once("exec", Exec(words, watched, variables, role is Role.COMMAND, is_ruled))
+        call.worker.commands_sent += 1
+        call.consult_once("exec", Exec(words, watched, variables.data, role is Role.COMMAND, is_ruled))
     if role is None or not engine.has_preset or chain[0].pid == processes.root:
         return None
     processes.note_exec(chain, role)
     return None if role is Role.ENGINE else chain
+
+
+def _is_plainly_harmless(call: Call, words: list[str], variables: _Environment) -> bool:
+    is_worth_it = call.worker.commands_sent >= _COMMANDS_BEFORE_SCREENING and program_name(words[0]) in _RUN_OFTEN
+    return is_worth_it and not call.passes and call.worker.is_harmless(words, call.cwd(), variables)
 
 
 @functools.lru_cache(64)
@@ -111,7 +133,7 @@ def _is_engines_program(call: Call, words: list[str], file: str, called: str) ->
     engine = call.view.setup.engine
     if program_name(file) in _SCRIPT_RUNNERS:
         script = next((word for word in words[1:] if not word.startswith("-")), "")
-        file = called = os.path.realpath(os.path.join(os.readlink(f"/proc/{call.thread}/cwd"), script))
+        file = called = os.path.realpath(os.path.join(call.cwd(), script))
     # Under another name, such as `rg`, the engine's program is another tool.
     is_as_itself = os.path.basename(called) in (os.path.basename(file), "exe") or is_named(called, engine.names)
     return is_as_itself and any(globs.matches(file, pattern) for pattern in engine.programs)

@@ -50,9 +50,10 @@ def _holds_secret(style: str, name: str, content: bytes) -> bool:
     return substitutes.holds_secret(style, name, content)
 
 
-def may_be_alias(spot: Spot) -> bool:
+def may_be_alias(path: str, spot: Spot) -> bool:
     """Package managers and git link by the thousand, and no key gets into those folders without a card."""
-    return not (spot.rebuildable or spot.packaged or spot.zone in SCRATCH or spot.zone is Zone.SYSTEM)
+    is_in_bulk = spot.rebuildable or spot.packaged or "/.git/objects/" in path
+    return not (is_in_bulk or spot.zone in SCRATCH or spot.zone is Zone.SYSTEM)
 
 
 def alias_of(call: Call, entry: Entry, spot: Spot) -> Guard | None:
@@ -63,7 +64,7 @@ def alias_of(call: Call, entry: Entry, spot: Spot) -> Guard | None:
         key = paths.spot(link).key
         if key and key.style not in BY_CONTENTS:
             return key
-    if status.st_nlink > 1 and may_be_alias(spot) and "/.git/objects/" not in entry.path:
+    if status.st_nlink > 1 and may_be_alias(entry.path, spot):
         return call.worker.aliases.key_of(status, paths)
     return None
 

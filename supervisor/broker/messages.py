@@ -36,6 +36,12 @@ class Tally(NamedTuple):
     is_last: bool = False
 
 
+class Reading(NamedTuple):
+    """The arguments of a command that went ahead unasked. They may ground a later reply."""
+
+    text: str
+
+
 class Launched(NamedTuple):
     """From the guardian, along with the listener."""
 

@@ -143,12 +143,13 @@ def utime(call: Call, path: int, times: int, *_: int) -> int:
     return _set_times(call, AT_FDCWD, path, struct.pack("4q", seconds[0], 0, seconds[1], 0) if seconds else None)
 
 
-def _set_attribute(call: Call, entry: Entry, name: int, value: int, size: int, flags: int) -> int:
+def _set_attribute(call: Call, file: Entry | int, name: int, value: int, size: int, flags: int) -> int:
+    """A number is a descriptor that needs no judgement."""
     if size > _XATTR_SIZE_MAX:
         fail(errno.E2BIG)
     attribute = call.path(name)
-    path = _allowed(call, entry, changes_mode=attribute == "system.posix_acl_access")
-    os.setxattr(path, attribute, call.read(value, size), signed(flags))
+    target = file if isinstance(file, int) else _allowed(call, file, attribute == "system.posix_acl_access")
+    os.setxattr(target, attribute, call.read(value, size), signed(flags))
     return 0
 
 
@@ -161,7 +162,7 @@ def lsetxattr(call: Call, path: int, *rest: int) -> int:
 
 
 def fsetxattr(call: Call, number: int, *rest: int) -> int:
-    return _set_attribute(call, _by_descriptor(call, number), *rest[:4])
+    return _set_attribute(call, _being_written(call, number) or _by_descriptor(call, number), *rest[:4])
 
 
 def _remove_attribute(call: Call, entry: Entry, name: int) -> int:

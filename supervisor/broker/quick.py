@@ -106,7 +106,7 @@ def _try_read(worker: "Worker", call: int, thread: int, path: str, flags: int, s
         if kind in _NOT_BY_NAME_ALONE:
             worker.probed = os.dup(opened) if kind == stat.S_IFIFO else -1
             return False
-        if status.st_nlink > 1 and kind == stat.S_IFREG and may_be_alias(spot):
+        if status.st_nlink > 1 and kind == stat.S_IFREG and may_be_alias(path, spot):
             return False
         if not flags & os.O_NONBLOCK:
             os.set_blocking(opened, True)

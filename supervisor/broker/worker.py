@@ -5,7 +5,7 @@ import errno
 import importlib
 import os
 import threading
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from ..errors import FAILURE_STATUS
 from ..kernel.libc import AT_FDCWD
@@ -15,7 +15,7 @@ from . import stderr
 from .aliases import Aliases
 from .call import Call, Consult, StartOver
 from .callers import Callers
-from .messages import Answer, Launched, Link, Question, Tally
+from .messages import Answer, Launched, Link, Question, Reading, Tally
 from .processes import Processes
 from .quick import try_open
 from .view import View
@@ -42,6 +42,8 @@ _MAX_REMEMBERED_REFUSALS = 1000
 _TALLY_SECONDS = 0.25  # What is left at the end holds up the exit.
 
 Handler = Callable[..., int | None]  # It returns the call's result, or None if it has answered or will.
+# Whether a command, in a folder and an environment, is plainly harmless. It reports what the command names.
+Screen = Callable[[View, Sequence[str], str, Mapping[str, str], Callable[[str], object]], bool]
 
 
 def handler_for(name: str) -> Handler:
@@ -56,8 +58,12 @@ def _give_up(fault: threading.ExceptHookArgs) -> None:
 
 
 class Worker:
-    def __init__(self, view: View, trapped: dict[int, str], listener: Listener, link: Link, launched: Launched) -> None:
+    def __init__(
+        self, view: View, trapped: dict[int, str], listener: Listener, link: Link, launched: Launched, screen: Screen
+    ) -> None:
         self.view, self.listener, self._link, self._trapped = view, listener, link, trapped
+        self._screen = screen
+        self.commands_sent = 0  # to the control process
         self.processes = Processes(launched, view.shared.marks, view.setup.engine)
         self.keeper = Keeper(view.setup.folder)
         self.aliases = Aliases()
@@ -159,6 +165,9 @@ class Worker:
             else:
                 call.passes.update(answer.passes)
                 self._handle(call)
+
+    def is_harmless(self, words: Sequence[str], cwd: str, environment: Mapping[str, str]) -> bool:
+        return self._screen(self.view, words, cwd, environment, lambda text: self._link.send(Reading(text)))
 
     def tally(self, **record: str) -> None:
         """Count something that went ahead. The log gets it within a second."""

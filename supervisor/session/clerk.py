@@ -11,7 +11,7 @@ from ..approval.desk import Desk
 from ..broker import git
 from ..broker.call import pass_for
 from ..broker.execs import Exec
-from ..broker.messages import Answer, Link, Question, Tally
+from ..broker.messages import Answer, Link, Question, Reading, Tally
 from ..kernel.notify import Listener
 from ..policy.decide import DRY_RUN
 from ..policy.model import Asker, Kind, Request, Verdict
@@ -65,6 +65,8 @@ class Clerk:
                     self.desk.record({**dict(record), "count": count})
                 if message.is_last:
                     return True
+            elif isinstance(message, Reading):
+                self.commands.note_reading([message.text])
             else:
                 try:
                     threading.Thread(target=self._answer, args=(link, message), daemon=True).start()

@@ -26,14 +26,14 @@ class Commands:
     def __init__(self, view: View, world: World, outbox: "Callable[[], Outbox] | None" = None) -> None:
         """The outbox is made on need. Without one, every message meets the stop line."""
         self.view, self.world, self._outbox = view, world, outbox
-        self._readings: deque[str] = deque(maxlen=_MAX_READINGS)
+        self.readings: deque[str] = deque(maxlen=_MAX_READINGS)
 
     def note_reading(self, words: Iterable[str]) -> None:
         """A reply is grounded if something that sent nothing has named its conversation."""
-        self._readings.append(" ".join(words)[:_MAX_READING_CHARACTERS])
+        self.readings.append(" ".join(words)[:_MAX_READING_CHARACTERS])
 
     def outgoing(self, draft: "Draft", stop_line: Request) -> list[Request]:
-        return self._outbox().requests(draft, stop_line, self._readings) if self._outbox else [stop_line]
+        return self._outbox().requests(draft, stop_line, self.readings) if self._outbox else [stop_line]
 
     def of_line(self, line: str, is_issued: bool) -> Request:
         from ..commands.shell import has_shell_syntax, simple_commands

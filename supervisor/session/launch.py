@@ -13,7 +13,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from ..broker.messages import Launched, Link
 from ..broker.view import View
@@ -71,7 +71,7 @@ def launch(
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         with contextlib.suppress(StoplineError, ConnectionError):  # The control process says why the launch failed.
             listener, launched = _receive(deliveries)
-            Worker(view, filters.trapped, listener, Link(links[index][1]), launched).serve()
+            Worker(view, filters.trapped, listener, Link(links[index][1]), launched, _screen).serve()
         signal.pause()
 
     sys.stdout.flush()
@@ -94,6 +94,12 @@ def launch(
         deliveries.close()
     listener.wake_on_the_same_core()
     return Started(first, [Link(ours) for ours, _ in links[:-1]], Link(links[-1][0]), listener, launched)
+
+
+def _screen(*arguments: Any) -> bool:
+    from .screening import is_harmless
+
+    return is_harmless(*arguments)
 
 
 def _fork(life: Callable[[], object], sender: socket.socket, copies: int = MAX_WORKERS + 1) -> int:
