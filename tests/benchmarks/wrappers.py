@@ -1,4 +1,4 @@
-"""The ways to run a command: bare, under Stopline, and under each peer with the workspace's .env denied."""
+"""The ways to run a command: bare, under Stopline or the probe, and under each peer with the .env denied."""
 
 import json
 import shutil
@@ -30,6 +30,7 @@ def install_peers(folder: Path) -> None:
 
 def wrappers(home: Path, workspace: Path, peers: Path | None) -> dict[str, list[str]]:
     found = {"bare": [], "Stopline": [str(Path(sys.executable).with_name("stopline")), "run", "--"]}
+    found["empty probe"] = [sys.executable, str(Path(__file__).with_name("probe.py"))]
     if peers:
         files = {"denyRead": [f"{workspace}/.env"], "allowWrite": [str(home), "/tmp"], "denyWrite": []}
         settings = home / "srt.json"

@@ -1,0 +1,55 @@
+"""`probe.py COMMAND...` runs it under the least that any broker in Python must do, to show the mechanism's own cost.
+
+It traps what Stopline traps, opens files for the caller, and lets every other call through unseen. It guards nothing.
+"""
+
+import contextlib
+import os
+import signal
+import sys
+
+from stopline.kernel import files, memory, privileges, seccomp
+from stopline.kernel.libc import AT_FDCWD, signed
+from stopline.kernel.notify import Listener
+
+FILTERS = seccomp.session_filter(signals_are_scoped=True)
+OPENAT = next(number for number, name in FILTERS.trapped.items() if name == "openat")
+
+
+def answer(listener):
+    call, thread, number, base, address, flags, mode, _, _ = listener.receive()
+    if number != OPENAT or (path := memory.read_path(thread, address)).startswith(("/proc", "/dev")):
+        return listener.let_through(call)
+    if path[:1] != "/":
+        path = f"/proc/{thread}/cwd/{path}" if signed(base) == AT_FDCWD else f"/proc/{thread}/fd/{base}/{path}"
+    try:
+        opened = os.open(path, signed(flags), mode & 0o7777)
+    except OSError as error:
+        return listener.fail(call, error.errno)
+    listener.give_descriptor(call, opened, flags & os.O_CLOEXEC)
+    return os.close(opened)
+
+
+def main():
+    reader, writer = os.pipe()
+    if not (command := os.fork()):
+        privileges.drop()
+        os.write(writer, bytes([seccomp.install(FILTERS)]))
+        os.execvp(sys.argv[1], sys.argv[1:])
+    listener = Listener(files.take_descriptor(os.pidfd_open(command), os.read(reader, 1)[0]))
+    listener.wake_on_the_same_core()
+    workers = []
+    for _ in range(2):
+        if not (worker := os.fork()):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            while True:
+                with contextlib.suppress(FileNotFoundError):
+                    answer(listener)
+        workers.append(worker)
+    status = os.waitstatus_to_exitcode(os.waitpid(command, 0)[1])
+    for worker in workers:
+        os.kill(worker, signal.SIGKILL)
+    return status
+
+
+sys.exit(main())
