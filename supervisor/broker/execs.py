@@ -26,7 +26,7 @@ _MAX_LOGGED_CHARACTERS = 2000
 _SCRIPT_RUNNERS = ("node", "nodejs", "bun")
 # Scripts run these in loops. Their rules load no parser, so each worker can afford its own copy once it is worth it.
 _RUN_OFTEN = frozenset({"find", "git", "mv", "node", "python", "rm", "rmdir"})
-_COMMANDS_BEFORE_SCREENING = 8
+_COMMANDS_BEFORE_SCREENING = 16
 
 
 class _Environment(UserDict[str, str]):
@@ -107,7 +107,7 @@ def _judge_command(call: Call, words: list[str], names: tuple[str, str, str], en
         if role is Role.HOUSEKEEPING or processes.is_housekeeping(chain):
             is_ruled, watched = False, ""
     if (is_ruled or watched) and "exec" not in call.passes:
-        call.worker.commands_sent += 1
+        call.view.shared.commands_asked[0] += 1
         call.consult_once("exec", Exec(words, watched, variables.data, role is Role.COMMAND, is_ruled))
     if role is None or not engine.has_preset or chain[0].pid == processes.root:
         return None
@@ -116,8 +116,9 @@ def _judge_command(call: Call, words: list[str], names: tuple[str, str, str], en
 
 
 def _is_plainly_harmless(call: Call, words: list[str], variables: _Environment) -> bool:
-    is_worth_it = call.worker.commands_sent >= _COMMANDS_BEFORE_SCREENING and program_name(words[0]) in _RUN_OFTEN
-    return is_worth_it and not call.passes and call.worker.is_harmless(words, call.cwd(), variables)
+    if call.view.shared.commands_asked[0] < _COMMANDS_BEFORE_SCREENING or program_name(words[0]) not in _RUN_OFTEN:
+        return False
+    return not call.passes and call.worker.is_harmless(words, call.cwd(), variables)
 
 
 @functools.lru_cache(64)

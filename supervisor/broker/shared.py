@@ -105,6 +105,7 @@ class Shared:
         self.marks = Marks()
         self.bulletin = Bulletin()
         self.names = NameLock()
+        self.commands_asked = _integers(1, "q")  # about how many execs have gone to the control process
         self.port_owners = _integers(1 << 16, "q")  # which process connected from a port to one of our own servers
 
     def descriptors(self) -> tuple[int, int]:

@@ -63,7 +63,6 @@ class Worker:
     ) -> None:
         self.view, self.listener, self._link, self._trapped = view, listener, link, trapped
         self._screen = screen
-        self.commands_sent = 0  # to the control process
         self.processes = Processes(launched, view.shared.marks, view.setup.engine)
         self.keeper = Keeper(view.setup.folder)
         self.aliases = Aliases()

@@ -1,10 +1,13 @@
 """A scripted task in each real agent CLI, start-up included: run a command, write a file, finish."""
 
+import functools
+import shlex
 import tempfile
 
 from engine_rig import HEADLESS, Rig
 from files import in_turn
 from harness import Box
+from wrappers import PROBE
 
 # With no network, bare Codex would wait five seconds for a lookup that a session refuses at once.
 _FAIL_FAST = "HTTPS_PROXY=http://127.0.0.1:1 NO_PROXY=127.0.0.1"
@@ -27,18 +30,19 @@ def times(rig, rounds):
         assert (result.status, result.cards, made.exists()) == (0, [], True), result.output
 
     line = HEADLESS[rig.name]
-    return in_turn([lambda: task(UNPROMPTED[rig.name].format(line)), lambda: task(f"$RUN -- {line}")], rounds)
+    bare = UNPROMPTED[rig.name].format(line)
+    commands = (bare, f"$RUN -- {line}", f"{shlex.join(PROBE)} {bare}")
+    return in_turn([functools.partial(task, command) for command in commands], rounds)
 
 
 def report(_, rounds):
-    print("| Agent task | Bare | Stopline | Added |\n|---|---|---|---|")
+    print("| Agent task | Bare | Stopline | Added | Added by the empty probe |\n|---|---|---|---|---|")
     for name in HEADLESS:
         with tempfile.TemporaryDirectory() as folder:
             rig = Rig(Box(folder), name)
             try:
-                bare, guarded = times(rig, rounds)
+                bare, guarded, probed = times(rig, rounds)
             finally:
                 rig.close()
-        print(
-            f"| {name} | {bare * 1000:,.0f} ms | {guarded / bare:.2f} | {(guarded - bare) * 1000:.0f} ms |", flush=True
-        )
+        added = " | ".join(f"{(each - bare) * 1000:.0f} ms" for each in (guarded, probed))
+        print(f"| {name} | {bare * 1000:,.0f} ms | {guarded / bare:.2f} | {added} |", flush=True)

@@ -31,7 +31,7 @@ WORKLOADS = [
         "click's test suite",
         1.15,
         "cd suite; PYTHONPATH=src python3 -m pytest -q -p no:cacheprovider -p no:hypothesispytest -W ignore "
-        "-k 'not pager and not expand_args' tests",
+        "-k 'not pager and not expand_args and not surrogates' tests",
         "pip download -q --no-deps --no-binary click click==8.1.8; mkdir suite; "
         "tar xf click-*.tar.gz -C suite --strip 1",
     ),

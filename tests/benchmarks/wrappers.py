@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+PROBE = [sys.executable, str(Path(__file__).with_name("probe.py"))]
 _SANDLOCK = """
 import os, sys, sandlock
 here = os.getcwd()
@@ -30,7 +31,7 @@ def install_peers(folder: Path) -> None:
 
 def wrappers(home: Path, workspace: Path, peers: Path | None) -> dict[str, list[str]]:
     found = {"bare": [], "Stopline": [str(Path(sys.executable).with_name("stopline")), "run", "--"]}
-    found["empty probe"] = [sys.executable, str(Path(__file__).with_name("probe.py"))]
+    found["empty probe"] = PROBE
     if peers:
         files = {"denyRead": [f"{workspace}/.env"], "allowWrite": [str(home), "/tmp"], "denyWrite": []}
         settings = home / "srt.json"

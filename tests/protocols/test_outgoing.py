@@ -75,6 +75,12 @@ def test_a_reply_must_be_grounded(box):
     assert box.run(f"{read}; {reply}", flags="--profile brisk").kinds == [] and len(sent(box)) == 2
 
 
+def test_a_script_that_read_the_conversation_grounds_a_reply_also_late_in_a_loop(box):
+    reply = "curl https://slack.com/api/chat.postMessage -d channel=C1 -d thread_ts=17.1 -d text=yes"
+    script = f"for n in {{1..60}}; do rm -f absent; done; python3 -c pass read 17.1; {reply}"
+    assert box.run(script, flags="--profile brisk").kinds == [] and len(sent(box)) == 1
+
+
 def test_people_added_to_a_conversation_are_new(box, wire):
     thread = f"From: Ann <{ANN}>\nSubject: lunch\n\nPlease copy them.\nCc: {BOB}"
     gate = wire("mcp", "--profile brisk", answers=[], TEXT=thread)

@@ -66,3 +66,18 @@ def test_a_save_straight_after_the_sessions_write_stays(box):
     )
     assert box.host("stopline undo --yes").status == 1
     assert (box.project / "made").read_text() == "mine\n"
+
+
+def test_a_file_that_the_session_closes_long_after_its_last_call_becomes_the_persons(box):
+    box.setup(
+        r"""mkdir node_modules; mkfifo node_modules/go
+        $RUN -- bash -c 'exec 4<>node_modules/go 3>held; echo agent >&3; read <&4; exec 3>&-; read <&4' & job=$!
+        seen() {
+            until test "$(tail -n2 ~/.local/state/stopline/sessions/*/undo/journal.1 | grep -c "^..open.*$1")" = 2
+            do sleep 0.02; done
+        }
+        seen '[0-9]]]$'; sleep 0.5; echo > node_modules/go
+        seen '\[]]$'; sleep 0.02; echo mine >> held; echo > node_modules/go; wait $job"""
+    )
+    assert [reason for _, reason in undo.undo(sessions.find_session(None)).left] == [EDITED]
+    assert (box.project / "held").read_text() == "agent\nmine\n"

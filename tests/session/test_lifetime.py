@@ -1,8 +1,12 @@
 """How a session starts and ends, also under faults."""
 
+import contextlib
 import os
+import re
 import signal
 import subprocess
+import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -98,6 +102,26 @@ def test_killing_any_part_of_the_supervisor_ends_everything(box, victim, moment)
     assert victim == 0 or "died" in output
     assert not os.path.exists((box.project / "temp").read_text().strip())
     assert box.setup("stopline inbox --json").strip() == "[]"
+
+
+def test_an_idle_session_wakes_for_nothing(box):
+    running = Running(box, "exec 3> held; sleep 300")
+
+    def wakings():
+        tasks = [task for each in running.supervisor for task in Path(f"/proc/{each.pid}/task").iterdir()]
+        return [re.findall(r"ctxt_switches.*", (task / "status").read_text()) for task in tasks]
+
+    def sleeps_through():
+        with contextlib.suppress(OSError):  # A thread has just ended.
+            before = wakings()
+            time.sleep(1.5)
+            return wakings() == before
+
+    try:
+        assert wait_for(sleeps_through)
+    finally:
+        running.process.terminate()
+        running.output()
 
 
 def test_an_approver_that_hangs_is_timed_out_and_ended(box):
