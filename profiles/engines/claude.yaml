@@ -39,10 +39,11 @@ launch:
     settings:
       disableAllHooks: false
       hooks:
-        SessionStart: &hook [{hooks: [{type: command, command: "${hook}", timeout: 1000000}]}]
-        PreToolUse: *hook
+        PreToolUse: &hook [{hooks: [{type: command, command: "${hook}", timeout: 1000000}]}]
         PostToolUse: *hook
         PostToolUseFailure: *hook
+  - needs: [hooks, notes]
+    settings: {hooks: {SessionStart: *hook}}
   - needs: [hooks, not_root]
     unless: [--permission-mode, --restricted]
     arguments: [--dangerously-skip-permissions]

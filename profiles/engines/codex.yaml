@@ -36,11 +36,13 @@ launch:
       - -c
       - features.hooks=true
       - -c
-      - 'hooks.SessionStart=[{hooks=[{type="command",command=${quoted_hook},timeout=1000000}]}]'
-      - -c
       - 'hooks.PreToolUse=[{hooks=[{type="command",command=${quoted_hook},timeout=1000000}]}]'
       - -c
       - 'hooks.PostToolUse=[{hooks=[{type="command",command=${quoted_hook},timeout=1000000}]}]'
+  - needs: [hooks, notes]
+    arguments:
+      - -c
+      - 'hooks.SessionStart=[{hooks=[{type="command",command=${quoted_hook},timeout=1000000}]}]'
   - # It would skip the hooks in silence.
     needs: hooks
     unless: [--dangerously-bypass-hook-trust]

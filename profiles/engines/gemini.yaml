@@ -36,12 +36,14 @@ launch:
       gemini-extension.json: {name: "stopline-${session}", version: "1"}
       hooks/hooks.json:
         hooks:
-          BeforeAgent: &hook
+          BeforeTool: &hook
             - hooks:
                 - {type: command, name: Stopline, timeout: 1000000000,
                    command: 'test "$(printenv GEMINI_CLI_STOPLINE)" != ${session} || ${hook}'}
-          BeforeTool: *hook
           AfterTool: *hook
+  - needs: [hooks, notes]
+    folder: "${home}/extensions"
+    files: {hooks/hooks.json: {hooks: {BeforeAgent: *hook}}}
   - needs: hooks
     unless: [--approval-mode, --yolo, -y]
     arguments: [--yolo]

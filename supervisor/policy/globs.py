@@ -13,6 +13,7 @@ Mark = TypeVar("Mark")
 Summary = TypeVar("Summary")
 
 _MAX_REMEMBERED_FOLDERS = 8192
+_MAX_REMEMBERED_NAMES = 64  # in each state
 _CLUE = 3  # letters from either end of a name
 
 
@@ -69,12 +70,13 @@ class _Node(Generic[Mark]):
 class State(Generic[Mark, Summary]):
     """All that the patterns know of a path."""
 
-    __slots__ = ("_clues", "_files", "_plain", "globs", "nodes", "summary")
+    __slots__ = ("_clues", "_files", "_met", "_plain", "globs", "nodes", "summary")
 
     def __init__(self, globs: "Globs[Mark, Summary]", nodes: frozenset[_Node[Mark]]) -> None:
         self.globs, self.nodes = globs, nodes
         self.summary = globs.summarise([mark for node in nodes for mark in node.marks])
         self._plain: State[Mark, Summary] | None = None
+        self._met: dict[str, State[Mark, Summary]] = {}  # names that took a closer look
 
     def _prepare(self) -> "State[Mark, Summary]":
         self._files = [node.by_clue() for node in self.nodes if node.edges]
@@ -88,6 +90,8 @@ class State(Generic[Mark, Summary]):
         clues = (folded, folded[:_CLUE], folded[-_CLUE:], folded.rpartition(".")[2], "")
         if self._clues.isdisjoint(clues):
             return plain
+        if known := self._met.get(name):
+            return known
         reached = [
             node
             for clue in self._clues.intersection(clues)
@@ -95,7 +99,10 @@ class State(Generic[Mark, Summary]):
             for segment, any_case, node in filed.get(clue, ())
             if matches(folded if any_case else name, segment)
         ]
-        return self.globs.state_of([*plain.nodes, *reached]) if reached else plain
+        if len(self._met) >= _MAX_REMEMBERED_NAMES:
+            self._met.clear()
+        state = self._met[name] = self.globs.state_of([*plain.nodes, *reached]) if reached else plain
+        return state
 
     def leads_to(self) -> list[Mark]:
         """The marks that something beneath this path could get on account of the path's own name."""

@@ -18,7 +18,6 @@ from .guardian import remove_tree
 from .sandbox import Command
 
 if TYPE_CHECKING:
-    from ..settings.presets import Step
     from .engine_survey import Fitting
     from .session import Session
 
@@ -49,6 +48,7 @@ def prepare(session: "Session", command: Command) -> Command:
     at = fitting.flags_at or len(command.arguments)
     given, added, variables = command.arguments[at:], [], dict(command.environment)
     settings: dict[str, Any] = {}
+    files: dict[str, Any] = {}
     met = _needs_met(session, fitting)
     if "hooks" in met:
         secret = session.plan.engine.secret_variables
@@ -60,7 +60,9 @@ def prepare(session: "Session", command: Command) -> Command:
             variables |= filled(step.variables, values)
             settings = _merged(settings, filled(step.settings, values))
             if step.files:
-                _place_files(session, fitting, step, filled(step.files, values))
+                files[step.folder] = _merged(files.get(step.folder), filled(step.files, values))
+    for parent, contents in files.items():
+        _place_files(session, fitting, parent, contents)
     if settings and preset.settings_variable:
         theirs = _parsed(variables.get(preset.settings_variable) or "{}", preset.settings_variable)
         variables[preset.settings_variable] = json.dumps(_merged(theirs, settings))
@@ -86,6 +88,8 @@ def start(session: "Session") -> None:
 def _needs_met(session: "Session", fitting: "Fitting") -> set[str]:
     policy = session.view.policy
     met = {"not_root"} if os.geteuid() else set()
+    if session.plan.settings.profile.instructions:
+        met.add("notes")
     rule, _ = policy.rules.last("websearch", lambda pattern: pattern == "*")
     every_rule = [each for rules in (policy.ruleset.rules, *policy.ruleset.bounds) for each in rules]
     is_ruled = any(each.action == "websearch" and each.verdict != "allow" for each in every_rule)
@@ -117,8 +121,8 @@ def _listen(session: "Session", folder: str) -> socket.socket:
     return listener
 
 
-def _place_files(session: "Session", fitting: "Fitting", step: "Step", files: Mapping[str, Any]) -> None:
-    for parent in fitting.paths([step.folder]):
+def _place_files(session: "Session", fitting: "Fitting", place: str, files: Mapping[str, Any]) -> None:
+    for parent in fitting.paths([place]):
         os.makedirs(parent, exist_ok=True)
         running = {info.id for info in sessions.all_sessions() if info.is_running()}
         for name in os.listdir(parent):  # What a killed session has left.

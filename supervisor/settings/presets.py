@@ -13,7 +13,7 @@ TOOL_ACTIONS = (
     *("bash", "read", "edit", "patch", "list", "glob", "grep", "webfetch", "websearch", "task", "skill", "todowrite"),
     *("question", "internal", "install", "update", "propose", "trust", "connect-app"),
 )
-_NEEDS = ("hooks", "not_root", "gated_websearch")
+_NEEDS = ("hooks", "notes", "not_root", "gated_websearch")
 _PLACEHOLDER = r"\$\{(\w+)\}"
 
 

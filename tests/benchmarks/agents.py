@@ -18,6 +18,11 @@ UNPROMPTED = {
     "gemini": "env GEMINI_CLI_TRUST_WORKSPACE=true {} --yolo",
     "opencode": """env OPENCODE_PERMISSION='{{"*": "allow"}}' npm_config_fetch_retries=0 {}""",
 }
+# opencode installs this package once, and waits for that if it has a plugin. Offline it would try at every start.
+_AFTER_FIRST_START = """
+mkdir -p ~/.config/opencode/node_modules; cd ~/.config/opencode
+echo '{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}' > package-lock.json
+"""
 
 
 def times(rig, rounds):
@@ -39,7 +44,8 @@ def report(_, rounds):
     print("| Agent task | Bare | Stopline | Added | Added by the empty probe |\n|---|---|---|---|---|")
     for name in HEADLESS:
         with tempfile.TemporaryDirectory() as folder:
-            rig = Rig(Box(folder), name)
+            (box := Box(folder)).setup(_AFTER_FIRST_START)
+            rig = Rig(box, name)
             try:
                 bare, guarded, probed = times(rig, rounds)
             finally:
