@@ -43,6 +43,12 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+def path_outside(search_path: str, workspace: str | None) -> list[str]:
+    """The folders on a PATH, without those where a session writes unasked."""
+    absolute = filter(os.path.isabs, search_path.split(":"))
+    return [folder for folder in absolute if not (workspace and is_within(os.path.realpath(folder), workspace))]
+
+
 def ancestors(path: str) -> list[str]:
     """An absolute path, then each folder above it."""
     found = [path]

@@ -73,10 +73,8 @@ def trusted_program(name: str, workspace: str) -> str | None:
     """Find a program to run outside the sandbox, passing over the folders on PATH where a session writes unasked."""
     import shutil
 
-    for folder in filter(os.path.isabs, os.get_exec_path()):
+    for folder in folders.path_outside(os.environ.get("PATH", os.defpath), workspace):
         found = shutil.which(name, path=folder)
-        if found and not (
-            workspace and any(folders.is_within(os.path.realpath(path), workspace) for path in (folder, found))
-        ):
+        if found and not (workspace and folders.is_within(os.path.realpath(found), workspace)):
             return found
     return None

@@ -7,6 +7,7 @@ import time
 from ..errors import StoplineError
 from ..policy.grants import PATH_ACTIONS, TASK_SECONDS
 from ..policy.model import Grant, Kind
+from ..policy.ports import split_port
 from ..settings import patterns
 from ..settings.document import look_up, quoted, unknown
 
@@ -53,7 +54,7 @@ def _host(place: str) -> str:
     problem = patterns.network_problem(place) or ("/" in place and "a range needs a `network` rule in the settings")
     if problem:
         raise StoplineError(f"bad host {quoted(place)}: {problem}")
-    host, port = patterns.split_port(place.lower())
+    host, port = split_port(place.lower())
     if ":" in host:
         host = str(ipaddress.ip_address(host))
         return f"[{host}]:{port}" if port else host

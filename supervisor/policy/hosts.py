@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from .. import data
 from . import globs
 from .model import Effect, Kind, Request
+from .ports import split_port
 from .rules import Matched, Rules
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
@@ -61,8 +62,8 @@ def endpoint(host: str, port: int | None) -> str:
 
 
 def split_endpoint(text: str) -> tuple[str, int | None]:
-    host, colon, port = text.rpartition(":")
-    if colon and port.isascii() and port.isdecimal() and len(port) <= 5 and (host.endswith("]") or ":" not in host):
+    host, port = split_port(text)
+    if port and port.isascii() and port.isdecimal() and len(port) <= 5:
         return host.strip("[]"), int(port)
     return text.strip("[]"), None
 

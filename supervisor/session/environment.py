@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from .. import data
 from ..errors import StoplineError
+from ..folders import path_outside
 from ..policy.engine import Engine
 from ..policy.layout import Layout
 from ..secrets import has_secret, is_secret_name
@@ -47,8 +48,5 @@ def for_session(
 
 def without_workspace_on_path(launch: Mapping[str, str], workspace: str | None) -> dict[str, str]:
     """For what runs outside the sandbox: the session must not be able to choose which `jq` an approver gets."""
-    folders = [folder for folder in launch.get("PATH", os.defpath).split(":") if os.path.isabs(folder)]
-    kept = [
-        folder for folder in folders if not (workspace and f"{os.path.realpath(folder)}/".startswith(f"{workspace}/"))
-    ]
+    kept = path_outside(launch.get("PATH", os.defpath), workspace)
     return {**launch, "PATH": ":".join(kept), "PYTHONSAFEPATH": "1"}

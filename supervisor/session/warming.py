@@ -6,8 +6,8 @@ import re
 from ..broker.worker import handler_for
 from ..policy.engine import Engine
 
-_CALLS_OF_EVERY_SESSION = ("openat", "execve")
-_CALLS_OF_EVERY_AGENT = ("mkdirat", "renameat", "fchmod", "connect", "sendto", "recvfrom", "kill")
+_USUAL_CALLS = ("openat", "execve", "mkdirat", "renameat", "fchmod", "connect")  # Looking up a user connects.
+_CALLS_OF_AGENTS = ("sendto", "recvfrom", "kill")
 
 
 def _load(*modules: str) -> None:
@@ -16,8 +16,8 @@ def _load(*modules: str) -> None:
 
 
 def before_the_forks(engine: Engine) -> None:
-    """What each worker is sure to need is loaded once, and not by each in turn while a call waits."""
-    for name in _CALLS_OF_EVERY_SESSION + _CALLS_OF_EVERY_AGENT * engine.has_preset:
+    """What each worker is all but sure to need is loaded once, and not by each in turn while a call waits."""
+    for name in _USUAL_CALLS + _CALLS_OF_AGENTS * engine.has_preset:
         handler_for(name)
     if engine.has_preset:
         _load(".broker.credentials", ".policy.substitutes")

@@ -3,8 +3,8 @@
 import os
 
 from .. import folders
+from ..policy.globs import has_wildcard
 from ..policy.model import Level, Mode, Rule
-from . import patterns
 from .document import Node, decode, parse, quoted
 from .model import Config
 from .permission import read_pattern, read_permission
@@ -89,6 +89,6 @@ def _routines(node: Node) -> dict[str, Level]:
 
 def _exact_path(node: Node) -> str:
     path = read_pattern(node, "read")
-    if not patterns.is_exact(path):
+    if has_wildcard(path):
         raise node.error(f"not_keys takes exact paths, and {quoted(path)} is a pattern")
     return path

@@ -11,8 +11,8 @@ from .. import folders
 from ..commands.shell import simple_commands
 from ..policy.matrix import GUARDS, goes_ahead
 from ..policy.model import Kind, Level, Request, Stance
+from ..policy.ports import split_port
 from ..record.sessions import SessionInfo
-from . import patterns
 from .permission import ACTIONS
 
 Record = Mapping[str, Any]
@@ -128,8 +128,8 @@ def _command_patterns(commands: list[list[str]], refused: list[list[str]], depth
 def _host_patterns(targets: set[str], refused: set[str]) -> Iterator[str]:
     by_host = defaultdict(list)
     for target in targets:
-        by_host[patterns.split_port(target)[0]].append(target)
-    refused_hosts = {patterns.split_port(target)[0] for target in refused}
+        by_host[split_port(target)[0]].append(target)
+    refused_hosts = {split_port(target)[0] for target in refused}
     for host, places in by_host.items():
         # Each port of an address, this machine's above all, is a service of its own.
         is_name = host != "localhost" and not re.fullmatch(r"[\d.]+|.*:.*", host)

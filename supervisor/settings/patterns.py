@@ -2,6 +2,7 @@
 
 import re
 
+from ..policy.ports import split_port
 from .document import quoted
 
 _HOST = r"(\*\.)?([\w-]{1,63}\.)*[\w-]{1,63}\.?"
@@ -28,20 +29,6 @@ def with_whole_segments(pattern: str) -> str:
     if pattern.endswith("/"):
         pattern += "**"
     return re.sub(r"(?<![^/])\*\*(?=[^/*])", "**/*", pattern) if "**" in pattern else pattern
-
-
-def is_exact(pattern: str) -> bool:
-    return not set(pattern) & set("*?[")
-
-
-def split_port(place: str) -> tuple[str, str | None]:
-    """`host`, `host:port`, `[v6]:port` or a bare IPv6 address, as the host and the port."""
-    if bracketed := re.fullmatch(r"\[([^]]*:[^]]*)\](?::(.*))?", place):
-        return bracketed[1], bracketed[2]
-    if place.count(":") == 1:
-        host, _, port = place.partition(":")
-        return host, port
-    return place, None
 
 
 def network_problem(pattern: str) -> str | None:
