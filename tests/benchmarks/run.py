@@ -11,6 +11,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1]))
 
 import agents
+import calls
 import commands
 import files
 import supervisor_cost
@@ -25,6 +26,7 @@ def script(path, *arguments):
 
 PARTS = {
     "agents": agents.report,
+    "calls": calls.report,
     "terminal": supervisor_cost.terminal,
     "scale": supervisor_cost.scale,
     "memory": supervisor_cost.memory,
