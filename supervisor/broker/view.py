@@ -49,11 +49,8 @@ class View:
 
     def _sum_up(self) -> None:
         """Whether every change at a plain spot goes ahead, and every harmless command. That saves deciding each."""
-        edit, command, stance = (
-            Request(Kind.EDIT, "write", "", ""),
-            Request(Kind.COMMAND, "command", "", ""),
-            self.policy.stance,
-        )
+        stance = self.policy.stance
+        edit, command = Request(Kind.EDIT, "write", "", ""), Request(Kind.COMMAND, "command", "", "")
         self.edits_freely = decide(edit, stance, Grants()).verdict == "allow" and not self.grants.refuses_changes
         self.runs_freely = goes_ahead(command, stance) and not self.policy.rules.has("bash")
 
