@@ -135,8 +135,6 @@ def vacant(call: Call, base: int, path: str, is_folder: bool = False, is_link: b
     """A name that is not taken, and that the caller may create."""
     entry = _resolve_vacant(call, base, path, is_folder)
     spot = judge.spot_of(call, entry)
-    if judge.is_ordinary(call, entry, spot) and not is_link:
-        return entry, spot
     facts = Facts(False, is_folder, not spot.is_plain and judge.is_made(call, entry), is_link=is_link)
     request = judge.request(call, "write", entry, spot, facts)
     judge.check_permission(entry, request)

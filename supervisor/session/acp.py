@@ -19,6 +19,7 @@ from .acp_permissions import Permissions
 from .nested import is_inside_a_session
 from .plan import Options
 from .session import Session
+from .watch import in_thread
 
 MAX_TERMINALS = 64
 _MAX_SHOWN_CHARACTERS = 20_000
@@ -128,7 +129,7 @@ class _Run:
         self.agent = relay.inner_peer("agent", from_agent, to_agent, self.session.say)
         self.gate = AcpGate(editor, self.agent, SessionServices(self.session, helper, editor))
         self.session.desk.on_cancel = self.gate.cancel_turn
-        self.reader = relay.in_thread(self.agent.listen, self.gate.from_inside)
+        self.reader = in_thread(self.agent.listen, self.gate.from_inside)
 
     def better_folder(self, message: Message) -> str:
         """Some editors start their agents in the home folder, and name the project only with the first conversation."""
@@ -147,7 +148,7 @@ class _Relay:
 
     def serve(self) -> int:
         relay.end_on_signals(lambda status, why: self._run.session.end(status, why))
-        relay.in_thread(self._hear_editor)
+        in_thread(self._hear_editor)
         status = self._run.session.wait()
         if self._moving_to:
             self._run.agent.give_up("the agent was started anew")

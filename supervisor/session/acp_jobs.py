@@ -22,9 +22,9 @@ from ..policy.wrappers import shell_line
 from ..protocols import jsonrpc
 from ..protocols.jsonrpc import Message, Peer, ProtocolError, member, objects, required_text, text_at
 from ..record.keeper import CannotKeep, Keeper
-from .relay import in_thread
 from .sandbox import Command
 from .session import Session
+from .watch import in_thread
 
 NOT_FOUND = -32002
 MAX_OUTPUT_BYTES = 4 << 20

@@ -20,6 +20,7 @@ from .nested import OuterJudge, is_inside_a_session
 from .plan import Options
 from .session import Session
 from .tools import spelled_call, tool_requests
+from .watch import in_thread
 
 _MAX_LOGGED_CHARACTERS = 2000
 _LAUNCHER = re.compile(r"(python|node|ruby)[\d.]*|npx|bunx?|deno|pnpm|dlx|yarn|uvx?|pipx|env|run|exec|(ba)?sh|\w+=.*")
@@ -97,13 +98,13 @@ def serve(options: Options, name: str | None) -> int:
         relay.end_on_signals(running.end)
     client, server = relay.outer_peer("client"), relay.inner_peer("server", from_server, to_server, running.say)
     gate = McpGate(client, server, judge)
-    reader = relay.in_thread(server.listen, gate.from_inside)
+    reader = in_thread(server.listen, gate.from_inside)
 
     def hear_client() -> None:
         client.listen(gate.from_outside)
         relay.wind_down(client, server, gate, running.end)
 
-    relay.in_thread(hear_client)
+    in_thread(hear_client)
     status = running.wait()
     relay.see_out(client, server, gate, reader, f"the server has ended, with status {status}. {hint}".strip())
     return status

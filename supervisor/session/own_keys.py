@@ -68,7 +68,7 @@ class OwnKeys:
 
     def _note_events(self) -> None:
         for watch, name in inotify.drain(self._events):
-            if watch < 0:
+            if watch == inotify.OVERFLOW:
                 self._being_written.clear()  # Events were lost.
             elif (path := os.path.join(self._folders.get(watch, ""), name)) in self._being_written:
                 self._being_written.remove(path)

@@ -6,7 +6,7 @@ import select
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol
+from typing import Protocol
 
 from .. import folders
 from ..commands.names import program_name
@@ -32,12 +32,6 @@ class Gate(Protocol):
 
     def is_busy(self) -> bool:
         """Whether a request from outside is held by the gate itself."""
-
-
-def in_thread(target: Callable[..., object], *arguments: Any) -> threading.Thread:
-    thread = threading.Thread(target=target, args=arguments, daemon=True)
-    thread.start()
-    return thread
 
 
 def new_session(options: Options) -> Session:
