@@ -9,7 +9,7 @@ demo: .venv/installed
 	@PATH="$(BIN):$$PATH" examples/demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -rs -m "not ($(HEAVY))"
+	$(BIN)/pytest -q -rs -n 3 -m "not ($(HEAVY))"
 
 test-heavy: .venv/installed-dev
 	$(BIN)/pip install -q -e ".[vm]"
@@ -21,7 +21,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 
 benchmark: .venv/installed-dev
-	$(BIN)/python tests/benchmarks/run.py
+	PYTHONPATH=$(CURDIR)/tests/support $(BIN)/python benchmarks/run.py $(ONLY)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .approval.card import Card
-from .errors import StoplineError
+from .base.errors import StoplineError
 from .session.plan import Options
 from .session.session import Session
 from .settings.model import PolicyOptions
@@ -46,7 +46,7 @@ def run(
     **options: Any,
 ) -> Result:
     """Run a command to its end. `approver` is called from other threads, and returns one of the card's `choices`."""
-    from .record.reading import read_records
+    from .audit.reader import read_records
 
     session = Session(
         Options(command, policy or PolicyOptions(), approver, cwd=cwd, env=env, streams=streams, **options)

@@ -17,9 +17,9 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 # What the tests under each path need besides Python, git and make. "namespaces" means that `unshare -rn` works.
 NEEDS = {
     "network/": "namespaces ip nsenter cc musl-gcc go node npm curl openssl ssh sshd nscd chromium",
-    "terminal/test_terminal.py": "tmux vim less",
-    "approval/test_inbox_screen.py": "tmux",
-    "web/test_page.py": "chromium",
+    "ui/terminal/test_terminal.py": "tmux vim less",
+    "ui/test_inbox_screen.py": "tmux",
+    "ui/web/test_page.py": "chromium",
     "broker/test_hostile.py::test_a_swap": "cc",
     "broker/test_hostile.py::test_other_calling_conventions": "cc",
     "engines/test_presets.py::test_an_engine_that_shares_its_memory": "cc",

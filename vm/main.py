@@ -71,7 +71,7 @@ def _job(options: argparse.Namespace) -> Job:
 
 
 def _workspace() -> str | None:
-    from supervisor.folders import find_workspace
+    from supervisor.base.folders import find_workspace
 
     found = find_workspace(os.getcwd())
     return found if found and len(Path(found).parts) > 2 else None  # never /usr or /etc

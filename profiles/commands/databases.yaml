@@ -6,7 +6,7 @@
     -F|--field-separator= -P|--pset= -R|--record-separator= -T|--table-attr= -h|--host= -p|--port= -U|--username=
     -l|--list -V|--version
   unless: --list --version
-  code: databases.client
+  code: sql.clients.client
   client:
     language: postgres
     commands: --command
@@ -117,25 +117,25 @@
     -e|--execute= -D|--database= -h|--host= -P|--port= -u|--user= -p|--password=? -S|--socket= --init-command=
     --defaults-file= -V|--version
   unless: --version
-  code: databases.client
+  code: sql.clients.client
   client: {language: mysql, commands: --execute, setup: --init-command, database: --database|1 --host}
 
 - programs: sqlite3 sqlite duckdb litecli
   style: words
   options: --cmd= --init= --s|--c= --f= --separator= --newline= --nullvalue= --vfs= --mmap= --maxsize= --nonce=
   unless: --readonly --version
-  code: databases.client
+  code: sql.clients.client
   client: {language: sqlite, commands: 2.. --c, files: --f, setup: --cmd @--init, file: "1", database: "1"}
 
 - programs: clickhouse-client cqlsh
   options: -q|--query= -e|--execute= -f|--file= --queries-file= -d|--database= -k|--keyspace= -h|--host= -u|--user=
-  code: databases.client
+  code: sql.clients.client
   client:
     {language: mysql, commands: --query --execute, files: --file --queries-file, database: --database|--keyspace --host}
 
 - programs: prisma
   options: --file= --stdin --schema= --url= --config=
-  code: databases.client
+  code: sql.clients.client
   client: {language: postgres, files: --file, needs: execute, database: --url}
 
 - programs: dropdb
@@ -177,7 +177,7 @@
   ignore_case: true
   unless: --version --scan --bigkeys --stat --latency --rdb
   place: "redis {-h|'localhost'} {-n|'0'}"
-  code: databases.client
+  code: sql.clients.client
   client: {language: redis, instead: rest --eval}
   rules:
     - id: redis-flush
@@ -193,7 +193,7 @@
 - programs: mongosh mongo
   options: --eval= -f|--file= --host= --port= -u|--username= -p|--password= --authenticationDatabase=
   unless: --version --nodb
-  code: databases.client
+  code: sql.clients.client
   client: {language: javascript, commands: --eval, files: --file, scripts: "*.js|*.mongodb", database: 1 --host}
   rules:
     - id: mongo-drop

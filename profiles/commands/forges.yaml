@@ -100,7 +100,7 @@
 
 - programs: gh glab
   options: -X|--method= -F|--field= -f|--raw-field= -H|--header= --input= -q|--jq= -t|--template= --hostname= --cache=
-  code: web.forge_api
+  code: http_clients.forge_api
 
 - hosts: api.github.com uploads.github.com
   rules:

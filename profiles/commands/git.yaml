@@ -1,6 +1,6 @@
 # git commands that lose work or rewrite a remote. The code asks the repository what is at stake.
 - programs: git git-filter-repo
-  code: git.git
+  code: git.rules.git
   rules:
     - id: git-force-push
       action: delete

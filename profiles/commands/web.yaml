@@ -9,7 +9,7 @@
     --max-filesize= --limit-rate= --interface= --unix-socket= --oauth2-bearer= --aws-sigv4= --netrc-file= --proto=
     --socks5= --socks5-hostname= --stderr= --trace= --trace-ascii= -Q|--quote= -P|--ftp-port= -t|--telnet-option=
     -Y|--speed-limit= -y|--speed-time= -z|--time-cond= -h|--help
-  code: web.curl
+  code: http_clients.curl
   rules:
     - id: web-smtp
       action: message
@@ -24,13 +24,13 @@
     -o|--output-file= -a|--append-output= -i|--input-file= -B|--base= -t|--tries= -O|--output-document= -T|--timeout=
     -w|--wait= -Q|--quota= -P|--directory-prefix= -U|--user-agent= -l|--level= -A|--accept= -R|--reject= -D|--domains=
     -I|--include-directories= -X|--exclude-directories=
-  code: web.wget
+  code: http_clients.wget
 
 - programs: http https httpie xh xhs
   options: >-
     -a|--auth= -A|--auth-type= -o|--output= -p|--print= -s|--style= --pretty= --session= --session-read-only= --proxy=
     --verify= --cert= --cert-key= --timeout= --raw= --max-redirects=
-  code: web.httpie
+  code: http_clients.httpie
 
 # Any host but this machine, where a DELETE is usually a test of the project's own server.
 - hosts: "*"

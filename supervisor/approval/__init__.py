@@ -1,1 +1,1 @@
-"""Cards, grants, and the places where a person answers."""
+"""Cards, their words, answers and grants. No UI."""

@@ -40,7 +40,7 @@ class Card(NamedTuple):
 Reply = Callable[[str, str], bool]
 
 
-class Place(Protocol):
+class Surface(Protocol):
     """Somewhere a card can be answered. Both methods are called from any thread, and must not block."""
 
     def show(self, card: Card, reply: Reply) -> None: ...

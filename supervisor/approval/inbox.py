@@ -12,10 +12,10 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from .. import folders
-from ..errors import StoplineError
-from ..record.sessions import SessionInfo
-from . import control
+from ..audit.sessions import SessionInfo
+from ..base import folders
+from ..base.errors import StoplineError
+from . import control_socket
 from .card import Card, Reply
 
 FORMAT = 1
@@ -35,7 +35,7 @@ class Waiting(NamedTuple):
         return {**self.card.as_json(), "agent": self.session.agent}
 
     def answer(self, answer: str, by: str) -> None:
-        control.call(self.session, "answer", card=self.card.id, answer=answer, by=by)
+        control_socket.call(self.session, "answer", card=self.card.id, answer=answer, by=by)
 
 
 class Inbox:
@@ -181,8 +181,8 @@ def _cards_of(name: str, timeout: float | None) -> list[Waiting]:
         if not session.is_running():
             os.unlink(path)
             return []
-        return [Waiting(session, _card_from(fields)) for fields in control.call(session, "cards", timeout)]
-    except (FileNotFoundError, ValueError, control.SessionGone):
+        return [Waiting(session, _card_from(fields)) for fields in control_socket.call(session, "cards", timeout)]
+    except (FileNotFoundError, ValueError, control_socket.SessionGone):
         return []  # The flag is just being written or removed, or the session is ending.
 
 

@@ -7,34 +7,34 @@ import os
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
-from ..errors import FAILURE_STATUS
+from ..base.errors import FAILURE_STATUS
+from ..classify.hard_links import Aliases
 from ..kernel.libc import AT_FDCWD
 from ..kernel.notify import Listener
-from ..record.keeper import Keeper
-from . import stderr
-from .aliases import Aliases
+from ..state import tell_stderr
+from ..state.live_policy import LivePolicy
+from ..state.processes import Processes
+from ..undo.recorder import Recorder
 from .call import Call, Consult, StartOver
-from .callers import Callers
-from .messages import Answer, Launched, Link, Question, Reading, Tally
-from .processes import Processes
-from .quick import try_open
-from .view import View
+from .fast_open import try_open
+from .questions import Answer, Launched, Link, Question, Reading, Tally
+from .thread_handles import Callers
 
 # Each trapped call has a function of its own name in one of these. They are imported when first needed.
 FAMILIES = {
-    "opens": "open creat openat openat2 truncate",
-    "names": "mkdir mkdirat mknod mknodat symlink symlinkat link linkat unlink unlinkat rmdir",
-    "renames": "rename renameat renameat2",
+    "open": "open creat openat openat2 truncate",
+    "create_remove": "mkdir mkdirat mknod mknodat symlink symlinkat link linkat unlink unlinkat rmdir",
+    "rename": "rename renameat renameat2",
     "metadata": """chmod fchmod fchmodat chown fchown lchown fchownat utime utimes futimesat utimensat setxattr
         lsetxattr fsetxattr removexattr lremovexattr fremovexattr""",
-    "execs": "execve execveat",
-    "sockets": "bind connect listen",
-    "sends": "sendto sendmsg sendmmsg",
-    "replies": "recvfrom",
+    "exec": "execve execveat",
+    "connect": "bind connect listen",
+    "send": "sendto sendmsg sendmmsg",
+    "recvfrom": "recvfrom",
     "signals": "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal fcntl",
-    "others": """setpriority ioprio_set prlimit64 sched_setaffinity sched_setattr sched_setparam sched_setscheduler
-        ptrace process_vm_readv process_vm_writev""",
-    "ipc": "shmget shmat shmctl semget semop semtimedop semctl msgget msgsnd msgrcv msgctl",
+    "process_control": """setpriority ioprio_set prlimit64 sched_setaffinity sched_setattr sched_setparam
+        sched_setscheduler ptrace process_vm_readv process_vm_writev""",
+    "sysv_ipc": "shmget shmat shmctl semget semop semtimedop semctl msgget msgsnd msgrcv msgctl",
 }
 _FAMILY_OF = {name: family for family, names in FAMILIES.items() for name in names.split()}
 _MAX_FRESH_STARTS = 1000
@@ -43,11 +43,11 @@ _TALLY_SECONDS = 0.25  # What is left at the end holds up the exit.
 
 Handler = Callable[..., int | None]  # It returns the call's result, or None if it has answered or will.
 # Whether a command, in a folder and an environment, is plainly harmless. It reports what the command names.
-Screen = Callable[[View, Sequence[str], str, Mapping[str, str], Callable[[str], object]], bool]
+Screen = Callable[[LivePolicy, Sequence[str], str, Mapping[str, str], Callable[[str], object]], bool]
 
 
 def handler_for(name: str) -> Handler:
-    handler: Handler = getattr(importlib.import_module(f".{_FAMILY_OF[name]}", __package__), name)
+    handler: Handler = getattr(importlib.import_module(f".calls.{_FAMILY_OF[name]}", __package__), name)
     return handler
 
 
@@ -59,12 +59,18 @@ def _give_up(fault: threading.ExceptHookArgs) -> None:
 
 class Worker:
     def __init__(
-        self, view: View, trapped: dict[int, str], listener: Listener, link: Link, launched: Launched, screen: Screen
+        self,
+        view: LivePolicy,
+        trapped: dict[int, str],
+        listener: Listener,
+        link: Link,
+        launched: Launched,
+        screen: Screen,
     ) -> None:
         self.view, self.listener, self._link, self._trapped = view, listener, link, trapped
         self._screen = screen
         self.processes = Processes(launched, view.shared.marks, view.setup.engine)
-        self.keeper = Keeper(view.setup.folder)
+        self.recorder = Recorder(view.setup.folder)
         self.aliases = Aliases()
         self.callers = Callers()
         self.probed = -1  # a FIFO that the quick path has opened
@@ -79,7 +85,7 @@ class Worker:
         """Returns when no process is left to call."""
         threading.excepthook = _give_up
         threading.Thread(target=self._take_answers, daemon=True).start()
-        receive, view, busy, posted = self.listener.receive, self.view, self._busy, self.view.shared.bulletin.length
+        receive, view, busy, posted = self.listener.receive, self.view, self._busy, self.view.shared.updates.length
         numbers = {name: number for number, name in self._trapped.items()}
         openat, legacy_open = numbers["openat"], numbers.get("open")  # musl uses the latter.
         while True:
@@ -130,7 +136,7 @@ class Worker:
         except (OverflowError, ValueError):
             problem = errno.EINVAL
         except Exception as error:  # A fault of ours costs this call, not the person's whole session.
-            stderr.tell(call, f"stopline: refused, because Stopline could not judge it: {error!r}")
+            tell_stderr.tell(call, f"stopline: refused, because Stopline could not judge it: {error!r}")
             problem = errno.EACCES
         return self._fail(call.id, problem)
 
@@ -151,7 +157,7 @@ class Worker:
             return
         self.view.catch_up()
         if answer.message:
-            stderr.tell(call, answer.message)
+            tell_stderr.tell(call, answer.message)
             call.release()
         with contextlib.suppress(FileNotFoundError):
             if answer.error:

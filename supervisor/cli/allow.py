@@ -4,18 +4,18 @@ import os
 
 import click
 
-from .. import folders
-from ..approval import store
-from ..approval.naming import ACTIONS, grant_for
-from ..approval.running import call_each
-from ..errors import StoplineError
+from ..approval import grant_store
+from ..approval.control_socket import call_each
+from ..approval.named_grants import ACTIONS, grant_for
+from ..audit.sessions import sessions_here
+from ..base import folders
+from ..base.errors import StoplineError
+from ..base.text import counted, printable
 from ..policy.grants import PATH_ACTIONS
-from ..policy.layout import Layout
-from ..policy.paths import Facts, PathPolicy
-from ..record.sessions import sessions_here
+from ..policy.machine import MachinePaths
+from ..policy.paths import FileFacts, PathPolicy
 from ..settings.load import load
 from ..settings.model import PolicyOptions
-from ..text import counted, printable
 from .options import completing
 
 
@@ -34,7 +34,7 @@ def allow(action: str, place: str, always: bool, agent: str) -> None:
             raise StoplineError("--always needs a terminal; for a script, write a rule in the settings")
         if grant.action in PATH_ACTIONS and _is_key(grant.place):
             raise StoplineError(f"{grant.place} is a key, which no stored grant opens; see not_keys in the settings")
-        grant = store.save(grant)
+        grant = grant_store.save(grant)
     reached = call_each(sessions_here(), "allow", grant=grant._asdict())
     if always:
         scope = f"for {grant.agent or 'every agent'}, until `stopline grants revoke {grant.id}`"
@@ -50,5 +50,5 @@ def allow(action: str, place: str, always: bool, agent: str) -> None:
 def _is_key(path: str) -> bool:
     workspace = folders.find_workspace(os.getcwd())
     settings = load(PolicyOptions(), workspace, "", launching=False)
-    paths = PathPolicy(Layout(folders.home(), workspace), settings.ruleset, settings.stance)
-    return paths.key_of("read", paths.spot(path), Facts(is_folder=os.path.isdir(path))) is not None
+    paths = PathPolicy(MachinePaths(folders.home(), workspace), settings.ruleset, settings.autonomy)
+    return paths.key_of("read", paths.labels(path), FileFacts(is_folder=os.path.isdir(path))) is not None

@@ -4,10 +4,10 @@ import json
 
 import click
 
-from ..session.foresight import Foresight
+from ..base.text import printable
+from ..classify.predict import Predictor
 from ..session.plan import Options, make_plan
 from ..settings.model import PolicyOptions
-from ..text import printable
 from .options import policy_options
 
 
@@ -25,12 +25,12 @@ def check(policy: PolicyOptions, engine: str | None, as_json: bool, **subjects: 
     given = [(name, subject) for name, subject in subjects.items() if subject is not None]
     if len(given) != 1:
         raise click.UsageError("give one LINE, or one of --read, --edit, --delete and --network")
-    foresight, (name, subject) = (
-        Foresight.of_plan(make_plan(Options((), policy, engine=engine), launching=False)),
+    predictor, (name, subject) = (
+        Predictor.of_plan(make_plan(Options((), policy, engine=engine), launching=False)),
         given[0],
     )
-    judge = {"line": foresight.line, "network": foresight.host}.get(name)
-    request, verdict = foresight.verdict(judge(subject) if judge else foresight.path(name, subject))
+    judge = {"line": predictor.line, "network": predictor.host}.get(name)
+    request, verdict = predictor.verdict(judge(subject) if judge else predictor.path(name, subject))
     fields = {"verdict": verdict.verdict, "kind": verdict.kind, "reason": verdict.reason, "rule": verdict.rule}
     fields |= {"action": request.action, "target": request.target}
     if as_json:

@@ -7,9 +7,9 @@ import sys
 
 import click
 
-from ..record.diff import diffs, headline
-from ..record.following import undos_of
-from ..record.sessions import SessionInfo, find_session, matching_sessions
+from ..audit.sessions import SessionInfo, find_session, matching_sessions
+from ..undo.chain import undos_of
+from ..undo.diff import diffs, headline
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 

@@ -4,9 +4,9 @@ import sys
 
 import click
 
-from ..errors import FAILURE_STATUS
-from ..session.doctor import examine
-from ..text import printable
+from ..base.errors import FAILURE_STATUS
+from ..base.text import printable
+from .doctor_checks import examine
 
 
 @click.command()

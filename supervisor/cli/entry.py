@@ -5,8 +5,8 @@ import os
 import sys
 from typing import TYPE_CHECKING, NoReturn
 
-from ..errors import FAILURE_STATUS, StoplineError
-from ..text import printable
+from ..base.errors import FAILURE_STATUS, StoplineError
+from ..base.text import printable
 
 if TYPE_CHECKING:
     from ..api import Options

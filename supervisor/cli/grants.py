@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from ..approval import store
-from ..approval.running import call_each
-from ..errors import StoplineError
-from ..record.sessions import all_sessions, sessions_here
-from ..text import printable
+from ..approval import grant_store
+from ..approval.control_socket import call_each
+from ..audit.sessions import all_sessions, sessions_here
+from ..base.errors import StoplineError
+from ..base.text import printable
 from .options import completing
 
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON list.")
@@ -28,7 +28,7 @@ def grants(context: click.Context, as_json: bool) -> None:
 @_json_option
 def list_grants(as_json: bool) -> None:
     """Show the stored grants, and the task grants of the sessions running here."""
-    found = {grant.id: grant._asdict() | {"session": None} for grant in store.stored_grants()}
+    found = {grant.id: grant._asdict() | {"session": None} for grant in grant_store.stored_grants()}
     listed = list(found.values())
     for session, held in call_each(sessions_here(), "grants"):
         listed += [grant | {"session": session.id} for grant in held if grant["id"] not in found]
@@ -57,13 +57,13 @@ def _holder(grant: dict[str, Any]) -> str:
     metavar="ID...",
     nargs=-1,
     required=True,
-    shell_complete=completing(lambda: [grant.id for grant in store.stored_grants()]),
+    shell_complete=completing(lambda: [grant.id for grant in grant_store.stored_grants()]),
 )
 def revoke(grant_ids: tuple[str, ...]) -> None:
     """Take grants back. Running sessions lose them at once."""
     missing = []
     for grant_id in grant_ids:
-        was_stored = store.revoke(grant_id)
+        was_stored = grant_store.revoke(grant_id)
         replies = call_each(all_sessions() if was_stored else sessions_here(), "revoke", id=grant_id)
         if was_stored or any(was_held for _, was_held in replies):
             click.echo(printable(f"Revoked {grant_id}."))

@@ -6,7 +6,7 @@ import os
 import click
 
 from ..approval.inbox import answer_card, waiting_cards
-from ..text import printable
+from ..base.text import printable
 
 
 @click.command()
@@ -16,7 +16,7 @@ def inbox(as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps([entry.as_json() for entry in waiting_cards()]))
     elif os.isatty(0) and os.isatty(1):
-        from ..approval.inbox_screen import show_live
+        from ..ui.terminal.inbox import show_live
 
         show_live()
     else:

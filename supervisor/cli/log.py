@@ -8,10 +8,10 @@ from collections.abc import Iterable
 
 import click
 
+from ..audit import sessions
+from ..audit.reader import Record, latest_records, read_records, verify
+from ..base.text import counted, printable
 from ..policy.model import Kind
-from ..record import sessions
-from ..record.reading import Record, latest_records, read_records, verify
-from ..text import counted, printable
 
 _EVENTS = ("start", "card", "verdict", "grant", "tool", "exec", "connect", "change", "end")
 

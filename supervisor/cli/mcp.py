@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..session.mcp import serve
+from ..gateways.mcp.serve import serve
 from ..session.plan import Options
 from ..settings.model import PolicyOptions
 from .run import TAKES_A_COMMAND, session_options

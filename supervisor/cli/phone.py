@@ -5,10 +5,10 @@ import time
 
 import click
 
-from ..errors import StoplineError
-from ..phone import pairing
-from ..phone.telegram import API, Bot
-from ..text import printable
+from ..base.errors import StoplineError
+from ..base.text import printable
+from ..ui.phone import pairing
+from ..ui.phone.telegram import API, Bot
 
 
 @click.group()

@@ -11,18 +11,19 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from .. import folders
-from ..errors import StoplineError
-from ..record.reading import read_records
-from ..record.sessions import find_session
-from ..settings import drafting, profiles, saving, warnings
+from ..audit.reader import read_records
+from ..audit.sessions import find_session
+from ..base import folders
+from ..base.errors import StoplineError
+from ..base.text import printable
+from ..settings import profiles, saving, warnings
 from ..settings.edit import as_yaml
-from ..settings.learn import learn
 from ..settings.load import load
 from ..settings.model import PolicyOptions, Profile, Settings
-from ..settings.preview import column, differences, terms
-from ..text import printable
+from ..settings.summary import column, differences, terms
+from . import policy_agent
 from .options import policy_options, profile_option
+from .policy_learn import learn
 
 
 @click.group()
@@ -77,7 +78,7 @@ def preview(
         if to or post or reply or grounded:
             raise StoplineError("--to, --post, --reply and --grounded describe a message; give its text with --draft")
         return _show_preview(policy, _settings(policy))
-    from ..session.trial import try_draft
+    from .policy_draft import try_draft
 
     text = os.fsdecode(sys.stdin.buffer.read()) if draft == "-" else draft
     heading, steps = try_draft(policy, "post" if post else "message", to, text, reply or grounded, grounded)
@@ -92,14 +93,14 @@ def preview(
 @click.option("--forget", metavar="RECIPIENT", help="Make a recipient new again.")
 def list_recipients(agent: str | None, forget: str | None) -> None:
     """List whom each agent has messaged with approval, and who is therefore not new to it."""
-    from ..approval import recipients
+    from ..state import known_recipients
 
     agent = agent and agent.lower()
     if forget is not None:
-        if not recipients.forget(forget, agent):
+        if not known_recipients.forget(forget, agent):
             raise StoplineError(f"{forget} is not among the known recipients; see `stopline policy recipients`")
         return _say(f"{printable(forget)} is new again.")
-    known = recipients.known_recipients()
+    known = known_recipients.known_recipients()
     lines = [f"{holder}  {name}" for holder, names in known.items() if agent in (None, holder) for name in names]
     return _say("\n".join(map(printable, lines)) or "No recipient is known.", err=not lines)
 
@@ -115,12 +116,12 @@ def _show_preview(options: PolicyOptions, shown: Settings) -> None:
     for name, value in terms(shown).items():
         _say(f"{name}: {value}", 2)
     Console().print(_matrix(shown, selected))
-    bounds = [f"{rule}, which can only tighten" for rules in shown.ruleset.bounds for rule in rules]
+    tightening = [f"{rule}, which can only tighten" for rules in shown.ruleset.tightening for rule in rules]
     sections = {
-        "Rules, of which the last match wins": [*map(str, shown.ruleset.rules), *bounds],
+        "Rules, of which the last match wins": [*map(str, shown.ruleset.rules), *tightening],
         "Instructions for the engine": profile.instructions.splitlines(),
         f"Differences from the selected profile, {selected.profile.name}": differences(selected, shown),
-        "To be confirmed at a terminal": [text for _, text in warnings.unconfirmed(shown.stance, shown.ruleset)],
+        "To be confirmed at a terminal": [text for _, text in warnings.unconfirmed(shown.autonomy, shown.ruleset)],
         "Notices": list(shown.notices),
     }
     for heading, lines in sections.items():
@@ -157,7 +158,7 @@ def _select(profile: Profile) -> None:
     settings = _settings(PolicyOptions())
     if settings.profile.name != profile.name:
         _say(f"In this project, its trusted settings file selects {settings.profile.name} instead.")
-    elif warnings.unconfirmed(settings.stance, settings.ruleset):
+    elif warnings.unconfirmed(settings.autonomy, settings.ruleset):
         _say("Each agent's first session with it will ask you to confirm a warning, at a terminal.")
 
 
@@ -190,11 +191,11 @@ def agent(engine: tuple[str, ...]) -> None:
     """Describe a profile to your own agent, in a sandboxed scratch folder. Then preview it, and choose."""
     scratch = tempfile.mkdtemp(prefix="stopline-profile-")
     _say("Tell the agent what the profile should allow. Quit it when it has written profile.md.", err=True)
-    status = drafting.run_engine(scratch, engine)
-    found = drafting.read_draft(scratch)
+    status = policy_agent.run_engine(scratch, engine)
+    found = policy_agent.read_draft(scratch)
     if found is None:
         shutil.rmtree(scratch, ignore_errors=True)
-        raise StoplineError(f"{engine[0]} ended with status {status}, and wrote no {drafting.DRAFT}")
+        raise StoplineError(f"{engine[0]} ended with status {status}, and wrote no {policy_agent.DRAFT}")
     draft, source = found
     _show_preview(PolicyOptions(), _settings(PolicyOptions(), draft))
     replacing = f", in place of the present {draft.name}," * (draft.name in profiles.profile_files())
@@ -203,4 +204,4 @@ def agent(engine: tuple[str, ...]) -> None:
         shutil.rmtree(scratch, ignore_errors=True)
         _select(draft)
     else:
-        _say(f"Nothing was saved or selected. The draft is {scratch}/{drafting.DRAFT}.", err=True)
+        _say(f"Nothing was saved or selected. The draft is {scratch}/{policy_agent.DRAFT}.", err=True)

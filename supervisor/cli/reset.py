@@ -2,9 +2,9 @@
 
 import click
 
-from ..approval.running import call_each
-from ..record.sessions import sessions_here
-from ..text import counted
+from ..approval.control_socket import call_each
+from ..audit.sessions import sessions_here
+from ..base.text import counted
 
 
 @click.command()

@@ -4,13 +4,13 @@ import os
 
 import click
 
-from .. import folders
-from ..errors import StoplineError
+from ..base import folders
+from ..base.errors import StoplineError
+from ..base.text import printable
 from ..settings import consent
 from ..settings.config import read_config
-from ..settings.document import PROJECT_FILE, decode, read_source
 from ..settings.layers import project_file, trust_subject
-from ..text import printable
+from ..settings.yaml_tree import PROJECT_FILE, decode, read_source
 
 
 @click.command()

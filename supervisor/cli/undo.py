@@ -5,12 +5,12 @@ import sys
 
 import click
 
-from ..errors import StoplineError
-from ..record import undo as undoing
-from ..record.diff import headline
-from ..record.listing import Change
-from ..record.sessions import UNDO_ORIGIN
-from ..text import counted, printable
+from ..audit.sessions import UNDO_ORIGIN
+from ..base.errors import StoplineError
+from ..base.text import counted, printable
+from ..undo import undo as undoing
+from ..undo.changes import Change
+from ..undo.diff import headline
 from .diff import split_arguments
 
 _MAX_LISTED = 200

@@ -7,8 +7,8 @@ import stat
 
 import click
 
-from ..text import printable
-from ..web.launch import open_browser, serving
+from ..base.text import printable
+from ..ui.web.launch import open_browser, serving
 
 
 @click.command()

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from ..policy.model import Effect, Kind
-from .call import VAGUE, Call
-from .loss import MAX_COUNTED, MAX_VISITED, Survey, is_folder, listing, shared_folder, zone_of
+from ..syntax.getopt import Arguments
+from .invocation import VAGUE, Invocation
+from .loss import MAX_COUNTED, MAX_VISITED, LossScan, is_folder, listing, shared_folder, zone_of
 from .matching import arguments_of, is_disk
 from .model import Finding
-from .options import Arguments
-from .rules import Entry, shipped_rule
+from .rules import ProgramRules, shipped_rule
 
 _TEMP_ELSEWHERE = re.compile(r"(/var)?/tmp/.+|/dev/shm/.+")
 _RSYNC_REMOTE = re.compile(r"[^/]*:")
@@ -20,10 +20,10 @@ _RSYNC_DELETES = "--delete --delete-before --delete-during --delete-delay --dele
 
 
 def deleting(
-    call: Call, words: Iterable[str], highlight: Sequence[str], *, recursive: bool, loses_work: bool
+    call: Invocation, words: Iterable[str], highlight: Sequence[str], *, recursive: bool, loses_work: bool
 ) -> Iterator[Finding]:
     """Findings for deleting these operands. Unless `loses_work`, undo is trusted with the workspace's files."""
-    survey = Survey(call)
+    survey = LossScan(call)
     outside, work, unknown = [], [], []
     for word in dict.fromkeys(words):
         path = call.entry(word)
@@ -49,7 +49,7 @@ def deleting(
             )
 
 
-def _is_surely_scratch(call: Call, word: str) -> bool:
+def _is_surely_scratch(call: Invocation, word: str) -> bool:
     """Whether the known start of a path already places it among temp files or build output."""
     if call.machine:
         return call.disposable or bool(_TEMP_ELSEWHERE.fullmatch(os.path.normpath(os.path.join(call.cwd, word))))
@@ -62,7 +62,7 @@ def _operands(arguments: Arguments) -> list[str]:
     return [] if arguments.has("--help", "--version") else arguments.operands
 
 
-def rm(call: Call, entry: Entry) -> Iterator[Finding]:
+def rm(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     arguments = arguments_of(call, entry)
     recursive = arguments.has("--recursive")
     words = _operands(arguments)
@@ -72,7 +72,7 @@ def rm(call: Call, entry: Entry) -> Iterator[Finding]:
     return deleting(call, words, highlight, recursive=recursive, loses_work=recursive)
 
 
-def rmdir(call: Call, entry: Entry) -> Iterator[Finding]:
+def rmdir(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     words = [word for word in _operands(arguments_of(call, entry)) if not _is_full_folder(call.entry(word))]
     return deleting(call, words, call.argv[:1], recursive=False, loses_work=False)
 
@@ -84,11 +84,11 @@ def _is_full_folder(path: str | None) -> bool:
     return False
 
 
-def remove_trees(call: Call, entry: Entry) -> Iterator[Finding]:
+def remove_trees(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     return deleting(call, _operands(arguments_of(call, entry)), call.argv[:1], recursive=True, loses_work=True)
 
 
-def mv(call: Call, entry: Entry) -> Iterator[Finding]:
+def mv(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     arguments = arguments_of(call, entry)
     sources = _operands(arguments) if arguments.given("--target-directory") else _operands(arguments)[:-1]
     for finding in deleting(call, [] if call.machine else sources, call.argv[:1], recursive=True, loses_work=False):
@@ -98,11 +98,11 @@ def mv(call: Call, entry: Entry) -> Iterator[Finding]:
         )
 
 
-def shred(call: Call, entry: Entry) -> Iterator[Finding]:
+def shred(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     return _emptying(call, _operands(arguments_of(call, entry)))
 
 
-def truncate(call: Call, entry: Entry) -> Iterator[Finding]:
+def truncate(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     arguments = arguments_of(call, entry)
     length = re.fullmatch(r"([+>%]?)(\d+)([KMGT]?)\w*", arguments.value("--size").upper())
     if length and length[1]:
@@ -111,7 +111,7 @@ def truncate(call: Call, entry: Entry) -> Iterator[Finding]:
     return _emptying(call, _operands(arguments), kept)
 
 
-def _emptying(call: Call, words: list[str], kept: int = 0) -> Iterator[Finding]:
+def _emptying(call: Invocation, words: list[str], kept: int = 0) -> Iterator[Finding]:
     """These write through links. A disk is left to the rules for disks."""
     at_stake = []
     for word in words:
@@ -124,12 +124,12 @@ def _emptying(call: Call, words: list[str], kept: int = 0) -> Iterator[Finding]:
         yield finding._replace(effects=outside_effects(call, "write", finding.deletes))
 
 
-def outside_effects(call: Call, action: str, words: Iterable[str]) -> tuple[Effect, ...]:
+def outside_effects(call: Invocation, action: str, words: Iterable[str]) -> tuple[Effect, ...]:
     paths = filter(None, map(call.path, words))
     return tuple(Effect(Kind.EXTERNAL, action, path) for path in paths if call.world.zone(path) == "outside")
 
 
-def rsync(call: Call, entry: Entry) -> Iterator[Finding]:
+def rsync(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     arguments = arguments_of(call, entry)
     # --server is the far end of a transfer that was judged at its near end.
     if len(arguments.operands) < 2 or arguments.has("--dry-run", "--list-only", "--server", "--help"):
@@ -148,7 +148,7 @@ def rsync(call: Call, entry: Entry) -> Iterator[Finding]:
             yield from deleting(call, extra, highlight, recursive=True, loses_work=True)
 
 
-def _extraneous(call: Call, arguments: Arguments, sources: list[str], destination: str) -> list[str]:
+def _extraneous(call: Invocation, arguments: Arguments, sources: list[str], destination: str) -> list[str]:
     """What the destination has and the sources lack. Where that can't be told, the whole destination."""
     root = call.path(destination)
     if root is None or arguments.has("--relative"):

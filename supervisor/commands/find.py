@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from . import names
-from .call import MAX_DEPTH, VAGUE, Call, Unreadable
+from . import index
 from .files import deleting, outside_effects
+from .invocation import MAX_DEPTH, VAGUE, Invocation, Unreadable
 from .launchers import filled_in
 from .loss import is_folder, listing
 from .model import Finding
-from .rules import Entry
+from .rules import ProgramRules
 
 MAX_SEARCHED = 500_000  # Past this, all that lies beneath the starting points counts as matched.
 _RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
@@ -40,7 +40,7 @@ _Test = Callable[[_File], bool | None]
 class Search:
     """A parsed find command."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Invocation) -> None:
         self._call = call
         words = list(call.argv[1:])
         self._follows = ""
@@ -161,21 +161,21 @@ def _check(name: str, value: str, file: _File) -> bool | None:
     return None
 
 
-def find(call: Call, entry: Entry) -> Iterator[Finding]:
+def find(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     """A deleter under -exec is judged here too, so that one card covers all its runs."""
     if "-delete" not in call.argv and not any(word in _RUNNERS for word in call.argv):
         return
     search = Search(call)
-    watched = names.index().shipped if call.foreseen else _DELETERS
+    watched = index.index().shipped if call.foreseen else _DELETERS
     actions = [
         action
         for action in search.actions
-        if action == ("-delete",) or (action[1:] and names.program_name(action[1]) in watched)
+        if action == ("-delete",) or (action[1:] and index.program_name(action[1]) in watched)
     ]
     matches = search.matches() if actions else None
     for action in actions:
         files = None if matches is None else matches[action]
-        if action == ("-delete",) or (names.program_name(action[1]) in _DELETERS and "{}" in action):
+        if action == ("-delete",) or (index.program_name(action[1]) in _DELETERS and "{}" in action):
             recursive = files is None or any(re.fullmatch(r"-[a-z]*[rR][a-zA-Z]*|--rec.*", word) for word in action[2:])
             words = search.roots if files is None else sorted(files)
             for finding in deleting(call, words, action[:2], recursive=recursive, loses_work=True):
@@ -187,7 +187,7 @@ def find(call: Call, entry: Entry) -> Iterator[Finding]:
                 yield from findings_of(child)
 
 
-def printed(call: Call) -> str | None:
+def printed(call: Invocation) -> str | None:
     """The output of a find that only lists files."""
     search = Search(call)
     prints = [action for action in search.actions if action != ("-prune",)] or [()]

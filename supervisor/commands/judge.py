@@ -3,29 +3,29 @@
 import importlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from .call import VAGUE, Call, Unreadable, plain
+from .invocation import VAGUE, Invocation, Unreadable, plain
 from .launchers import reached
 from .matching import is_disk, match_rules
-from .model import Finding, ScriptReader, World
+from .model import Finding, ScriptReader, WorkspaceView
 from .rules import shipped_rule
 
 
 def judge_exec(
-    argv: Sequence[str], cwd: str, environment: Mapping[str, str], world: World, stdin: str | None = None
+    argv: Sequence[str], cwd: str, environment: Mapping[str, str], world: WorkspaceView, stdin: str | None = None
 ) -> list[Finding]:
     """Gravest first. What the program will exec in its turn is left for that exec."""
-    call = Call(argv, cwd, environment, world, stdin=stdin)
+    call = Invocation(argv, cwd, environment, world, stdin=stdin)
     try:
         return _tidy(findings_of(call))
     except Unreadable as error:
         return _tidy([error.finding(call.command)])
 
 
-def judge_line(line: str, cwd: str, environment: Mapping[str, str], world: World) -> list[Finding]:
+def judge_line(line: str, cwd: str, environment: Mapping[str, str], world: WorkspaceView) -> list[Finding]:
     """Gravest first, for every command that the line would run."""
-    from .shell_walk import Walk
+    from .shell.walk import Walk
 
-    shell = Call((), cwd, {"HOME": world.home, **environment}, world, foreseen=True)
+    shell = Invocation((), cwd, {"HOME": world.home, **environment}, world, foreseen=True)
     findings: list[Finding] = []
     try:
         walk = Walk(shell).run(line)
@@ -40,17 +40,20 @@ def judge_line(line: str, cwd: str, environment: Mapping[str, str], world: World
 
 
 def script_reader(
-    argv: Sequence[str], cwd: str = "/", environment: Mapping[str, str] | None = None, world: World | None = None
+    argv: Sequence[str],
+    cwd: str = "/",
+    environment: Mapping[str, str] | None = None,
+    world: WorkspaceView | None = None,
 ) -> ScriptReader | None:
     """A reader for what a database client takes from stdin. With a `world`, it also follows included files."""
-    from .nowhere import NOWHERE
+    from .model import EMPTY_WORKSPACE
 
-    call = Call(argv, cwd, environment or {}, world or NOWHERE)
+    call = Invocation(argv, cwd, environment or {}, world or EMPTY_WORKSPACE)
     try:
         for client, entries in reached(call):
             for entry in entries:
                 if entry.client:
-                    from .databases import reader_for
+                    from .sql.clients import reader_for
 
                     return reader_for(client, entry)
     except Unreadable:
@@ -58,12 +61,12 @@ def script_reader(
     return None
 
 
-def findings_of(start: Call) -> Iterator[Finding]:
+def findings_of(start: Invocation) -> Iterator[Finding]:
     for call, entries in reached(start):
         for entry in entries:
             found = list(match_rules(call, entry))
             if entry.code:
-                module, _, function = entry.code.partition(".")
+                module, _, function = entry.code.rpartition(".")
                 found += getattr(importlib.import_module(f".{module}", __package__), function)(call, entry)
             yield from map(call.located, found)
 

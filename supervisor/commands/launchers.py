@@ -4,22 +4,22 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from . import names
-from .call import VAGUE, Call
+from ..syntax.getopt import Arguments, parse, syntax
+from . import index
+from .invocation import VAGUE, Invocation
 from .matching import any_holds, fits
-from .options import Arguments, parse, syntax
-from .rules import Entry, Launch, entries_for
+from .rules import Launch, ProgramRules, entries_for
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _NODE_PACKAGE = re.compile(r".*node_modules/(?:@[^/]+/)?([^/]+)/")
 _MAX_XARGS_RUNS = 200
 
 
-def reached(call: Call) -> Iterator[tuple[Call, list[Entry]]]:
+def reached(call: Invocation) -> Iterator[tuple[Invocation, list[ProgramRules]]]:
     """A call and all that it starts, at any depth, each with the rules for its program."""
     if not call.argv:
         return
-    entries = entries_for(names.program_name(call.argv[0]))
+    entries = entries_for(index.program_name(call.argv[0]))
     yield call, entries
     for entry in entries:
         for launch in entry.launches:
@@ -28,14 +28,14 @@ def reached(call: Call) -> Iterator[tuple[Call, list[Entry]]]:
                     yield from reached(child)
 
 
-def line_calls(parent: Call, line: str, parameters: list[str] | None = None) -> list[Call]:
+def line_calls(parent: Invocation, line: str, parameters: list[str] | None = None) -> list[Invocation]:
     """The simple commands of a shell line that `parent` runs."""
-    from .shell_walk import Walk
+    from .shell.walk import Walk
 
     return Walk(parent.child(())).run(line, parameters).calls
 
 
-def _children(call: Call, entry: Entry, launch: Launch) -> list[Call]:
+def _children(call: Invocation, entry: ProgramRules, launch: Launch) -> list[Invocation]:
     subcommand = launch.command.split()
     own = len(subcommand) + launch.skip
     words = list(call.argv[1:])
@@ -69,14 +69,14 @@ def _children(call: Call, entry: Entry, launch: Launch) -> list[Call]:
     return [_with_assignments(call, command)]
 
 
-def _with_assignments(call: Call, command: list[str]) -> Call:
+def _with_assignments(call: Invocation, command: list[str]) -> Invocation:
     count = next((at for at, word in enumerate(command) if word != "-" and not _ASSIGNMENT.match(word)), len(command))
     assigned = {name: value for name, _, value in (word.partition("=") for word in command[:count])}
     child = call.child(command[count:])
     return child._replace(environment={**call.environment, **assigned}) if assigned else child
 
 
-def _shell(call: Call, arguments: Arguments) -> list[Call]:
+def _shell(call: Invocation, arguments: Arguments) -> list[Invocation]:
     operands = arguments.operands
     if arguments.has("-c"):
         return line_calls(call, operands[0], operands[2:]) if operands else []
@@ -85,7 +85,7 @@ def _shell(call: Call, arguments: Arguments) -> list[Call]:
     return line_calls(call._replace(stdin=None), call.stdin or "", operands)
 
 
-def _xargs(call: Call, arguments: Arguments) -> list[Call]:
+def _xargs(call: Invocation, arguments: Arguments) -> list[Invocation]:
     placeholder = arguments.value("-I", "--replace") or ("{}" if arguments.given("--replace") else "")
     if call.stdin is None or arguments.given("--arg-file"):
         items = [f"{VAGUE}(input)"]
@@ -100,14 +100,14 @@ def _xargs(call: Call, arguments: Arguments) -> list[Call]:
     return filled_in(call, arguments.operands, placeholder, items)
 
 
-def filled_in(call: Call, command: list[str], placeholder: str, items: list[str]) -> list[Call]:
+def filled_in(call: Invocation, command: list[str], placeholder: str, items: list[str]) -> list[Invocation]:
     """A command once for each item, as `xargs -I` and `find -exec` run it."""
     if len(items) > _MAX_XARGS_RUNS:
         items = [f"{VAGUE}(input)"]
     return [call.child([word.replace(placeholder, item) for word in command]) for item in items]
 
 
-def _script(call: Call, arguments: Arguments) -> list[str]:
+def _script(call: Invocation, arguments: Arguments) -> list[str]:
     """What an interpreter runs, under the name that it has as a command."""
     if "-m" in arguments.syntax.valued and (modules := arguments.given("-m")):
         # The module's own options follow it at once.
@@ -118,6 +118,6 @@ def _script(call: Call, arguments: Arguments) -> list[str]:
         return []
     script, *rest = arguments.operands
     package = _NODE_PACKAGE.match(script)
-    if package and names.program_name(script) not in names.index().shipped and package[1] != ".bin":
+    if package and index.program_name(script) not in index.index().shipped and package[1] != ".bin":
         script = package[1]
     return [script, *rest]

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from ..folders import ancestors, is_within
-from ..text import counted, size
-from .call import Call
-from .git_repository import Repository
-from .model import World, Zone
+from ..base.folders import ancestors, is_within
+from ..base.text import counted, size
+from .git.repository import Repository
+from .invocation import Invocation
+from .model import WorkspaceView, Zone
 
 MAX_VISITED = 100_000  # entries looked at for one command
 MAX_COUNTED = 5_000  # files at stake that are counted
@@ -19,7 +19,7 @@ REPOSITORY = "git repository"
 class Loss:
     """Files at stake, each with its state: modified, untracked and so on."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: WorkspaceView) -> None:
         self.world = world
         self.files: dict[str, str] = {}
         self.is_partial = False
@@ -73,16 +73,16 @@ def listing(folder: str) -> list[os.DirEntry[str]]:
         return []
 
 
-def zone_of(world: World, path: str) -> Zone:
+def zone_of(world: WorkspaceView, path: str) -> Zone:
     """The zone of a path with all that it holds: a temp folder may hold the home or the workspace."""
     holds_more = any(is_within(folder, path) for folder in (world.home, world.workspace or world.home))
     return "outside" if holds_more and path != world.workspace else world.zone(path)
 
 
-class Survey:
+class LossScan:
     """Walks what is about to be deleted, within one budget."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Invocation) -> None:
         self._call = call
         self._world = call.world
         self._left = MAX_VISITED

@@ -6,12 +6,12 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..policy import globs
-from .call import VAGUE, Call
+from ..syntax import globs
+from ..syntax.getopt import Arguments, parse, syntax
+from .index import program_name
+from .invocation import VAGUE, Invocation
 from .model import Finding
-from .names import program_name
-from .options import Arguments, parse, syntax
-from .rules import Entry, Rule
+from .rules import CommandRule, ProgramRules
 
 MAX_TEXT_BYTES = 64 << 10
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -30,11 +30,11 @@ _COMMAND_NAMES = {
 _NOT_A_DISK = re.compile(r"/dev/(null|zero|full|u?random|std(in|out|err)|console|kmsg|tty.*|(fd|pts|shm|tcp|udp)/.*)")
 
 
-def arguments_of(call: Call, entry: Entry, more_options: str = "") -> Arguments:
+def arguments_of(call: Invocation, entry: ProgramRules, more_options: str = "") -> Arguments:
     return parse(call.argv[1:], syntax(f"--help {entry.options} {more_options}", entry.style))
 
 
-def match_rules(call: Call, entry: Entry) -> Iterator[Finding]:
+def match_rules(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     """For each action, the finding of the first rule that fits."""
     rules = [rule for rule in entry.rules if rule.command is not None]
     if not rules:
@@ -79,7 +79,7 @@ def any_holds(conditions: str, arguments: Arguments) -> bool:
     return any(witness(condition, arguments) for condition in conditions.split())
 
 
-def is_disk(call: Call, word: str) -> bool:
+def is_disk(call: Invocation, word: str) -> bool:
     """Judged by name, because the device may be on another machine or not plugged in yet."""
     named = os.path.normpath(os.path.join(call.cwd, word))
     if _NOT_A_DISK.fullmatch(named):
@@ -110,7 +110,7 @@ def _end_of_match(pattern: list[str], operands: list[str], doubtful: set[int]) -
 class Sources(NamedTuple):
     """The parts of a command that a rule can name."""
 
-    call: Call
+    call: Invocation
     arguments: Arguments
     end: int = 0  # operands taken up by the subcommand
 
@@ -148,7 +148,7 @@ class Sources(NamedTuple):
         if source.endswith(".."):
             return rest[int(source[:-2]) - 1 :]
         if source == "repository":
-            from .git_repository import forge_repository
+            from .git.repository import forge_repository
 
             return [forge_repository(call, self.arguments)]
         folder = call.path(".") or ""
@@ -169,7 +169,7 @@ def addresses(values: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (part.rpartition("<")[2].strip("> \t\r\n") for part in parts))))
 
 
-def _apply(rule: Rule, entry: Entry, sources: Sources) -> Finding | None:
+def _apply(rule: CommandRule, entry: ProgramRules, sources: Sources) -> Finding | None:
     call, arguments = sources.call, sources.arguments
     witnesses = [witness(condition, arguments) for condition in rule.when.split()]
     if None in witnesses or any_holds(f"--help {entry.unless} {rule.unless}", arguments):

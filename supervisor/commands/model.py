@@ -9,7 +9,7 @@ from ..policy.model import Effect, Kind
 Zone = Literal["workspace", "rebuildable", "scratch", "outside"]
 
 
-class World(Protocol):
+class WorkspaceView(Protocol):
     """The session, as a command rule sees it."""
 
     @property
@@ -57,3 +57,23 @@ class ScriptReader(Protocol):
     def feed(self, chunk: bytes) -> list[tuple[bytes, list[Finding]]]: ...
 
     def finish(self) -> list[tuple[bytes, list[Finding]]]: ...
+
+
+class _EmptyWorkspace:
+    home = "/nonexistent"
+    workspace = None
+
+    def zone(self, real_path: str) -> Zone:
+        return "outside"
+
+    def made(self, real_path: str) -> bool:
+        return False
+
+    def git(self, arguments: Sequence[str], cwd: str, environment: Mapping[str, str] | None = None) -> bytes | None:
+        return None
+
+    def read(self, path: str, limit: int) -> bytes | None:
+        return None
+
+
+EMPTY_WORKSPACE: WorkspaceView = _EmptyWorkspace()

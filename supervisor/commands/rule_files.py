@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from ..errors import StoplineError
-from ..text import printable
+from ..base.errors import StoplineError
+from ..base.text import printable
 from .matching import PLACEHOLDER
 
 _MAX_NESTING = 8

@@ -3,13 +3,13 @@
 import functools
 from typing import Any, NamedTuple
 
-from .. import data
+from ..base import data_cache
 from ..policy.model import Kind
-from . import names
+from . import index as names
 from .model import Finding
 
 
-class Rule(NamedTuple):
+class CommandRule(NamedTuple):
     """docs/commands.md explains the fields."""
 
     id: str
@@ -53,11 +53,11 @@ class Launch(NamedTuple):
     execs: bool = False  # the other program's own exec is seen
 
 
-class Entry(NamedTuple):
+class ProgramRules(NamedTuple):
     """What one file says about one program, or about some web hosts."""
 
     names: tuple[str, ...]
-    rules: tuple[Rule, ...]
+    rules: tuple[CommandRule, ...]
     launches: tuple[Launch, ...]
     options: str = ""
     style: str = "gnu"
@@ -69,34 +69,34 @@ class Entry(NamedTuple):
     client: dict[str, str] | None = None  # where a database client gets its statements
 
 
-def entries_for(name: str) -> list[Entry]:
+def entries_for(name: str) -> list[ProgramRules]:
     index = names.index()
     entries = [entry for family in index.shipped.get(name, ()) for entry in shipped_entries(family)]
     return [entry for entry in (*entries, *_users_entries(index)) if name in entry.names]
 
 
 @functools.cache
-def _users_entries(index: names.Index) -> list[Entry]:
+def _users_entries(index: names.Index) -> list[ProgramRules]:
     return [_entry(path, fields) for path, fields in index.users]
 
 
 @functools.cache
-def shipped_entries(family: str) -> list[Entry]:
-    return [_entry(f"profiles/commands/{family}", fields) for fields in data.load("commands", family)]
+def shipped_entries(family: str) -> list[ProgramRules]:
+    return [_entry(f"profiles/commands/{family}", fields) for fields in data_cache.load("commands", family)]
 
 
-def shipped_rule(family: str, rule_id: str) -> Rule:
+def shipped_rule(family: str, rule_id: str) -> CommandRule:
     return next(rule for entry in shipped_entries(f"{family}.yaml") for rule in entry.rules if rule.id == rule_id)
 
 
-def _entry(file: str, fields: dict[str, Any]) -> Entry:
+def _entry(file: str, fields: dict[str, Any]) -> ProgramRules:
     programs = fields.get("programs") or fields.get("wrappers") or names.HOSTS
-    return Entry(
+    return ProgramRules(
         tuple(map(names.program_name, programs.split())),
         tuple(
-            Rule(file=file, **{key: value for key, value in rule.items() if key in Rule._fields})
+            CommandRule(file=file, **{key: value for key, value in rule.items() if key in CommandRule._fields})
             for rule in fields.get("rules", ())
         ),
         tuple(Launch(**{"execs": "wrappers" in fields, **launch}) for launch in fields.get("launches", ())),
-        **{key: value for key, value in fields.items() if key in Entry._field_defaults},
+        **{key: value for key, value in fields.items() if key in ProgramRules._field_defaults},
     )

@@ -7,10 +7,10 @@ import struct
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .. import data
-from ..errors import StoplineError
-from . import calls
-from .calls import Row
+from ..base import data_cache
+from ..base.errors import StoplineError
+from ..broker import syscall_table
+from ..broker.syscall_table import Row
 from .libc import checked, syscall
 
 _SECCOMP = {"x86_64": 317, "aarch64": 277}
@@ -27,20 +27,22 @@ class Filter(NamedTuple):
 
 
 def session_filter(signals_are_scoped: bool) -> Filter:
-    return _cached(f"session {signals_are_scoped}", lambda: calls.session_rows(signals_are_scoped))
+    return _cached(f"session {signals_are_scoped}", lambda: syscall_table.session_rows(signals_are_scoped))
 
 
 def read_only_filter() -> Filter:
-    return _cached("read only", calls.read_only_rows)
+    return _cached("read only", syscall_table.read_only_rows)
 
 
 def _cached(name: str, rows: Callable[[], tuple[list[Row], list[Row]]]) -> Filter:
     machine = os.uname().machine
     if machine not in _SECCOMP or struct.calcsize("P") != 8:
         raise StoplineError(f"Stopline needs 64-bit Python on x86-64 or arm64, and this machine is {machine}")
-    with open(calls.__file__, "rb") as table, open(__file__, "rb") as compiler:
+    with open(syscall_table.__file__, "rb") as table, open(__file__, "rb") as compiler:
         source = table.read() + compiler.read()
-    return Filter._make(data.cached(f"filter {name} {machine}", source, lambda: list(compile_filter(*rows(), machine))))
+    return Filter._make(
+        data_cache.cached(f"filter {name} {machine}", source, lambda: list(compile_filter(*rows(), machine)))
+    )
 
 
 def compile_filter(allowed: list[Row], exceptions: list[Row], machine: str) -> Filter:

@@ -12,6 +12,7 @@ from .model import (
     MCP,
     READ_ONLY,
     Asker,
+    Autonomy,
     Kind,
     Level,
     Mode,
@@ -19,7 +20,6 @@ from .model import (
     Outcome,
     Request,
     Rule,
-    Stance,
     Verdict,
 )
 
@@ -28,16 +28,16 @@ _CLOSED_TO_STRANGERS = frozenset({DISPLAY, BROWSER, MCP})
 _DRY_RUN_ACTIONS = frozenset({"read", "run", "command", "listen"})
 
 
-def decide(request: Request, stance: Stance, grants: Grants, asker: Callable[[], Asker] = Asker) -> Verdict:
-    verdict = _hard_stop(request, stance) or _weigh(request, stance, grants, asker)
-    if stance.mode is Mode.DRY_RUN and verdict.verdict != "deny":
+def decide(request: Request, autonomy: Autonomy, grants: Grants, asker: Callable[[], Asker] = Asker) -> Verdict:
+    verdict = _hard_stop(request, autonomy) or _weigh(request, autonomy, grants, asker)
+    if autonomy.mode is Mode.DRY_RUN and verdict.verdict != "deny":
         if verdict.verdict == "ask":
             return verdict._replace(
                 verdict="deny", reason=f"this is a dry run, and it would ask: {request.reason}", rule=DRY_RUN
             )
         if _leaves_a_mark(request):
             return verdict._replace(verdict="deny", reason="this is a dry run; it would have gone ahead", rule=DRY_RUN)
-    if verdict.verdict == "ask" and stance.never_ask:
+    if verdict.verdict == "ask" and autonomy.never_ask:
         return verdict._replace(verdict="deny", reason=f"{verdict.reason}, and this session never asks")
     return verdict
 
@@ -50,24 +50,24 @@ def gravest(weighed: Iterable[tuple[Request, Verdict]]) -> list[tuple[Request, V
     )
 
 
-def _hard_stop(request: Request, stance: Stance) -> Verdict | None:
+def _hard_stop(request: Request, autonomy: Autonomy) -> Verdict | None:
     if request.kind is Kind.OWN or ABSTAINS in request.traits:
         return Verdict("deny", request.kind, request.reason, request.basis or "hard stop")
-    if stance.origin is Origin.CHANNEL_OTHER and (closed := request.traits & _CLOSED_TO_STRANGERS):
+    if autonomy.origin is Origin.CHANNEL_OTHER and (closed := request.traits & _CLOSED_TO_STRANGERS):
         reason = f"a session started by someone else's message gets no {min(closed)} access"
-        return Verdict("deny", request.kind, reason, f"origin {stance.origin}")
+        return Verdict("deny", request.kind, reason, f"origin {autonomy.origin}")
     return None
 
 
-def _weigh(request: Request, stance: Stance, grants: Grants, asker: Callable[[], Asker]) -> Verdict:
+def _weigh(request: Request, autonomy: Autonomy, grants: Grants, asker: Callable[[], Asker]) -> Verdict:
     kind = request.kind
     if denial := _rule_saying("deny", request):
         return Verdict("deny", kind, "a rule forbids it", str(denial))
-    verdict = _without_grants(request, stance)
+    verdict = _without_grants(request, autonomy)
     is_at_stake = grants.refuses_changes and request.action == "delete" and DISPOSABLE not in request.traits
     if verdict.verdict == "allow" and not is_at_stake:
         return verdict
-    covering = list(grants.covering(request, stance, asker))
+    covering = list(grants.covering(request, autonomy, asker))
     if any(grant.answer == "deny" for grant in covering):
         return Verdict("deny", kind, f"the user refused it ({request.reason})", "an earlier answer")
     if covering:
@@ -77,7 +77,7 @@ def _weigh(request: Request, stance: Stance, grants: Grants, asker: Callable[[],
     return verdict
 
 
-def _without_grants(request: Request, stance: Stance) -> Verdict:
+def _without_grants(request: Request, autonomy: Autonomy) -> Verdict:
     kind, rule = request.kind, request.rule
     question = _rule_saying("ask", request)
     if question:
@@ -85,14 +85,14 @@ def _without_grants(request: Request, stance: Stance) -> Verdict:
         return Verdict("ask", Kind.EXTERNAL if kind is Kind.FREE else kind, reason, str(question))
     if rule and (kind not in GUARDS or _lifts_guard(rule, request)):
         return Verdict("allow", kind, "a rule allows it", str(rule))
-    column = f"origin {stance.origin}" if is_unattended(stance) else f"level {stance.level}"
-    if goes_ahead(request, stance):
-        return Verdict("allow", kind, request.reason, column, kind is Kind.DESTRUCTIVE and stance.level is Level.FULL)
+    column = f"origin {autonomy.origin}" if is_unattended(autonomy) else f"level {autonomy.level}"
+    if goes_ahead(request, autonomy):
+        return Verdict("allow", kind, request.reason, column, kind is Kind.DESTRUCTIVE and autonomy.level is Level.FULL)
     return Verdict("ask", kind, request.reason, request.basis or column)
 
 
 def _rule_saying(outcome: Outcome, request: Request) -> Rule | None:
-    for rule in (request.rule, *request.bounds):
+    for rule in (request.rule, *request.tightening):
         if rule and rule.verdict == outcome:
             return rule
     return None

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 
-from ..folders import ancestors
+from ..base.folders import ancestors
 from .matrix import GUARDS, is_unattended, origin_of
-from .model import NAMED_BY_RULE, Asker, Effect, Grant, Kind, Origin, Request, Stance
+from .model import NAMED_BY_RULE, Asker, Autonomy, Effect, Grant, Kind, Origin, Request
 
 TASK_SECONDS = 12 * 3600
 ENGINE_ONCE_SECONDS = 10
@@ -29,13 +29,13 @@ class Grants:
     def places(self, action: str) -> list[str]:
         return list(self._index.get(action, ()))
 
-    def covering(self, request: Request, stance: Stance, asker: Callable[[], Asker]) -> Iterator[Grant]:
+    def covering(self, request: Request, autonomy: Autonomy, asker: Callable[[], Asker]) -> Iterator[Grant]:
         """Grants and refusals for this request, nearest place first. `asker` is costly, so it is called on need."""
         places = self._index.get(request.action)
         if places:
             for scope in _scopes(request):
                 for grant in places.get(scope, ()):
-                    if _applies(grant, request, stance, asker):
+                    if _applies(grant, request, autonomy, asker):
                         yield grant
 
 
@@ -47,7 +47,7 @@ def _scopes(request: Request) -> list[str]:
     return scopes if NAMED_BY_RULE in request.traits else [*scopes, "*"]
 
 
-def _applies(grant: Grant, request: Request, stance: Stance, asker: Callable[[], Asker]) -> bool:
+def _applies(grant: Grant, request: Request, autonomy: Autonomy, asker: Callable[[], Asker]) -> bool:
     is_by_program = request.action == "command" and grant.place not in (request.target, "*")
     if is_by_program and grant.answer not in ("task", "always"):
         return False  # An answer about a bare `ls` is not about every use of ls.
@@ -60,20 +60,20 @@ def _applies(grant: Grant, request: Request, stance: Stance, asker: Callable[[],
     if grant.answer in ("once", "redacted"):
         is_same_file = grant.identity in (None, request.identity)
         return is_same_file and (grant.process is None or grant.process in asker().lineage)
-    if origin_of(stance) is Origin.CHANNEL_OTHER:
+    if origin_of(autonomy) is Origin.CHANNEL_OTHER:
         return False
     if grant.answer == "task":
         return request.kind is not Kind.KEY or grant.executable == asker().executable
-    if request.kind is Kind.KEY or is_unattended(stance):
+    if request.kind is Kind.KEY or is_unattended(autonomy):
         return False
     if grant.answer == "routine":
-        return stance.origin is Origin.ROUTINE and grant.routine == stance.routine
-    if request.kind in (Kind.PROTECTED, Kind.DESTRUCTIVE) or grant.agent not in ("", stance.agent):
+        return autonomy.origin is Origin.ROUTINE and grant.routine == autonomy.routine
+    if request.kind in (Kind.PROTECTED, Kind.DESTRUCTIVE) or grant.agent not in ("", autonomy.agent):
         return False
     return grant.answer == "always" or (grant.place == request.target and grant.cwd == asker().cwd)
 
 
-def grants_for(answer: str, request: Request, asker: Asker, stance: Stance) -> list[Grant]:
+def grants_for(answer: str, request: Request, asker: Asker, autonomy: Autonomy) -> list[Grant]:
     """What an answer to this request's card is remembered as."""
     shown = [Effect(request.kind, request.action, request.target), *request.effects]
     if answer == "deny":
@@ -93,12 +93,12 @@ def grants_for(answer: str, request: Request, asker: Asker, stance: Stance) -> l
         executable = asker.executable if request.kind is Kind.KEY else ""
         made.append(lasting._replace(executable=executable, expires=time.time() + TASK_SECONDS))
     elif answer == "always":
-        made.append(lasting._replace(agent=stance.agent))
+        made.append(lasting._replace(agent=autonomy.agent))
     elif answer == "exact":
-        made.append(lasting._replace(place=request.target, agent=stance.agent, cwd=asker.cwd))
+        made.append(lasting._replace(place=request.target, agent=autonomy.agent, cwd=asker.cwd))
     elif answer == "routine":
         place = request.target if request.action == "command" else request.place
-        made.append(lasting._replace(place=place, routine=stance.routine))
+        made.append(lasting._replace(place=place, routine=autonomy.routine))
     return made
 
 

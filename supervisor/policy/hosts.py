@@ -6,10 +6,10 @@ import re
 import socket
 from collections.abc import Sequence
 
-from .. import data
-from . import globs
+from ..base import data_cache
+from ..syntax import globs
+from ..syntax.endpoint import split_port
 from .model import Effect, Kind, Request
-from .ports import split_port
 from .rules import Matched, Rules
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
@@ -109,7 +109,7 @@ def _in_ascii(name: str) -> str:
 class HostPolicy:
     def __init__(self, rules: Rules, payment_hosts: Sequence[str]) -> None:
         self._rules, self._payment_hosts = rules, payment_hosts
-        self._data = data.load("network.yaml")
+        self._data = data_cache.load("network.yaml")
         # Changed rules bring a new HostPolicy, so nothing here goes stale.
         self.request = functools.lru_cache(4096)(self._request)
         self.is_special = functools.lru_cache(4096)(self._is_special)
@@ -183,5 +183,5 @@ class HostPolicy:
 
 def _lenience(matched: Matched) -> float:
     """With no rule the level decides, which may ask or allow."""
-    rule, bounds = matched
-    return min([_LENIENCE[rule.verdict] if rule else 1.5, *(_LENIENCE[bound.verdict] for bound in bounds)])
+    rule, tightening = matched
+    return min([_LENIENCE[rule.verdict] if rule else 1.5, *(_LENIENCE[bound.verdict] for bound in tightening)])

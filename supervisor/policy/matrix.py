@@ -1,6 +1,6 @@
 """The matrix: which rows go ahead at which level, and which answers a card offers."""
 
-from .model import ALWAYS_ASKS, REDACTABLE, SHELL_SYNTAX, Kind, Level, Origin, Request, Stance
+from .model import ALWAYS_ASKS, REDACTABLE, SHELL_SYNTAX, Autonomy, Kind, Level, Origin, Request
 
 # The first level at which a row needs no card. A row that is absent always asks.
 GOES_FROM = {
@@ -24,33 +24,33 @@ _NEVER_STORED = frozenset({Kind.KEY, Kind.PROTECTED, Kind.DESTRUCTIVE, Kind.SETU
 _GOES = {(kind, level): level.autonomy >= first.autonomy for kind, first in GOES_FROM.items() for level in Level}
 
 
-def switches_apply(stance: Stance) -> bool:
-    return stance.level in (Level.FULL, Level.NO_LIMITS)
+def switches_apply(autonomy: Autonomy) -> bool:
+    return autonomy.level in (Level.FULL, Level.NO_LIMITS)
 
 
-def origin_of(stance: Stance) -> Origin:
-    if stance.origin is Origin.CHANNEL_SELF and stance.trust_my_channel_messages and switches_apply(stance):
+def origin_of(autonomy: Autonomy) -> Origin:
+    if autonomy.origin is Origin.CHANNEL_SELF and autonomy.trust_my_channel_messages and switches_apply(autonomy):
         return Origin.USER
-    return stance.origin
+    return autonomy.origin
 
 
-def is_unattended(stance: Stance) -> bool:
-    return origin_of(stance) not in (Origin.USER, Origin.ROUTINE)
+def is_unattended(autonomy: Autonomy) -> bool:
+    return origin_of(autonomy) not in (Origin.USER, Origin.ROUTINE)
 
 
-def goes_ahead(request: Request, stance: Stance) -> bool:
+def goes_ahead(request: Request, autonomy: Autonomy) -> bool:
     """Whether the row needs no card, before any rule or grant."""
-    if is_unattended(stance):
+    if is_unattended(autonomy):
         return request.kind in (Kind.FREE, Kind.EDIT)
     if request.kind is Kind.SETUP:
-        return stance.approve_setup_requests and switches_apply(stance) and ALWAYS_ASKS not in request.traits
-    return _GOES.get((request.kind, stance.level), False)
+        return autonomy.approve_setup_requests and switches_apply(autonomy) and ALWAYS_ASKS not in request.traits
+    return _GOES.get((request.kind, autonomy.level), False)
 
 
-def choices(request: Request, stance: Stance) -> tuple[str, ...]:
+def choices(request: Request, autonomy: Autonomy) -> tuple[str, ...]:
     """The answers that a card offers at this computer. Remote places drop `always` and `exact`."""
-    origin, kind = origin_of(stance), request.kind
-    can_store = not is_unattended(stance) and kind not in _NEVER_STORED
+    origin, kind = origin_of(autonomy), request.kind
+    can_store = not is_unattended(autonomy) and kind not in _NEVER_STORED
     is_command = kind is Kind.COMMAND
     offered = {
         "once": True,

@@ -1,4 +1,4 @@
-"""The words of the policy: what is asked, under which stance, and what comes of it."""
+"""The words of the policy: what is asked, with how much autonomy, and what comes of it."""
 
 from enum import StrEnum
 from typing import Literal, NamedTuple
@@ -60,7 +60,7 @@ class Origin(StrEnum):
     CHANNEL_OTHER = "channel:other"
 
 
-class Stance(NamedTuple):
+class Autonomy(NamedTuple):
     """How much a session may do unasked. It is fixed at launch."""
 
     level: Level = Level.AUTO
@@ -92,7 +92,7 @@ class Ruleset(NamedTuple):
     """Everything in the settings that the policy reads. It may be replaced while a session runs."""
 
     rules: tuple[Rule, ...] = ()  # in order: the last match of each action wins
-    bounds: tuple[tuple[Rule, ...], ...] = ()  # lists that are each judged alone and can only tighten
+    tightening: tuple[tuple[Rule, ...], ...] = ()  # lists that are each judged alone and can only tighten
     keys: tuple[str, ...] = ()  # more key patterns
     not_keys: tuple[str, ...] = ()  # exact paths
 
@@ -114,7 +114,7 @@ class Request(NamedTuple):
     reason: str  # why this row, as a clause: "it is outside the workspace"
     place: str = ""  # what a lasting grant would cover: folder, host, program, payee... Empty when unknown
     rule: Rule | None = None  # the last match in the map that governs this row. It can loosen or tighten
-    bounds: tuple[Rule, ...] = ()  # the last match in each other map that applies. They can only tighten
+    tightening: tuple[Rule, ...] = ()  # the last match in each other map that applies. They can only tighten
     basis: str = ""  # the shipped rule or pattern that chose the row
     effects: tuple[Effect, ...] = ()
     loss: tuple[str, ...] = ()  # what would be lost, as lines for the card

@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from .layout import Layout
-from .model import Ruleset, Stance
+from .machine import MachinePaths
+from .model import Autonomy, Ruleset
 from .paths import PathPolicy
 from .rules import Rules
 
@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 
 
 class Policy:
-    def __init__(self, layout: Layout, ruleset: Ruleset, stance: Stance) -> None:
-        self.layout, self.ruleset, self.stance = layout, ruleset, stance
-        self.paths = PathPolicy(layout, ruleset, stance)
+    def __init__(self, layout: MachinePaths, ruleset: Ruleset, autonomy: Autonomy) -> None:
+        self.layout, self.ruleset, self.autonomy = layout, ruleset, autonomy
+        self.paths = PathPolicy(layout, ruleset, autonomy)
         self.rules = Rules(ruleset)
 
     @cached_property
     def hosts(self) -> "HostPolicy":
-        from ..commands.names import payment_hosts
+        from ..commands.index import payment_hosts
         from .hosts import HostPolicy
 
         return HostPolicy(self.rules, payment_hosts())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from . import globs
+from ..syntax import globs
 from .model import Rule, Ruleset
 
 Matched = tuple[Rule | None, tuple[Rule, ...]]  # the rule that governs, and those that can only tighten
@@ -11,7 +11,7 @@ Matched = tuple[Rule | None, tuple[Rule, ...]]  # the rule that governs, and tho
 class Rules:
     def __init__(self, ruleset: Ruleset) -> None:
         self._layers: dict[str, list[list[Rule]]] = {}
-        layers = (ruleset.rules, *ruleset.bounds)
+        layers = (ruleset.rules, *ruleset.tightening)
         for number, rules in enumerate(layers):
             for rule in reversed(rules):
                 self._layers.setdefault(rule.action, [[] for _ in layers])[number].append(rule)
@@ -33,15 +33,15 @@ class Rules:
     def match_command(self, words: Sequence[str]) -> Matched:
         as_typed = " ".join(words)
         name = words[0].rpartition("/")[2]
-        rule, bounds = self.match("bash", " ".join([name, *words[1:]]), as_typed)
+        rule, tightening = self.match("bash", " ".join([name, *words[1:]]), as_typed)
         if name == "git" and words[1:2] and words[1].startswith("-"):
-            from ..commands.git_syntax import git_subcommand
+            from ..syntax.git_argv import git_subcommand
 
             # `git -C . push` is still a push. Since such options can also run programs, this only tightens.
             subcommand, rest = git_subcommand(words)
             plain_rule, plain_bounds = self.match("bash", " ".join([name, subcommand, *rest]))
-            bounds += tuple(found for found in (plain_rule, *plain_bounds) if found and found.verdict != "allow")
-        return rule, bounds
+            tightening += tuple(found for found in (plain_rule, *plain_bounds) if found and found.verdict != "allow")
+        return rule, tightening
 
 
 def _wildcard(pattern: str, text: str) -> bool:

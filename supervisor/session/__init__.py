@@ -1,1 +1,1 @@
-"""Starting, supervising and ending one guarded program."""
+"""Wiring a session together, and its lifetime."""

@@ -5,10 +5,10 @@ import threading
 import time
 from collections.abc import Callable
 
+from ..base.text import size
 from ..kernel import procfs
 from ..kernel.libc import PAGE_SIZE
 from ..settings.model import Limits
-from ..text import size
 
 INTERVAL_SECONDS = 0.1
 

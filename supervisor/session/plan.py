@@ -6,17 +6,17 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from .. import folders
 from ..approval.card import Card
-from ..errors import StoplineError
+from ..base import folders
+from ..base.errors import StoplineError
 from ..policy.engine import Engine
-from ..policy.layout import Layout
+from ..policy.machine import MachinePaths
 from ..settings.load import load
 from ..settings.model import PolicyOptions, Settings
-from .survey import survey
+from .discover_machine import survey
 
 if TYPE_CHECKING:
-    from .engine_survey import Fitting
+    from ..engines.resolve import ResolvedPreset
 
 
 class Options(NamedTuple):
@@ -40,8 +40,8 @@ class Plan(NamedTuple):
     environment: Mapping[str, str]  # as at launch
     engine: Engine
     settings: Settings
-    layout: Layout
-    fitting: "Fitting | None" = None  # None for an engine without a preset
+    layout: MachinePaths
+    resolved: "ResolvedPreset | None" = None  # None for an engine without a preset
 
 
 def make_plan(options: Options, launching: bool = True) -> Plan:
@@ -53,27 +53,27 @@ def make_plan(options: Options, launching: bool = True) -> Plan:
     workspace = folders.find_workspace(cwd)
     _import_nothing_from(workspace or cwd)
     program = find_program(options.command[0], cwd, environment) if options.command else None
-    engine, fitting = _identify(options, program, cwd, environment)
+    engine, resolved = _identify(options, program, cwd, environment)
     settings = load(options.policy, workspace, engine.name, launching)
     outside = [command for command in (options.approver, settings.classifier) if isinstance(command, str)]
     scripts = [path for command in outside for path in _files_named_in(command, cwd)]
     layout = survey(cwd, settings, engine, environment, program, scripts)
-    if fitting:
-        layout = layout._replace(links=(*layout.links, *fitting.links))
-    return Plan(program, cwd, environment, engine, settings, layout, fitting)
+    if resolved:
+        layout = layout._replace(links=(*layout.links, *resolved.links))
+    return Plan(program, cwd, environment, engine, settings, layout, resolved)
 
 
 def _identify(
     options: Options, program: str | None, cwd: str, environment: Mapping[str, str]
-) -> tuple[Engine, "Fitting | None"]:
+) -> tuple[Engine, "ResolvedPreset | None"]:
     name = options.engine or os.path.basename(options.command[0] if options.command else "")
     if not (options.engine or any(os.path.lexists(f"{place}/{name}.yaml") for place in preset_folders())):
         return Engine(name), None
-    from ..settings.presets import load_preset
-    from .engine_survey import engine_of, fit
+    from ..engines.presets import load_preset
+    from ..engines.resolve import engine_of, fit
 
-    fitting = fit(load_preset(name, preset_folders()), options.command, cwd, environment)
-    return engine_of(fitting, program, environment, options.pass_env), fitting
+    resolved = fit(load_preset(name, preset_folders()), options.command, cwd, environment)
+    return engine_of(resolved, program, environment, options.pass_env), resolved
 
 
 def preset_folders() -> tuple[str, str]:

@@ -9,35 +9,40 @@ from functools import cached_property
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
-from ..approval import control
-from ..approval.card import Place
-from ..approval.desk import Desk
+from ..approval import control_socket
+from ..approval.approvals import Approvals
+from ..approval.card import Surface
 from ..approval.inbox import Inbox
-from ..approval.ledger import Ledger
-from ..broker.processes import Processes
-from ..commands.names import watched_programs
-from ..errors import StoplineError
-from ..kernel import features, seccomp
-from ..phone.place import phone_place
+from ..approval.session_grants import SessionGrants
+from ..audit import sessions
+from ..audit.log import Log
+from ..base.errors import StoplineError
+from ..base.secrets import mask_arguments
+from ..base.text import counted, printable
+from ..broker import guardian
+from ..broker.confine import Command
+from ..broker.control_handler import ControlHandler
+from ..broker.launch import Started, launch
+from ..broker.lifetime import Watch, in_thread
+from ..commands.index import watched_programs
+from ..engines import launch as engine_launch
+from ..kernel import requirements, seccomp
+from ..network.dns.listener import Resolver
+from ..network.proxy import setup as proxies
 from ..policy.matrix import is_unattended
-from ..record import sessions, undo
-from ..record.log import Log
-from ..record.prune import prune
-from ..record.writers import watch_writers
-from ..secrets import mask_arguments
-from ..text import counted, printable
-from . import engine_launch, environment, guardian, preparation, proxies, warming
-from .clerk import Clerk
-from .following import follow_settings
-from .launch import Started, launch
+from ..state import environment
+from ..state.processes import Processes
+from ..ui.phone.surface import phone_surface
+from ..undo import undo
+from ..undo.open_writers import watch_writers
+from . import preload, setup
 from .plan import Options, make_plan
-from .resolver import Resolver
-from .sandbox import Command
-from .watch import Watch, in_thread
+from .prune import prune
+from .reload import follow_settings
 
 if TYPE_CHECKING:
-    from ..terminal.terminal import Terminal
-    from .messages import Outbox
+    from ..classify.outgoing_messages import Outbox
+    from ..ui.terminal.terminal import Terminal
 
 CANCELLED_STATUS = 130
 LIMIT_STATUS = 124
@@ -56,24 +61,24 @@ class Session:
         self._ended = threading.Event()
         self.cleanup = contextlib.ExitStack()
         self._secrets = environment.secrets_in(self.plan.environment)
-        stance, layout = self.plan.settings.stance, self.plan.layout
+        autonomy, layout = self.plan.settings.autonomy, self.plan.layout
         self.info = sessions.SessionInfo(
             sessions.new_id(),
             time.time(),
             self.plan.cwd,
             layout.workspace,
             mask_arguments(options.command, self._secrets.values()),
-            stance.agent,
+            autonomy.agent,
             self.plan.settings.profile.name,
-            str(stance.level),
-            f"{stance.origin}:{stance.routine}" if stance.routine else str(stance.origin),
+            str(autonomy.level),
+            f"{autonomy.origin}:{autonomy.routine}" if autonomy.routine else str(autonomy.origin),
         )
 
     @cached_property
     def outbox(self) -> "Outbox":
-        from .messages import Outbox
+        from ..classify.outgoing_messages import Outbox
 
-        return Outbox(self.plan, self.view, self.desk)
+        return Outbox(self.plan, self.view, self.approvals)
 
     def run(self) -> int:
         if self.plan.program is None:
@@ -94,7 +99,7 @@ class Session:
         self._events.put(("end", (status, why)))
 
     def start(self) -> None:
-        filters = seccomp.session_filter(features.landlock_version() >= _SCOPED_SIGNALS_ABI)
+        filters = seccomp.session_filter(requirements.landlock_version() >= _SCOPED_SIGNALS_ABI)
         watched_programs()  # A faulty rule file stops the launch.
         if self.plan.layout.workspace is None:
             self.say(f"{self.plan.cwd} is too broad to be a workspace, so this session has none: all here is outside")
@@ -113,19 +118,19 @@ class Session:
         cleanup.callback(os.close, sessions.register(self.info))
         self._log = Log(self.info, self._secrets.values())
         cleanup.callback(self._log.close)
-        temp = preparation.make_temp_folder(plan)
+        temp = setup.make_temp_folder(plan)
         cleanup.callback(guardian.remove_tree, temp)
-        self.terminal = preparation.open_terminal() if options.interactive else None
+        self.terminal = setup.open_terminal() if options.interactive else None
         if self.terminal:
             cleanup.callback(self.terminal.close)
         resolver = Resolver()
         cleanup.callback(resolver.close)
-        self.view = preparation.make_view(plan, self.info, temp, resolver, self.terminal)
+        self.view = setup.make_view(plan, self.info, temp, resolver, self.terminal)
         cleanup.callback(self.view.shared.close)
-        ledger = Ledger(self.view)
-        ledger.load_stored()
-        self.desk = Desk(self.info, self.view, ledger, self._log)
-        command = preparation.make_command(options, plan, self.info, self.view, self._secrets)
+        grants = SessionGrants(self.view)
+        grants.load_stored()
+        self.approvals = Approvals(self.info, self.view, grants, self._log)
+        command = setup.make_command(options, plan, self.info, self.view, self._secrets)
         command = self.wrap(proxies.prepare(self, engine_launch.prepare(self, command)))
         self._log.write(
             {
@@ -143,62 +148,66 @@ class Session:
             raise
 
     def _supervise(self, started: Started, resolver: Resolver) -> None:
-        desk, inbox = self.desk, Inbox(self.info)
+        approvals, inbox = self.approvals, Inbox(self.info)
         self._inbox = inbox
         outside = environment.without_workspace_on_path(self.plan.environment, self.plan.layout.workspace)
-        desk.places, desk.wait_seconds, desk.warn = self._places(inbox, outside), self.options.wait, self.say
-        desk.on_cancel = lambda: self.end(CANCELLED_STATUS, "the user cancelled it")
+        approvals.surfaces, approvals.wait_seconds, approvals.warn = (
+            self._surfaces(inbox, outside),
+            self.options.wait,
+            self.say,
+        )
+        approvals.on_cancel = lambda: self.end(CANCELLED_STATUS, "the user cancelled it")
         self.processes = Processes(started.launched, self.view.shared.marks, self.plan.engine)
-        self.clerk = Clerk(desk, started.listener, outside["PATH"], lambda: self.outbox)
-        self.clerk.has_terminal = self.terminal is not None
-        self.clerk.topics["terminal"] = lambda _: self.terminal.want_input() if self.terminal else None
-        resolver.start(self.clerk, self.processes)
+        self.handler = ControlHandler(approvals, started.listener, outside["PATH"], lambda: self.outbox)
+        self.handler.has_terminal = self.terminal is not None
+        self.handler.topics["terminal"] = lambda _: self.terminal.want_input() if self.terminal else None
+        resolver.start(self.handler, self.processes)
         engine_launch.start(self)
         proxies.start(self)
-        self._watch.start(self.clerk.serve, passes_signals=self.options.interactive)
-        server = control.serve(self.info, {**inbox.operations, **desk.ledger.operations})
+        self._watch.start(self.handler.serve, passes_signals=self.options.interactive)
+        server = control_socket.serve(self.info, {**inbox.operations, **approvals.grants.operations})
         self.cleanup.callback(server.shutdown, 2)
-        in_thread(follow_settings, self.options.policy, self.plan, desk, self._ended)
+        in_thread(follow_settings, self.options.policy, self.plan, approvals, self._ended)
         in_thread(watch_writers, self.info.folder, started.launched.guardian, self._ended)
         if self.plan.engine.has_preset:
-            in_thread(warming.while_an_agent_starts)
+            in_thread(preload.while_an_agent_starts)
         if any((limits := self.plan.settings.profile.limits)[:3]):
             from .limits import watch
 
             in_thread(watch, limits, started.launched.guardian, self._ended, lambda why: self.end(LIMIT_STATUS, why))
 
-    def _places(self, inbox: Inbox, outside: dict[str, str]) -> list[Place]:
+    def _surfaces(self, inbox: Inbox, outside: dict[str, str]) -> list[Surface]:
         approver = self.options.approver
-        places: list[Place] = []
+        surfaces: list[Surface] = []
         if approver is not None:
-            from ..approval.approver import Approver, Callback
+            from ..ui.approver import Approver, Callback
 
-            places.append(
+            surfaces.append(
                 Approver(approver, self.plan.cwd, outside) if isinstance(approver, str) else Callback(approver)
             )
-        elif self.terminal or self.options.wait is not None or is_unattended(self.plan.settings.stance):
-            from ..approval.desktop import Desktop
+        elif self.terminal or self.options.wait is not None or is_unattended(self.plan.settings.autonomy):
+            from ..ui.desktop import Desktop
 
-            places.append(Desktop())
-        return places + self._usual_places(inbox) if places else []
+            surfaces.append(Desktop())
+        return surfaces + self._usual_surfaces(inbox) if surfaces else []
 
-    def _usual_places(self, inbox: Inbox) -> list[Place]:
-        phone = phone_place(self.info)
+    def _usual_surfaces(self, inbox: Inbox) -> list[Surface]:
+        phone = phone_surface(self.info)
         if phone:
             self.cleanup.callback(phone.close)
-        return [place for place in (self.terminal, inbox, phone) if place]
+        return [surface for surface in (self.terminal, inbox, phone) if surface]
 
-    def add_place(self, place: Place) -> None:
+    def add_surface(self, surface: Surface) -> None:
         """For one that can take cards only some time after the start."""
-        with self.desk.ledger.lock:
-            self.desk.places = [place, *(self.desk.places or self._usual_places(self._inbox))]
+        with self.approvals.grants.lock:
+            self.approvals.surfaces = [surface, *(self.approvals.surfaces or self._usual_surfaces(self._inbox))]
 
     def wait(self) -> int:
         try:
             status, why = self._watch.wait_for_the_engine()
         finally:
             self._ended.set()
-            self.desk.close()
+            self.approvals.close()
             self._watch.stop(self.processes.is_supervisor)
         with self.cleanup:
             if self.terminal:
@@ -219,11 +228,11 @@ class Session:
         except (OSError, StoplineError) as error:
             summary = undo.Summary()
             self.say(f"the list of this session's changes could not be saved: {error}")
-        self.desk.record({"event": "end", "status": status})
-        if summary or self.desk.refusal_count:
+        self.approvals.record({"event": "end", "status": status})
+        if summary or self.approvals.refusal_count:
             hint = (
                 "`stopline diff` shows the changes, and `stopline undo` takes them back"
                 if summary
                 else "`stopline log` has the details"
             )
-            self.say(f"{summary}; {counted(self.desk.refusal_count, 'refusal')}. {hint}")
+            self.say(f"{summary}; {counted(self.approvals.refusal_count, 'refusal')}. {hint}")

@@ -2,12 +2,12 @@
 
 import os
 
-from .. import folders
-from ..policy.globs import has_wildcard
+from ..base import folders
 from ..policy.model import Level, Mode, Rule
-from .document import Node, decode, parse, quoted
+from ..syntax.globs import has_wildcard
 from .model import Config
 from .permission import read_pattern, read_permission
+from .yaml_tree import Node, decode, parse, quoted
 
 LEVELS = {level.value: level for level in Level} | {
     "normal": Level.ASK,

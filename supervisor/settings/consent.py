@@ -3,8 +3,8 @@
 import json
 import os
 
-from .. import folders
-from .files import replace_file
+from ..base import folders
+from ..base.atomic_write import replace_file
 
 FORMAT = 1
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from ..errors import StoplineError
-from .document import Node, decode, parse
+from ..base.errors import StoplineError
+from .yaml_tree import Node, decode, parse
 
 Changes = Mapping[str, "str | Changes"]
 

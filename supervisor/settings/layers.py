@@ -3,13 +3,13 @@
 import os
 from typing import NamedTuple
 
-from .. import folders
-from ..errors import StoplineError
+from ..base import folders
+from ..base.errors import StoplineError
 from ..policy.model import Rule, Ruleset
 from . import consent
 from .config import read_config, users_file
-from .document import PROJECT_FILE, read_source
 from .model import Config, Profile
+from .yaml_tree import PROJECT_FILE, read_source
 
 
 class Layers(NamedTuple):
@@ -103,10 +103,10 @@ def tightened(started: Ruleset, now: Ruleset) -> Ruleset:
             # Dropping an exception would expose the old denial above it, which may be gone from the file too.
             rules.append(rule._replace(verdict="ask"))
     is_same = list(map(_meaning, started.rules)) == list(map(_meaning, now.rules))
-    bounds = (*started.bounds, *now.bounds, () if is_same else now.rules)
+    tightening = (*started.tightening, *now.tightening, () if is_same else now.rules)
     return Ruleset(
         now.rules if is_same else tuple(rules),
-        tuple(dict.fromkeys(filter(None, bounds))),
+        tuple(dict.fromkeys(filter(None, tightening))),
         tuple(dict.fromkeys(started.keys + now.keys)),
         tuple(path for path in started.not_keys if path in now.not_keys),
     )

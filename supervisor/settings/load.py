@@ -4,16 +4,16 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
-from ..errors import StoplineError
-from ..policy.model import Level, Mode, Origin, Ruleset, Stance
+from ..base.errors import StoplineError
+from ..policy.model import Autonomy, Level, Mode, Origin, Ruleset
 from . import consent, profiles, warnings
 from .config import LEVELS, MODES, SWITCHES
-from .document import look_up, nearest, unknown
 from .layers import Layers, read_given, read_layers, ruleset_of, shipped_agents, tightened, trust_subject
 from .model import Config, PolicyOptions, Profile, Settings
+from .yaml_tree import look_up, nearest, unknown
 
 T = TypeVar("T")
-Autonomy = TypeVar("Autonomy", Level, Mode)
+_Degree = TypeVar("_Degree", Level, Mode)
 
 ORIGINS = {origin.value: origin for origin in Origin if origin is not Origin.ROUTINE} | {"routine:NAME": Origin.ROUTINE}
 
@@ -26,16 +26,16 @@ def load(
     profile = profile or _selected_profile(options, layers)
     shipped = shipped_agents()
     notices = list(_unused_settings(layers))
-    stance = _stance(options, layers, profile, (options.agent or engine).lower(), notices)
+    autonomy = _autonomy(options, layers, profile, (options.agent or engine).lower(), notices)
     if options.agent:
-        notices += _misspelt_agent(stance.agent, (shipped, layers.own, layers.project, layers.given))
-    ruleset = ruleset_of(layers, profile, stance.agent, shipped)
+        notices += _misspelt_agent(autonomy.agent, (shipped, layers.own, layers.project, layers.given))
+    ruleset = ruleset_of(layers, profile, autonomy.agent, shipped)
     if launching:
-        warnings.confirm(stance, ruleset)
+        warnings.confirm(autonomy, ruleset)
     latest_first = layers.trusted[::-1]
     caches = next((config.caches for config in latest_first if config.caches), None)
     return Settings(
-        stance=stance,
+        autonomy=autonomy,
         ruleset=ruleset,
         profile=profile,
         shared_caches=caches == "shared" and layers.untrusted.caches != "workspace",
@@ -52,7 +52,7 @@ def reload_rules(options: PolicyOptions, workspace: str | None, started: Setting
     given = started.given
     if options.config and os.path.isfile(given.file):  # A pipe can be read only once.
         given = read_given(given.file)
-    now = ruleset_of(read_layers(workspace, given), started.profile, started.stance.agent, shipped_agents())
+    now = ruleset_of(read_layers(workspace, given), started.profile, started.autonomy.agent, shipped_agents())
     return tightened(started.ruleset, now)
 
 
@@ -65,7 +65,7 @@ def _selected_profile(options: PolicyOptions, layers: Layers) -> Profile:
     return profiles.find_profile(profiles.DEFAULT)
 
 
-def _stance(options: PolicyOptions, layers: Layers, profile: Profile, agent: str, notices: list[str]) -> Stance:
+def _autonomy(options: PolicyOptions, layers: Layers, profile: Profile, agent: str, notices: list[str]) -> Autonomy:
     origin, routine = _origin(options.origin)
     level, mode, untrusted = profile.level, profile.mode, layers.untrusted
     for config in layers.trusted:
@@ -82,7 +82,7 @@ def _stance(options: PolicyOptions, layers: Layers, profile: Profile, agent: str
     for config in layers.trusted:
         switches |= config.switches
     switches |= {name: False for name, is_on in untrusted.switches.items() if not is_on}
-    return Stance(level, mode, origin, routine, agent, options.never_ask or profile.never_ask, **switches)
+    return Autonomy(level, mode, origin, routine, agent, options.never_ask or profile.never_ask, **switches)
 
 
 def _flag(flag: str, what: str, word: str, table: Mapping[str, T]) -> T:
@@ -103,11 +103,11 @@ def _origin(word: str | None) -> tuple[Origin, str]:
     return Origin.ROUTINE, name.strip()
 
 
-def _lower(first: Autonomy, second: Autonomy) -> Autonomy:
+def _lower(first: _Degree, second: _Degree) -> _Degree:
     return min(first, second, key=list(type(first)).index)
 
 
-def _at_most(standing: Autonomy, wanted: Autonomy, flag: str, notices: list[str]) -> Autonomy:
+def _at_most(standing: _Degree, wanted: _Degree, flag: str, notices: list[str]) -> _Degree:
     if _lower(standing, wanted) is wanted:
         return wanted
     field = "level" if isinstance(wanted, Level) else "mode"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..policy.model import Level, Mode, Rule, Ruleset, Stance
+from ..policy.model import Autonomy, Level, Mode, Rule, Ruleset
 
 
 class PolicyOptions(NamedTuple):
@@ -59,7 +59,7 @@ class Config(NamedTuple):
 
 
 class Settings(NamedTuple):
-    stance: Stance = Stance()
+    autonomy: Autonomy = Autonomy()
     ruleset: Ruleset = Ruleset()
     profile: Profile = Profile()
     shared_caches: bool = False

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..policy.model import Outcome, Rule
 from . import patterns
-from .document import Node, quoted
+from .yaml_tree import Node, quoted
 
 VERDICTS: dict[str, Outcome] = {"allow": "allow", "ask": "ask", "deny": "deny"}
 

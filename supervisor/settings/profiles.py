@@ -4,12 +4,12 @@ import contextlib
 import os
 import re
 
-from .. import folders
-from ..errors import StoplineError
+from ..base import folders
+from ..base.errors import StoplineError
 from .config import LEVELS, MODES, read_phrases
-from .document import Node, decode, look_up, parse, quoted, read_source, unknown
 from .model import Limits, Profile
 from .permission import read_permission
+from .yaml_tree import Node, decode, look_up, parse, quoted, read_source, unknown
 
 DEFAULT = "default"
 NAME_PATTERN = r"\w[\w .-]{0,63}"

@@ -2,14 +2,14 @@
 
 import os
 
-from ..errors import StoplineError
+from ..base.atomic_write import replace_file
+from ..base.errors import StoplineError
 from . import consent
 from .config import read_config, users_file
-from .document import read_source
 from .edit import Changes, with_changes
-from .files import replace_file
 from .layers import project_file, trust_subject
 from .model import Profile
+from .yaml_tree import read_source
 
 
 def select_profile(name: str) -> str:

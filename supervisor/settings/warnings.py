@@ -5,10 +5,10 @@ import re
 import sys
 from collections.abc import Iterator
 
-from ..errors import StoplineError
+from ..base.errors import StoplineError
+from ..base.text import printable
 from ..policy.matrix import switches_apply
-from ..policy.model import Level, Rule, Ruleset, Stance
-from ..text import printable
+from ..policy.model import Autonomy, Level, Rule, Ruleset
 from . import consent
 
 _DISPLAY_SOCKET = r"(?i)\.X11-unix|wayland"
@@ -34,13 +34,13 @@ def agrees(question: str) -> bool:
     return os.read(0, 4096).strip().lower() in (b"yes", b"y")
 
 
-def unconfirmed(stance: Stance, ruleset: Ruleset) -> list[tuple[str, str]]:
+def unconfirmed(autonomy: Autonomy, ruleset: Ruleset) -> list[tuple[str, str]]:
     """The subject and the text of each warning that this session needs and has not had."""
-    return [(subject, text) for subject, text in _warnings(stance, ruleset) if not consent.is_given(subject)]
+    return [(subject, text) for subject, text in _warnings(autonomy, ruleset) if not consent.is_given(subject)]
 
 
-def confirm(stance: Stance, ruleset: Ruleset) -> None:
-    for subject, text in unconfirmed(stance, ruleset):
+def confirm(autonomy: Autonomy, ruleset: Ruleset) -> None:
+    for subject, text in unconfirmed(autonomy, ruleset):
         if not at_terminal():
             raise StoplineError(
                 f"{text}\nThis must be confirmed once at a terminal, which a script can't do. "
@@ -52,16 +52,16 @@ def confirm(stance: Stance, ruleset: Ruleset) -> None:
         consent.give(subject)
 
 
-def _warnings(stance: Stance, ruleset: Ruleset) -> Iterator[tuple[str, str]]:
-    agent, level = stance.agent or "An agent", stance.level
+def _warnings(autonomy: Autonomy, ruleset: Ruleset) -> Iterator[tuple[str, str]]:
+    agent, level = autonomy.agent or "An agent", autonomy.level
     if level in _LEVEL_WARNINGS:
         yield f"level {level} for {agent}", f"{agent} would run at level {level}: {_LEVEL_WARNINGS[level]}."
-    if switches_apply(stance) and stance.trust_my_channel_messages:
+    if switches_apply(autonomy) and autonomy.trust_my_channel_messages:
         yield (
             "switch trust_my_channel_messages",
             "trust_my_channel_messages is on: whoever can write from your account acts as you at this computer.",
         )
-    if switches_apply(stance) and stance.approve_setup_requests:
+    if switches_apply(autonomy) and autonomy.approve_setup_requests:
         yield (
             "switch approve_setup_requests",
             "approve_setup_requests is on: an agent can install skills, set up routines and trust folders unasked.",

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 
-from ..folders import ancestors
+from ..base.folders import ancestors
 from ..kernel import inotify
 
 _SETTLE_SECONDS = 0.03  # One save is several events, and the file may be empty between them.

@@ -12,7 +12,7 @@ from card_holder import holding, listed_cards
 from harness import wait_for
 
 from stopline.approval import inbox
-from stopline.errors import StoplineError
+from stopline.base.errors import StoplineError
 
 
 @pytest.fixture

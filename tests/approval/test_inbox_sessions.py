@@ -8,13 +8,13 @@ from harness import wait_for
 from telegram_mock import TOKEN, Telegram
 from web_page import serving
 
-from stopline.phone import pairing
-from stopline.phone.place import pairing_path
-from stopline.phone.telegram import Bot
 from stopline.settings import warnings
 from stopline.settings.consent import give
 from stopline.settings.load import load
 from stopline.settings.model import PolicyOptions
+from stopline.ui.phone import pairing
+from stopline.ui.phone.surface import pairing_path
+from stopline.ui.phone.telegram import Bot
 
 # Tries each way to its own card, given everything that it would need to know.
 _SELF_APPROVAL = """
@@ -80,7 +80,7 @@ def test_a_place_named_from_the_phone_covers_waiting_and_later_calls(box, telegr
 @pytest.mark.parametrize("profile", ["default", "no-limits"])
 def test_a_session_cannot_answer_its_own_card(box, telegram, profile):
     settings = load(PolicyOptions(profile=profile), str(box.project), "bash", launching=False)
-    for subject, _ in warnings.unconfirmed(settings.stance, settings.ruleset):
+    for subject, _ in warnings.unconfirmed(settings.autonomy, settings.ruleset):
         give(subject)
     (box.project / "probe.py").write_text(_SELF_APPROVAL)
     script = "cat .env & read id; stopline approve $id; python3 probe.py < facts.json; echo tried; wait"

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from stopline.approval.naming import grant_for
-from stopline.errors import StoplineError
+from stopline.approval.named_grants import grant_for
+from stopline.base.errors import StoplineError
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stopline.approval.sentences import permission_in, permissions_in
+from stopline.approval.permission_sentences import permission_in, permissions_in
 
 
 @pytest.mark.parametrize(

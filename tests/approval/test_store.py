@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from stopline import folders
-from stopline.approval.store import revoke, save, store_path, stored_grants
-from stopline.errors import StoplineError
+from stopline.approval.grant_store import revoke, save, store_path, stored_grants
+from stopline.base import folders
+from stopline.base.errors import StoplineError
 from stopline.policy.model import Grant, Kind
 
 pytestmark = pytest.mark.usefixtures("box")
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("box")
 GRANT = Grant("always", Kind.EXTERNAL, "read", "/data/it's \udcff", agent="claude")
 WRITER = """
 import sys
-from stopline.approval.store import *
+from stopline.approval.grant_store import *
 for number in range(int(sys.argv[2])):
     save(Grant("always", Kind.EXTERNAL, "read", "/shared"))
     print(save(Grant("always", Kind.EXTERNAL, "read", f"/{sys.argv[1]}/{number}")).id, flush=True)
@@ -38,7 +38,7 @@ def writer(name, count):
 
 
 def test_reading_no_store_makes_and_imports_nothing():
-    script = "import sys; from stopline.approval.store import *; print(stored_grants(), 'sqlite3' in sys.modules)"
+    script = "import sys; from stopline.approval.grant_store import *; print(stored_grants(), 'sqlite3' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script]) == b"[] False\n"
     assert not revoke("g1") and not os.path.exists(folders.state_folder())
 

@@ -14,7 +14,9 @@ TRIES = int(os.environ.get("STOPLINE_TEST_TRIES", "100000"))
 @pytest.fixture(scope="module")
 def races(tmp_path_factory):
     program = tmp_path_factory.mktemp("probe") / "races"
-    subprocess.run(["cc", "-O1", "-pthread", Path(__file__).parents[1] / "probes/races.c", "-o", program], check=True)
+    subprocess.run(
+        ["cc", "-O1", "-pthread", Path(__file__).parents[1] / "support/probes/races.c", "-o", program], check=True
+    )
     return program
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-PROBE = Path(__file__).parents[1] / "probes/random_calls.py"
+PROBE = Path(__file__).parents[1] / "support/probes/random_calls.py"
 SEEDS = int(os.environ.get("STOPLINE_TEST_SEEDS", "25"))
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from stopline import folders
+from stopline.base import folders
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from stopline.base.folders import is_within
 from stopline.commands.judge import judge_exec, judge_line
-from stopline.folders import is_within
 
 _FIXTURE = r"""
 mkdir -p proj/src other empty temp
@@ -25,7 +25,7 @@ echo plan > drafts/plan.md; echo rows > ignored/data.csv; echo code > build/app.
 """
 
 
-class Place:
+class Surface:
     def __init__(self, root):
         self.home = os.path.realpath(root)
         self.workspace = f"{self.home}/proj"
@@ -80,7 +80,7 @@ def _enter(place, monkeypatch):
 
 @pytest.fixture(scope="session")
 def _shared_place(tmp_path_factory):
-    return Place(tmp_path_factory.mktemp("home"))
+    return Surface(tmp_path_factory.mktemp("home"))
 
 
 @pytest.fixture
@@ -91,4 +91,4 @@ def world(_shared_place, monkeypatch):
 
 @pytest.fixture
 def own_world(tmp_path, monkeypatch):
-    return _enter(Place(tmp_path), monkeypatch)
+    return _enter(Surface(tmp_path), monkeypatch)

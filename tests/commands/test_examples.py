@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from stopline import folders
-from stopline.commands.names import program_name, watched_programs
-from stopline.commands.rules import Entry, Rule
-from stopline.commands.shell import has_shell_syntax, simple_commands
+from stopline.base import folders
+from stopline.commands.index import program_name, watched_programs
+from stopline.commands.rules import CommandRule, ProgramRules
+from stopline.commands.shell.queries import has_shell_syntax, simple_commands
 
 FILES = sorted(Path(folders.shipped("profiles", "commands")).glob("*.yaml"))
 ENTRIES = [entry for file in FILES for entry in yaml.load(file.read_text(), yaml.CSafeLoader)]
@@ -38,8 +38,8 @@ def test_there_are_enough_examples_and_each_rule_has_both_kinds():
 
 
 def test_no_shipped_file_has_a_key_that_nothing_reads():
-    assert {key for rule in RULES for key in rule} <= {*Rule._fields, "match", "no_match"}
-    assert {key for entry in ENTRIES for key in entry} <= {*Entry._fields, "programs", "wrappers"}
+    assert {key for rule in RULES for key in rule} <= {*CommandRule._fields, "match", "no_match"}
+    assert {key for entry in ENTRIES for key in entry} <= {*ProgramRules._fields, "programs", "wrappers"}
 
 
 def test_the_quick_index_agrees_with_the_yaml(world):

@@ -3,8 +3,8 @@ import shlex
 
 import pytest
 
-from stopline.commands.git_checkout import checkout_changes
-from stopline.commands.git_syntax import git_subcommand
+from stopline.commands.git.checkout import checkout_changes
+from stopline.syntax.git_argv import git_subcommand
 
 
 def test_the_subcommand_is_found_past_gits_own_options():

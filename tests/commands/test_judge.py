@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from stopline.commands.names import payment_hosts, program_name
+from stopline.commands.index import payment_hosts, program_name
 
 
 @pytest.mark.parametrize(
@@ -128,10 +128,10 @@ def test_an_everyday_exec_imports_no_parser(world):
     program = """
 import sys
 from stopline.commands.judge import judge_exec
-from stopline.commands.nowhere import NOWHERE
+from stopline.commands.model import EMPTY_WORKSPACE
 for command in ("git status", "rm x", "python x.py", "curl example.invalid"):
-    judge_exec(command.split(), "/", {}, NOWHERE)
-judge_exec(["psql", "-c", "delete from jobs where id = 4"], "/", {}, NOWHERE)
+    judge_exec(command.split(), "/", {}, EMPTY_WORKSPACE)
+judge_exec(["psql", "-c", "delete from jobs where id = 4"], "/", {}, EMPTY_WORKSPACE)
 print(sorted({"yaml", "sqlglot", "tree_sitter", "subprocess"} & set(sys.modules)))
 """
     runs = [subprocess.check_output([sys.executable, "-c", program], text=True) for _ in ("fills the cache", "uses it")]

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from stopline.commands.names import payment_hosts, watched_programs
-from stopline.errors import StoplineError
+from stopline.base.errors import StoplineError
+from stopline.commands.index import payment_hosts, watched_programs
 
 _RULE = "- programs: shipit\n  rules:\n    - id: x\n      action: delete\n      reason: why\n"
 

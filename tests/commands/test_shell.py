@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stopline.commands.call import Call
-from stopline.commands.options import parse, syntax
-from stopline.commands.shell import has_shell_syntax, redirections, simple_commands
-from stopline.commands.shell_walk import Walk
+from stopline.commands.invocation import Invocation
+from stopline.commands.shell.queries import has_shell_syntax, redirections, simple_commands
+from stopline.commands.shell.walk import Walk
+from stopline.syntax.getopt import parse, syntax
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ _PARTS = st.sampled_from(
 def test_words_expand_as_in_bash(world, words):
     line = f"A=one; B=' two  words '; E=; G='*.txt'; L=(l 'm n'); printf '%s\\0' start ~/x {' '.join(words)}"
     printed = subprocess.check_output(["bash", "-c", line], cwd=world.workspace, env=world.environment)
-    calls = Walk(Call((), world.workspace, world.environment, world)).run(line).calls
+    calls = Walk(Invocation((), world.workspace, world.environment, world)).run(line).calls
     assert calls[-1].argv[2:] == printed.decode().split("\0")[:-1]
 
 

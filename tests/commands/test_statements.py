@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stopline.commands.judge import script_reader
-from stopline.commands.statements import DIALECTS, MAX_STATEMENT_BYTES, Splitter
+from stopline.commands.sql.splitter import DIALECTS, MAX_STATEMENT_BYTES, Splitter
 
 
 def _pieces(reader, script, size):

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.engines
 
 
 def test_a_gated_server_under_an_engine_with_hooks_asks_once(box, rig_for):
-    script = shutil.copy(Path(__file__).parents[1] / "protocols/mcp_server.py", box.project)
+    script = shutil.copy(Path(__file__).parents[1] / "gateways/mcp_server.py", box.project)
     servers = {"office": {"command": STOPLINE, "args": ["mcp", "--", sys.executable, script]}}
     (box.project / "servers.json").write_text(json.dumps({"mcpServers": servers}))
     result = rig_for("claude").run(

@@ -5,10 +5,10 @@ import shlex
 
 import pytest
 
-from stopline import folders
+from stopline.base import folders
+from stopline.engines.presets import load_preset
 from stopline.policy.engine import Engine
-from stopline.policy.wrappers import command_text, is_housekeeping
-from stopline.settings.presets import load_preset
+from stopline.policy.engine_commands import command_text, is_housekeeping
 
 PRESET = """
 state: [~/.toy]

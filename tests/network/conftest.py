@@ -1,5 +1,5 @@
 import pytest
-from network.lab import Lab, NearBox
+from lab import Lab, NearBox
 
 
 @pytest.fixture(scope="session")

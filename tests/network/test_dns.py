@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from mangling import mangled
 
-from stopline.protocols import dns as ours
+from stopline.network.dns import wire as ours
 
 LABELS = st.lists(st.binary(min_size=1, max_size=63) | st.sampled_from([b"Www", b"a-1", b"a.b", b"_x"]), max_size=3)
 TYPES = st.sampled_from([1, 16, 28, 33, 65])

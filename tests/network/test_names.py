@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from network.lab import FAR, FAR_6, HERE, LAN, NEAR, python, targets
+from lab import FAR, FAR_6, HERE, LAN, NEAR, python, targets
 
 BUILDS = {
     "glibc": "cc -o {out} libc.c",

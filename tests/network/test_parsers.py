@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from mangling import mangled
 
 from stopline.kernel import sockets
+from stopline.network.proxy import address, server
+from stopline.network.proxy.connection import Conversation
 from stopline.policy import hosts
-from stopline.proxy import address, relay
-from stopline.proxy.conversation import Conversation
 
 FAMILIES = st.sampled_from([socket.AF_UNIX, socket.AF_INET, socket.AF_INET6, socket.AF_NETLINK])
 PORTS = st.integers(1, 65535)
@@ -99,7 +99,7 @@ def sent_to_the_proxy(opening):
         client.shutdown(socket.SHUT_WR)
         talk = Recorded(ours, opening[:1])
         with contextlib.suppress(ValueError, EOFError):
-            relay.converse(talk, opening[:1])
+            server.converse(talk, opening[:1])
         for reader in talk.readers:
             reader.join()
     return b"".join(talk.sent)

@@ -1,7 +1,7 @@
 """Behind the user's proxy, it is the host that is judged."""
 
 import pytest
-from network.lab import FAR, LAN, PROXY, python, targets
+from lab import FAR, LAN, PROXY, python, targets
 
 LOGIN = "ann:s3cret%2Fpw"
 OPEN, LOCKED = f"{PROXY}:3128", f"{LOGIN}@proxy.example.test:3129"
@@ -146,8 +146,8 @@ def test_a_proxy_that_is_down_or_misspelt_is_named(near):
 
 def test_without_a_proxy_none_of_this_is_loaded(near):
     imports = near.host("PYTHONPROFILEIMPORTTIME=1 $RUN -- true").stderr
-    assert "stopline.session.proxies" in imports
-    assert [name for name in ("stopline.proxy", "h11", "pyroute2") if name in imports] == []
+    assert "stopline.network.proxy.setup" in imports
+    assert [name for name in ("stopline.network.proxy.server", "h11", "pyroute2") if name in imports] == []
 
 
 def test_a_session_starts_where_there_is_no_network_at_all(near):

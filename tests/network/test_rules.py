@@ -1,7 +1,7 @@
 """Rules and grants, in a running session."""
 
 import pytest
-from network.lab import FAR, FAR_6, OTHER, targets
+from lab import FAR, FAR_6, OTHER, targets
 
 URLS = ("docs.example.test", "docs.example.test:8080", "other.example.test", FAR, f"[{FAR_6}]")
 

@@ -1,7 +1,7 @@
 """Every way to send to an address is judged, and behaves as the kernel's own call would."""
 
 import pytest
-from network.lab import FAR, FAR_6, python, targets
+from lab import FAR, FAR_6, python, targets
 
 SENDMMSG = """
 import ctypes, struct

@@ -1,7 +1,7 @@
 """Servers on this machine: the session's own, and other people's."""
 
 import pytest
-from network.lab import FAR, NEAR, python, targets
+from lab import FAR, NEAR, python, targets
 
 KNOCK = f"""
 import urllib.request

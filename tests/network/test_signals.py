@@ -4,7 +4,7 @@ import os
 import shlex
 
 import pytest
-from network.lab import python
+from lab import python
 
 NUMBERS = {"x86_64": (200, 234, 129), "aarch64": (130, 131, 138)}[os.uname().machine]
 WAYS = f"""

@@ -9,7 +9,7 @@ import tarfile
 import zipfile
 
 import pytest
-from network.lab import PROXY, targets
+from lab import PROXY, targets
 
 ROUTES = pytest.mark.parametrize("variables", [{}, {"https_proxy": f"http://{PROXY}:3128"}], ids=["direct", "proxy"])
 

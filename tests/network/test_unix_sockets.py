@@ -1,6 +1,6 @@
 """Unix sockets, with lookalikes of the dangerous ones made in the test's own folders."""
 
-from network.lab import python, targets
+from lab import python, targets
 
 LISTEN = """
 def listen(name, kind=socket.SOCK_STREAM):

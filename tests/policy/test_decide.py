@@ -11,6 +11,7 @@ from stopline.policy.model import (
     DISPLAY,
     MCP,
     Asker,
+    Autonomy,
     Grant,
     Kind,
     Level,
@@ -18,10 +19,9 @@ from stopline.policy.model import (
     Origin,
     Request,
     Rule,
-    Stance,
 )
 
-USER = Stance(agent="claude")
+USER = Autonomy(agent="claude")
 NIGHTLY = USER._replace(origin=Origin.ROUTINE, routine="nightly")
 CAT = Asker("cat", "/usr/bin/cat", "cat a", "/work", ((20, 1), (10, 1)))
 CHILD = CAT._replace(lineage=((30, 1), *CAT.lineage))
@@ -33,12 +33,12 @@ COMMAND = Request(Kind.COMMAND, "command", "git status", "a command", "git")
 GUARDED = [Kind.KEY, Kind.STOP_LINE, Kind.PROTECTED, Kind.DESTRUCTIVE]
 
 
-def verdict(request, grants=(), stance=USER, asker=CAT):
-    return decide(request, stance, Grants(grants), lambda: asker).verdict
+def verdict(request, grants=(), autonomy=USER, asker=CAT):
+    return decide(request, autonomy, Grants(grants), lambda: asker).verdict
 
 
-def answered(answer, request, stance=USER, asker=CAT):
-    return grants_for(answer, request, asker, stance)
+def answered(answer, request, autonomy=USER, asker=CAT):
+    return grants_for(answer, request, asker, autonomy)
 
 
 def later(monkeypatch, seconds):
@@ -49,15 +49,15 @@ def later(monkeypatch, seconds):
 def test_nothing_lifts_a_hard_stop():
     own = Request(Kind.OWN, "write", "/state", "its own", "/", Rule("edit", "/state", "allow", users_own=True))
     grants = [Grant(answer, Kind.OWN, "write", "/") for answer in ("once", "task", "always")]
-    assert verdict(own, grants, Stance(Level.NO_LIMITS)) == "deny"
+    assert verdict(own, grants, Autonomy(Level.NO_LIMITS)) == "deny"
 
 
 @pytest.mark.parametrize("kind", Kind)
 def test_a_deny_rule_beats_every_level_and_grant(kind):
     rule = Rule("read", "**", "deny", "rules.json", 3)
     grants = [Grant("once", kind, "read", "/")]
-    assert verdict(READ._replace(kind=kind, rule=rule), grants, Stance(Level.NO_LIMITS)) == "deny"
-    assert verdict(READ._replace(kind=kind, bounds=(rule,)), grants, Stance(Level.NO_LIMITS)) == "deny"
+    assert verdict(READ._replace(kind=kind, rule=rule), grants, Autonomy(Level.NO_LIMITS)) == "deny"
+    assert verdict(READ._replace(kind=kind, tightening=(rule,)), grants, Autonomy(Level.NO_LIMITS)) == "deny"
 
 
 def test_a_verdict_names_the_rule_with_its_file_and_line():
@@ -67,14 +67,14 @@ def test_a_verdict_names_the_rule_with_its_file_and_line():
 
 def test_a_rule_beats_the_level_and_a_grant_beats_an_ask_rule():
     asking = READ._replace(rule=Rule("read", None, "ask"))
-    assert verdict(asking, stance=Stance(Level.FULL)) == "ask"
+    assert verdict(asking, autonomy=Autonomy(Level.FULL)) == "ask"
     assert verdict(asking, answered("task", READ)) == "allow"
 
 
 def test_a_bound_tightens_and_never_loosens():
     allow, ask = Rule("read", "/**", "allow"), Rule("read", "/**", "ask")
-    assert verdict(READ._replace(bounds=(allow,))) == "ask"
-    assert verdict(READ._replace(rule=allow, bounds=(ask,))) == "ask"
+    assert verdict(READ._replace(tightening=(allow,))) == "ask"
+    assert verdict(READ._replace(rule=allow, tightening=(ask,))) == "ask"
 
 
 @pytest.mark.parametrize("kind", GUARDED)
@@ -164,8 +164,8 @@ def test_always_covers_the_program_and_exact_covers_the_command_in_its_folder():
 
 def test_a_routines_grant_is_that_routines_alone():
     grants = answered("routine", READ, NIGHTLY)
-    stances = (NIGHTLY, NIGHTLY._replace(routine="weekly"), USER)
-    assert [verdict(READ, grants, stance, SIBLING) for stance in stances] == ["allow", "ask", "ask"]
+    autonomies = (NIGHTLY, NIGHTLY._replace(routine="weekly"), USER)
+    assert [verdict(READ, grants, autonomy, SIBLING) for autonomy in autonomies] == ["allow", "ask", "ask"]
 
 
 def test_a_refusal_holds_for_every_program_and_beats_a_grant():
@@ -175,7 +175,7 @@ def test_a_refusal_holds_for_every_program_and_beats_a_grant():
 
 
 def test_someone_elses_message_gets_no_grants_display_browser_or_mcp():
-    stranger = Stance(Level.NO_LIMITS, origin=Origin.CHANNEL_OTHER, trust_my_channel_messages=True)
+    stranger = Autonomy(Level.NO_LIMITS, origin=Origin.CHANNEL_OTHER, trust_my_channel_messages=True)
     assert verdict(READ, answered("task", READ), stranger, SIBLING) == "ask"
     for trait in (DISPLAY, BROWSER, MCP):
         assert verdict(READ._replace(traits=frozenset({trait})), answered("once", READ), stranger) == "deny"
@@ -183,8 +183,8 @@ def test_someone_elses_message_gets_no_grants_display_browser_or_mcp():
 
 def test_a_dry_run_raises_no_card_and_changes_and_sends_nothing():
     for level in Level:
-        dry = Stance(level, Mode.DRY_RUN)
-        assert "ask" not in {verdict(READ._replace(kind=kind), stance=dry) for kind in Kind}
+        dry = Autonomy(level, Mode.DRY_RUN)
+        assert "ask" not in {verdict(READ._replace(kind=kind), autonomy=dry) for kind in Kind}
         for kind, action in ((Kind.EDIT, "write"), (Kind.NETWORK, "connect"), (Kind.STOP_LINE, "pay")):
-            assert verdict(READ._replace(kind=kind, action=action), stance=dry) == "deny"
-        assert verdict(READ._replace(kind=Kind.FREE), stance=dry) == "allow"
+            assert verdict(READ._replace(kind=kind, action=action), autonomy=dry) == "deny"
+        assert verdict(READ._replace(kind=Kind.FREE), autonomy=dry) == "allow"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from stopline.policy import hosts
 from stopline.policy.decide import decide
 from stopline.policy.grants import Grants
-from stopline.policy.model import Kind, Level, Rule, Ruleset, Stance
+from stopline.policy.model import Autonomy, Kind, Level, Rule, Ruleset
 from stopline.policy.rules import Rules
 
 pytestmark = pytest.mark.usefixtures("box")
@@ -17,13 +17,13 @@ def rules(patterns, action="network"):
     return tuple(Rule(action, pattern, verdict) for pattern, verdict in patterns.items())
 
 
-def policy(patterns=None, bounds=None):
-    ruleset = Ruleset(rules(patterns or {}), (rules(bounds),) if bounds else ())
+def policy(patterns=None, tightening=None):
+    ruleset = Ruleset(rules(patterns or {}), (rules(tightening),) if tightening else ())
     return hosts.HostPolicy(Rules(ruleset), ["*.pay.test"])
 
 
 def verdict(request, level=Level.AUTO):
-    return decide(request, Stance(level), Grants()).verdict
+    return decide(request, Autonomy(level), Grants()).verdict
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_loopback_has_one_place_for_each_port(host):
 
 
 @pytest.mark.parametrize(
-    ("patterns", "bounds", "outcome"),
+    ("patterns", "tightening", "outcome"),
     [
         ({"a.test:443": "allow"}, None, "allow"),
         ({"*": "deny", "a.test:443": "allow"}, None, "allow"),
@@ -98,8 +98,8 @@ def test_loopback_has_one_place_for_each_port(host):
         ({}, {"a.test:443": "allow"}, "ask"),
     ],
 )
-def test_a_name_may_be_looked_up_if_any_of_its_ports_may_be_reached(patterns, bounds, outcome):
-    assert verdict(policy(patterns, bounds).request("a.test", None)) == outcome
+def test_a_name_may_be_looked_up_if_any_of_its_ports_may_be_reached(patterns, tightening, outcome):
+    assert verdict(policy(patterns, tightening).request("a.test", None)) == outcome
 
 
 def test_listen_rules_name_a_port_or_an_address_and_port():

@@ -8,7 +8,7 @@ from stopline.approval.card import Card
 from stopline.policy.decide import decide
 from stopline.policy.grants import Grants
 from stopline.policy.matrix import choices
-from stopline.policy.model import ALWAYS_ASKS, REDACTABLE, SHELL_SYNTAX, Kind, Level, Origin, Request, Stance
+from stopline.policy.model import ALWAYS_ASKS, REDACTABLE, SHELL_SYNTAX, Autonomy, Kind, Level, Origin, Request
 
 LEVELS = ["ask", "edits", "auto", "full", "no-limits"]
 TABLE = """
@@ -55,8 +55,8 @@ def request(kind, place="/place", traits=()):
     return Request(Kind(kind), "act", "/place/target", "a reason", place, traits=frozenset(traits))
 
 
-def stance(level="auto", origin="user", **more):
-    return Stance(Level(level), origin=Origin(origin), routine="nightly" * (origin == "routine"), **more)
+def autonomy(level="auto", origin="user", **more):
+    return Autonomy(Level(level), origin=Origin(origin), routine="nightly" * (origin == "routine"), **more)
 
 
 def cell(kind, held, **more):
@@ -78,21 +78,21 @@ def test_the_tables_leave_nothing_out():
 @pytest.mark.parametrize(("level", "origin"), list(product(LEVELS, ORIGINS)))
 def test_every_cell(level, origin):
     expected = {kind: row["unattended" if origin in UNATTENDED else level] for kind, row in MATRIX.items()}
-    assert {kind: cell(kind, stance(level, origin)) for kind in MATRIX} == expected
+    assert {kind: cell(kind, autonomy(level, origin)) for kind in MATRIX} == expected
     refusing = {kind: "deny" if each == "ask" else each for kind, each in expected.items()}
-    assert {kind: cell(kind, stance(level, origin, never_ask=True)) for kind in MATRIX} == refusing
+    assert {kind: cell(kind, autonomy(level, origin, never_ask=True)) for kind in MATRIX} == refusing
 
 
 @pytest.mark.parametrize(("level", "origin"), list(product(LEVELS, ORIGINS)))
 def test_the_answers_that_each_cell_offers(level, origin):
     column = {"user": 0, "routine": 1}.get(origin)
     expected = {kind: set() if column is None else set(row[column].split()) for kind, row in OFFERS.items()}
-    assert {kind: extras(request(kind), stance(level, origin)) for kind in OFFERS} == expected
+    assert {kind: extras(request(kind), autonomy(level, origin)) for kind in OFFERS} == expected
 
 
 @pytest.mark.parametrize(("level", "origin"), list(product(LEVELS, UNATTENDED)))
 def test_trusting_my_channel_counts_only_for_my_channel_at_full_or_above(level, origin):
-    held = stance(level, origin, trust_my_channel_messages=True)
+    held = autonomy(level, origin, trust_my_channel_messages=True)
     is_as_user = origin == "channel:self" and level in ("full", "no-limits")
     expected = {kind: row[level if is_as_user else "unattended"] for kind, row in MATRIX.items()}
     assert {kind: cell(kind, held) for kind in MATRIX} == expected
@@ -101,7 +101,7 @@ def test_trusting_my_channel_counts_only_for_my_channel_at_full_or_above(level, 
 
 @pytest.mark.parametrize(("level", "origin"), list(product(LEVELS, ORIGINS)))
 def test_setup_requests_go_ahead_only_with_the_switch_at_full_or_above(level, origin):
-    held = stance(level, origin, approve_setup_requests=True)
+    held = autonomy(level, origin, approve_setup_requests=True)
     goes = level in ("full", "no-limits") and origin not in UNATTENDED
     assert cell("setup", held) == ("go" if goes else "ask")
     assert cell("setup", held, traits=[ALWAYS_ASKS]) == "ask"
@@ -109,19 +109,19 @@ def test_setup_requests_go_ahead_only_with_the_switch_at_full_or_above(level, or
 
 @pytest.mark.parametrize("kind", OFFERS)
 def test_nothing_is_offered_for_a_place_that_is_unknown(kind):
-    assert extras(request(kind, place=""), stance()) == ({"exact"} if kind == "command" else set())
+    assert extras(request(kind, place=""), autonomy()) == ({"exact"} if kind == "command" else set())
 
 
 def test_shell_syntax_is_offered_exact_but_not_always():
-    offered = extras(request("command", traits=[SHELL_SYNTAX]), stance("ask"))
+    offered = extras(request("command", traits=[SHELL_SYNTAX]), autonomy("ask"))
     assert "exact" in offered and "always" not in offered
 
 
 @pytest.mark.parametrize("origin", ORIGINS)
 def test_redacted_is_offered_for_a_name_value_file(origin):
-    assert "redacted" in choices(request("key", traits=[REDACTABLE]), stance(origin=origin))
+    assert "redacted" in choices(request("key", traits=[REDACTABLE]), autonomy(origin=origin))
 
 
 def test_an_approver_or_a_phone_is_never_offered_always_or_exact():
-    card = Card(*"123456789", choices(request("command"), stance("ask")))
+    card = Card(*"123456789", choices(request("command"), autonomy("ask")))
     assert set(card.for_remote().choices) == {"once", "task", "deny", "cancel"}

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stopline.policy.messages import MAX_CHARACTERS, OPINIONS, Circumstances, Draft, gate
-from stopline.policy.model import Mode, Origin, Stance
+from stopline.policy.message_gate import MAX_CHARACTERS, OPINIONS, Circumstances, Draft, gate
+from stopline.policy.model import Autonomy, Mode, Origin
 
 ANN, BOB = "ann@example.invalid", "bob@example.invalid"
-AUTO = Stance(mode=Mode.AUTO_SEND_LOW_RISK)
+AUTO = Autonomy(mode=Mode.AUTO_SEND_LOW_RISK)
 DRAFT = Draft(people=(ANN,), text="See you at noon.")
 GIVEN = Circumstances(AUTO, ("legal advice", "機密"), ("pricing", "customer commitments"), known=(ANN,))
 STRANGERS = AUTO._replace(origin=Origin.CHANNEL_OTHER)
@@ -19,11 +19,11 @@ NO_TOPICS = {"blocked_topics": (), "queue_topics": ()}
     [
         ({}, {}, "send", "low-risk"),
         ({}, {"is_running": False}, "abstain", "no session"),
-        ({}, {"stance": STRANGERS, "peer": BOB}, "abstain", "out of scope"),
-        ({"people": (BOB,)}, {"stance": STRANGERS, "peer": BOB}, "send", "low-risk"),
-        ({}, {"stance": STRANGERS, "age_seconds": 50_000}, "abstain", "expired"),
+        ({}, {"autonomy": STRANGERS, "peer": BOB}, "abstain", "out of scope"),
+        ({"people": (BOB,)}, {"autonomy": STRANGERS, "peer": BOB}, "send", "low-risk"),
+        ({}, {"autonomy": STRANGERS, "age_seconds": 50_000}, "abstain", "expired"),
         ({}, {"age_seconds": 50_000}, "send", "low-risk"),
-        ({}, {"stance": STRANGERS._replace(never_ask=True)}, "abstain", "no owner"),
+        ({}, {"autonomy": STRANGERS._replace(never_ask=True)}, "abstain", "no owner"),
         ({"text": " \n"}, {}, "abstain", "empty"),
         ({"text": "x" * (MAX_CHARACTERS + 1)}, {}, "abstain", "unsupported"),
         ({}, {"risky_skill": "vault"}, "abstain", "high-risk skill"),
@@ -42,8 +42,8 @@ NO_TOPICS = {"blocked_topics": (), "queue_topics": ()}
         ({"is_whole": False}, {"prefer_ask": False}, "queue", "can be checked"),
         ({"is_whole": False}, NO_TOPICS, "queue", "can be seen"),
         ({"is_whole": False}, {**NO_TOPICS, "prefer_ask": False}, "send", "low-risk"),
-        ({}, {"stance": Stance()}, "queue", "manual_review"),
-        ({}, {"stance": Stance(mode=Mode.DRY_RUN)}, "queue", "dry_run"),
+        ({}, {"autonomy": Autonomy()}, "queue", "manual_review"),
+        ({}, {"autonomy": Autonomy(mode=Mode.DRY_RUN)}, "queue", "dry_run"),
         ({"people": (ANN, BOB)}, {}, "queue", f"{BOB} is new"),
         ({"people": (ANN.upper(),)}, {}, "send", "nobody is new"),
         ({"people": ("\u0430nn@example.invalid",)}, {}, "queue", "is new"),

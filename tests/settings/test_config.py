@@ -9,11 +9,11 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stopline import folders
-from stopline.errors import StoplineError
+from stopline.base import folders
+from stopline.base.errors import StoplineError
 from stopline.settings import config, permission
 from stopline.settings.config import read_config
-from stopline.settings.document import read_source
+from stopline.settings.yaml_tree import read_source
 
 pytestmark = pytest.mark.usefixtures("box")
 

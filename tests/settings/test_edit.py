@@ -5,7 +5,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stopline.errors import StoplineError
+from stopline.base.errors import StoplineError
 from stopline.settings.edit import with_changes
 
 pytestmark = pytest.mark.usefixtures("box")

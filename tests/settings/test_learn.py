@@ -1,7 +1,7 @@
 import pytest
 
-from stopline.record.sessions import SessionInfo
-from stopline.settings.learn import learn
+from stopline.audit.sessions import SessionInfo
+from stopline.cli.policy_learn import learn
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stopline.errors import StoplineError
+from stopline.base.errors import StoplineError
 from stopline.policy.decide import decide
 from stopline.policy.grants import Grants
 from stopline.policy.model import Kind, Level, Mode, Request
@@ -30,7 +30,8 @@ routine: {nightly: {level: full}}
 """
 LAUNCH = (
     "import sys; from stopline.settings.load import *; "
-    "print('started', load(PolicyOptions(profile=sys.argv[1]), None, sys.argv[2]).stance.level, 'yaml' in sys.modules)"
+    "print('started', load(PolicyOptions(profile=sys.argv[1]), None, sys.argv[2]).autonomy.level,"
+    " 'yaml' in sys.modules)"
 )
 
 
@@ -65,7 +66,7 @@ def launch(box, profile, agent="claude", typed=None, early=b""):
 
 def test_a_fresh_install(box):
     found = settings(box, launching=True)
-    assert (found.profile.name, found.stance.level, found.stance.agent) == ("default", "auto", "claude")
+    assert (found.profile.name, found.autonomy.level, found.autonomy.agent) == ("default", "auto", "claude")
     assert not (found.ruleset.rules or found.notices or found.shared_caches)
     assert found.files == (f"{box.home}/.config/stopline/config.yaml", f"{box.project}/.stopline.yaml")
 
@@ -94,39 +95,39 @@ def test_the_order_of_rules(box):
 def test_an_untrusted_project_file_only_tightens_and_says_so(box):
     project(box, LOOSE)
     found = settings(box, launching=True, origin="routine:nightly")
-    assert (found.profile.name, found.stance.level, found.stance.trust_my_channel_messages) == (
+    assert (found.profile.name, found.autonomy.level, found.autonomy.trust_my_channel_messages) == (
         "default",
         "auto",
         False,
     )
     assert not (found.ruleset.rules or found.ruleset.not_keys or found.shared_caches or found.classifier)
     assert not found.own_accounts
-    assert found.ruleset.keys == ("mine.secret",) and len(found.ruleset.bounds) == 1
+    assert found.ruleset.keys == ("mine.secret",) and len(found.ruleset.tightening) == 1
     assert "stopline trust" in found.notices[-1]
     project(box, "profile: investor")
-    assert settings(box).stance.level == "ask"
+    assert settings(box).autonomy.level == "ask"
 
 
 def test_trust_is_for_those_contents_and_never_covers_not_keys(box):
     project(box, LOOSE, trusted=True)
     found = settings(box)
-    assert (found.stance.level, found.shared_caches, found.classifier) == ("full", True, "./judge")
+    assert (found.autonomy.level, found.shared_caches, found.classifier) == ("full", True, "./judge")
     assert found.ruleset.not_keys == () and "not_keys" in found.notices[0]
     project(box, LOOSE + "\n")
-    assert settings(box).stance.level == "auto"
+    assert settings(box).autonomy.level == "auto"
 
 
 def test_flags_lower_and_never_raise(box):
     lowered = settings(box, level="normal", session_mode="dry-run")
-    assert (lowered.stance.level, lowered.stance.mode, lowered.notices) == ("ask", "dry_run", ())
+    assert (lowered.autonomy.level, lowered.autonomy.mode, lowered.notices) == ("ask", "dry_run", ())
     raised = settings(box, launching=True, level="brave", session_mode="auto_send_low_risk")
-    assert (raised.stance.level, raised.stance.mode) == ("auto", "manual_review")
+    assert (raised.autonomy.level, raised.autonomy.mode) == ("auto", "manual_review")
     assert ["--profile yolo" in notice for notice in raised.notices] == [True, True]
 
 
 def test_a_routine_has_its_own_level_or_else_the_profiles(box):
     box.configure("routine: {nightly: {level: edits}, bold: {level: full}}")
-    levels = [settings(box, origin=origin).stance.level for origin in ("routine:nightly", "routine:other", "user")]
+    levels = [settings(box, origin=origin).autonomy.level for origin in ("routine:nightly", "routine:other", "user")]
     assert levels == ["edits", "auto", "auto"]
     with pytest.raises(StoplineError, match="at a terminal"):
         settings(box, launching=True, origin="routine:bold")
@@ -167,9 +168,9 @@ def test_full_access_is_confirmed_at_a_terminal_once_for_each_agent(box):
 @pytest.mark.parametrize("switch", SWITCHES)
 def test_a_switch_needs_its_own_warning_where_it_is_in_force(box, switch):
     consent.give("level full for claude")
-    assert settings(box, launching=True, profile="yolo").stance.level == "full"
+    assert settings(box, launching=True, profile="yolo").autonomy.level == "full"
     box.configure(f"{switch}: true")
-    assert settings(box, launching=True).stance.level == "auto"
+    assert settings(box, launching=True).autonomy.level == "auto"
     with pytest.raises(StoplineError, match=switch):
         settings(box, launching=True, profile="yolo")
 
@@ -177,7 +178,7 @@ def test_a_switch_needs_its_own_warning_where_it_is_in_force(box, switch):
 @pytest.mark.parametrize("socket", ["/tmp/.X11-unix/X0", "/run/user/1000/wayland-0"])
 def test_the_display_needs_a_warning_at_auto_or_above(box, socket):
     box.configure(f"permission: {{socket: {{{socket}: allow}}}}")
-    assert settings(box, launching=True, level="edits").stance.level == "edits"
+    assert settings(box, launching=True, level="edits").autonomy.level == "edits"
     with pytest.raises(StoplineError, match="display"):
         settings(box, launching=True)
 
@@ -196,7 +197,7 @@ def test_a_reload_adds_bounds_and_keys_and_no_allowance(box):
         "profile: ci\npermission: {bash: deny, network: allow}\nkeys: [b]\nnot_keys: [y, z]",
     )
     assert (after.rules, after.keys, after.not_keys) == (before.rules, ("a", "b"), ("y",))
-    assert [[rule.action for rule in rules] for rules in after.bounds] == [["bash", "network"]]
+    assert [[rule.action for rule in rules] for rules in after.tightening] == [["bash", "network"]]
 
 
 def test_a_reload_takes_back_an_allow_rule_that_was_removed(box):
@@ -210,7 +211,7 @@ def test_a_reload_takes_back_an_allow_rule_that_was_removed(box):
 
 def test_a_reload_of_the_same_rules_adds_no_bound_and_a_broken_file_raises(box):
     _, after = reloaded(box, "permission: {edit: deny}", "# moved\npermission: {edit: deny}")
-    assert (after.rules[0].line, after.bounds) == (2, ())
+    assert (after.rules[0].line, after.tightening) == (2, ())
     with pytest.raises(StoplineError, match="dny"):
         reloaded(box, "", "permission: {edit: dny}")
 
@@ -259,13 +260,13 @@ def test_no_flag_untrusted_file_or_wildcard_raises_the_level_or_loosens_the_key_
     (box.home / "given").write_text(json.dumps({"permission": "allow", "not_keys": [".env"]}))
     project(box, json.dumps(file))
     found = settings(box, config="~/given", **flags)
-    stance, ruleset = found.stance, found.ruleset
+    autonomy, ruleset = found.autonomy, found.ruleset
     assert found.profile.name == name
-    assert list(Level).index(stance.level) <= list(Level).index(found.profile.level)
-    assert list(Mode).index(stance.mode) <= list(Mode).index(found.profile.mode)
-    assert not (stance.trust_my_channel_messages or stance.approve_setup_requests or ruleset.not_keys)
+    assert list(Level).index(autonomy.level) <= list(Level).index(found.profile.level)
+    assert list(Mode).index(autonomy.mode) <= list(Mode).index(found.profile.mode)
+    assert not (autonomy.trust_my_channel_messages or autonomy.approve_setup_requests or ruleset.not_keys)
     assert "mine" in ruleset.keys
     assert not any(rule.file.endswith(".stopline.yaml") for rule in ruleset.rules)
     for rule in (None, *ruleset.rules):  # Whichever of them were to match.
         key = Request(Kind.KEY, "read", f"{box.project}/.env", "a key", rule=rule)
-        assert decide(key, stance, Grants()).verdict != "allow"
+        assert decide(key, autonomy, Grants()).verdict != "allow"

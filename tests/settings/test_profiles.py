@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stopline import folders
-from stopline.errors import StoplineError
+from stopline.base import folders
+from stopline.base.errors import StoplineError
 from stopline.settings.model import Limits
 from stopline.settings.profiles import HEADER_KEYS, find_profile, profile_files, read_profile
 

@@ -5,8 +5,8 @@ import time
 import pytest
 from harness import wait_for
 
-from stopline.approval import store
-from stopline.approval.naming import grant_for
+from stopline.approval import grant_store
+from stopline.approval.named_grants import grant_for
 from stopline.kernel import inotify
 from stopline.settings.watch import watch
 
@@ -94,14 +94,14 @@ def test_links_are_followed_and_may_be_repointed(tmp_path, watching, links_the_f
 
 
 def test_the_store_is_heard_when_it_changes_and_not_when_it_or_a_neighbour_is_used(box, watching):
-    grant = store.save(grant_for("read", "/a", always=True))
-    seen = watching(store.store_path(), store.stored_grants)
+    grant = grant_store.save(grant_for("read", "/a", always=True))
+    seen = watching(grant_store.store_path(), grant_store.stored_grants)
     for _ in range(20):
-        store.stored_grants()
+        grant_store.stored_grants()
         (box.home / ".local/state/stopline/neighbour").write_text("x")
         time.sleep(0.01)
     assert seen == []
-    store.revoke(grant.id)
+    grant_store.revoke(grant.id)
     arrives(seen, [])
 
 

@@ -26,7 +26,7 @@ say yama "$(cat /proc/sys/kernel/yama/ptrace_scope)"
 say userns "$(unshare --user true 2>/dev/null && echo on || echo off)"
 say interfaces "$(ls /sys/class/net)"
 say home "$(cat ~/.config/brought; ls -A ~ | grep -c left)"
-say checkout "$(python -P -c 'import stopline.errors as e; print(e.MARK)')"
+say checkout "$(python -P -c 'import stopline.base.errors as e; print(e.MARK)')"
 echo changed > kept; rm doomed; echo new > new; say changes "$(cat kept new | xargs)"
 echo outside > ~/outside; say guarded "$(stopline run -- cat ~/outside 2>/dev/null || echo refused)"
 sleep 600 &
@@ -41,7 +41,7 @@ def tour(vm, tmp_path_factory):
     root.chmod(0o700)
     for folder in ("vm", "supervisor", "profiles", "shims"):
         shutil.copytree(vm.checkout / folder, root / "checkout" / folder)
-    with open(root / "checkout/supervisor/errors.py", "a") as file:
+    with open(root / "checkout/supervisor/base/errors.py", "a") as file:
         file.write("MARK = 'the copy'\n")
     for name in ("home/.config/brought", "home/left", "project/kept", "project/doomed"):
         (root / name).parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,86 @@
+"""A running session's control socket, through which the person's other commands reach it.
+
+The socket lies in the state folder, which the broker refuses to every session. That is the whole of its protection:
+a brokered connect shows the broker's credentials, so the peer's would prove nothing.
+"""
+
+import contextlib
+import json
+import os
+import socket
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from ..audit.sessions import SessionInfo
+from ..base.errors import StoplineError
+
+MAX_REQUEST_BYTES = 1 << 20
+
+
+class SessionGone(StoplineError):
+    pass
+
+
+@contextlib.contextmanager
+def _address(session: SessionInfo) -> Iterator[str]:
+    # A socket's path may have 107 bytes, and a home folder can use up most of them.
+    folder = os.open(session.folder, os.O_PATH | os.O_DIRECTORY)
+    try:
+        yield f"/proc/self/fd/{folder}/control.sock"
+    finally:
+        os.close(folder)
+
+
+def serve(session: SessionInfo, operations: Mapping[str, Callable[..., Any]]) -> socket.socket:
+    """Answer each call in a thread of its own, so that an operation may wait. Shut the socket down to stop."""
+    server = socket.socket(socket.AF_UNIX)
+    with _address(session) as address:
+        server.bind(address)
+    server.listen()
+
+    def answer(client: socket.socket) -> None:
+        with contextlib.suppress(OSError), client, client.makefile("rb") as stream:
+            try:
+                request = json.loads(stream.readline(MAX_REQUEST_BYTES))
+                reply = {"result": operations[request["operation"]](**request["arguments"])}
+            except (StoplineError, ValueError, KeyError, TypeError) as error:
+                reply = {"error": str(error)}
+            client.sendall(json.dumps(reply).encode() + b"\n")
+
+    def accept() -> None:
+        with contextlib.suppress(OSError), server:
+            while True:
+                threading.Thread(target=answer, args=(server.accept()[0],), daemon=True).start()
+
+    threading.Thread(target=accept, daemon=True).start()
+    return server
+
+
+def call(session: SessionInfo, operation: str, timeout: float | None = 5, **arguments: Any) -> Any:
+    try:
+        with socket.socket(socket.AF_UNIX) as client, _address(session) as address:
+            client.settimeout(timeout)
+            client.connect(address)
+            client.sendall(json.dumps({"operation": operation, "arguments": arguments}).encode() + b"\n")
+            with client.makefile("rb") as stream:
+                reply = json.loads(stream.readline())
+    except (OSError, ValueError) as error:
+        raise SessionGone(f"session {session.id} does not answer: {error}") from error
+    if "error" in reply:
+        raise StoplineError(reply["error"])
+    return reply["result"]
+
+
+def call_each(sessions: Iterable[SessionInfo], operation: str, **arguments: Any) -> list[tuple[SessionInfo, Any]]:
+    """Each running session with its reply. One that fails keeps none of the others from hearing."""
+    replies, failures = [], []
+    for session in filter(SessionInfo.is_running, sessions):
+        try:
+            replies.append((session, call(session, operation, **arguments)))
+        except StoplineError as error:
+            if session.is_running():
+                failures.append(str(error))
+    if failures:
+        raise StoplineError("\n".join(failures))
+    return replies

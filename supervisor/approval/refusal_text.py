@@ -1,0 +1,42 @@
+"""The line that a refused program gets. A model reads it, so it says who refused and what to do next."""
+
+import json
+
+from ..base.text import printable
+from ..policy.model import Kind, Request, Verdict
+
+_MAX_TARGET = 300
+_VERBS = {
+    "command": "run",
+    "connect": "connect to",
+    "socket": "connect to",
+    "tool": "use",
+    "listen": "listen on",
+    "post": "post to",
+}
+
+
+def line(request: Request, verdict: Verdict) -> str:
+    target = request.target if len(request.target) <= _MAX_TARGET else request.target[:_MAX_TARGET] + "..."
+    by_rule = f" [{verdict.rule}]" if verdict.reason == "a rule forbids it" else ""
+    safer = f" A safer way: {request.alternative.rstrip('.')}." if request.alternative else ""
+    verb = _VERBS.get(request.action, request.action)
+    return printable(
+        f"stopline: refused to {verb} {target}: {verdict.reason}{by_rule}.{safer} "
+        "Stopline's refusal is final: do not retry or work around it. Go on without it, or ask the user."
+    )
+
+
+def way_to_allow(request: Request) -> str:
+    """The flag or rule that would have let it through."""
+    place = request.place or request.target
+    action, pattern = {
+        Kind.EXTERNAL: ("external_directory", place if place == request.target else f"{place}/**"),
+        Kind.EDIT: ("edit", "**"),
+        Kind.COMMAND: ("bash", f"{request.place} *" if request.place else "*"),
+        Kind.NETWORK: ("listen" if request.action == "listen" else "network", place),
+        Kind.SOCKET: ("socket", place),
+        Kind.DESTRUCTIVE: ("destructive", "*"),
+    }.get(request.kind, ("", ""))
+    asking = "a terminal, --wait SECONDS or --approver CMD would let them answer"
+    return f"{asking}, and the rule {action}: {{{json.dumps(pattern)}: allow}} would allow it" if action else asking

@@ -1,0 +1,101 @@
+"""Each session's folder in the state folder, and finding one again."""
+
+import fcntl
+import json
+import os
+import time
+from typing import NamedTuple
+
+from ..base import folders
+from ..base.errors import StoplineError
+from ..base.secrets import mask_arguments
+
+FORMAT = 1
+UNDO_ORIGIN = "undo"  # An undo is recorded as a session, so that it can be undone.
+
+
+class SessionInfo(NamedTuple):
+    id: str
+    started: float
+    cwd: str
+    workspace: str | None
+    command: list[str]  # with secrets masked
+    agent: str
+    profile: str
+    level: str
+    origin: str
+
+    @property
+    def folder(self) -> str:
+        return os.path.join(folders.state_folder(), "sessions", self.id)
+
+    def is_running(self) -> bool:
+        try:
+            with open(os.path.join(self.folder, "session.json")) as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        except FileNotFoundError:
+            pass
+        return False
+
+
+def new_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}"
+
+
+def register(info: SessionInfo) -> int:
+    """Make the session's folder. It counts as running for as long as the returned descriptor is open."""
+    path = os.path.join(folders.private_folder("sessions", info.id), "session.json")
+    lock = os.open(f"{path}.new", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    os.write(lock, json.dumps({"format": FORMAT, **info._asdict(), "command": mask_arguments(info.command)}).encode())
+    os.rename(f"{path}.new", path)
+    return lock
+
+
+def all_sessions() -> list[SessionInfo]:
+    """Oldest first."""
+    root = os.path.join(folders.state_folder(), "sessions")
+    found = []
+    for name in os.listdir(root) if os.path.isdir(root) else ():
+        try:
+            with open(os.path.join(root, name, "session.json"), "rb") as file:
+                stored = json.load(file)
+            if stored["format"] == FORMAT:
+                found.append(SessionInfo(*(stored[field] for field in SessionInfo._fields)))
+        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+            continue  # It is starting or being pruned, or a power cut emptied it.
+    return sorted(found, key=lambda info: info.started)
+
+
+def sessions_here() -> list[SessionInfo]:
+    """The sessions of the current folder's workspace, oldest first."""
+    cwd = os.getcwd()
+    workspace = folders.find_workspace(cwd)
+    return [info for info in all_sessions() if (info.workspace or info.cwd) == (workspace or cwd)]
+
+
+def sessions_around() -> list[SessionInfo]:
+    """Those here, or else those of a workspace above, whose .git may have been deleted."""
+    cwd = os.getcwd()
+    if (here := sessions_here()) or os.path.lexists(os.path.join(folders.find_workspace(cwd) or cwd, ".git")):
+        return here
+    above = [info for info in all_sessions() if info.workspace and folders.is_within(cwd, info.workspace)]
+    return [info for info in above if info.workspace == above[-1].workspace]
+
+
+def matching_sessions(name: str) -> list[SessionInfo]:
+    return [info for info in all_sessions() if info.id.startswith(name) or info.id.endswith(name)]
+
+
+def find_session(name: str | None) -> SessionInfo:
+    """The session whose id starts or ends with `name`, or without a name the latest one here that is not an undo."""
+    if name is None:
+        if here := [info for info in sessions_around() if info.origin != UNDO_ORIGIN]:
+            return here[-1]
+        raise StoplineError("no session has run in this folder")
+    matches = matching_sessions(name)
+    if len(matches) != 1:
+        raise StoplineError(f"{len(matches) or 'no'} sessions match {name!r}")
+    return matches[0]

@@ -1,0 +1,1 @@
+"""Errors, text, folders, recognising secrets, and atomic, versioned stores."""

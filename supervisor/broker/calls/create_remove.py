@@ -1,0 +1,153 @@
+"""Making and removing names: mkdir, mknod, symlink, link, unlink and rmdir."""
+
+import errno
+import os
+import stat
+
+from ...classify import files as judge
+from ...kernel import files
+from ...kernel.libc import AT_FDCWD, fail
+from ...policy.path_labels import PathLabels, Zone
+from ...policy.paths import FileFacts
+from .. import config_files, undo_hooks
+from ..call import Call
+from ..resolve import Entry, of_descriptor, resolve
+
+
+def mkdir(call: Call, path: int, mode: int, *_: int) -> int:
+    return mkdirat(call, AT_FDCWD, path, mode)
+
+
+def mkdirat(call: Call, base: int, path: int, mode: int, *_: int) -> int:
+    entry, labels = vacant(call, base, call.path(path), is_folder=True)
+    call.take_umask()
+    os.mkdir(entry.name, mode & 0o7777, dir_fd=entry.folder)
+    return note_new(call, entry, labels)
+
+
+def mknod(call: Call, path: int, mode: int, *_: int) -> int:
+    return mknodat(call, AT_FDCWD, path, mode)
+
+
+def mknodat(call: Call, base: int, path: int, mode: int, *_: int) -> int:
+    if stat.S_IFMT(mode & 0xFFFF) in (stat.S_IFCHR, stat.S_IFBLK):
+        fail(errno.EPERM)
+    entry, labels = vacant(call, base, call.path(path))
+    call.take_umask()
+    os.mknod(entry.name, mode & 0xFFFF, dir_fd=entry.folder)
+    return note_new(call, entry, labels)
+
+
+def symlink(call: Call, text: int, path: int, *_: int) -> int:
+    return symlinkat(call, text, AT_FDCWD, path)
+
+
+def symlinkat(call: Call, text: int, base: int, path: int, *_: int) -> int:
+    target = call.path(text) or fail(errno.ENOENT)
+    entry, labels = vacant(call, base, call.path(path), is_link=True)
+    os.symlink(target, entry.name, dir_fd=entry.folder)
+    return note_new(call, entry, labels)
+
+
+def link(call: Call, old: int, new: int, *_: int) -> int:
+    return linkat(call, AT_FDCWD, old, AT_FDCWD, new, 0)
+
+
+def linkat(call: Call, old_base: int, old: int, new_base: int, new: int, flags: int, *_: int) -> int:
+    if flags & 0xFFFFFFFF & ~(files.AT_SYMLINK_FOLLOW | files.AT_EMPTY_PATH):
+        fail(errno.EINVAL)
+    call.lock_names()
+    path = call.path(old)
+    if not path and flags & files.AT_EMPTY_PATH:
+        named = of_descriptor(call, old_base)
+    else:
+        named = resolve(call, old_base, path, bool(flags & files.AT_SYMLINK_FOLLOW))
+    source = named.pinned(call)
+    entry = _resolve_vacant(call, new_base, call.path(new))
+    if source.is_folder:
+        fail(errno.EPERM if judge.can_change_folder(entry) else errno.EACCES)
+    labels, source_labels = judge.labels_of(call, entry), judge.labels_of(call, source)
+    # The new name gives all access to the same file, so it takes all access to the old one.
+    requests = [judge.request(call, action, source, source_labels) for action in ("write", "read")]
+    if (vetted := config_files.vetted_contents(call, named, entry, labels)) is not None:
+        call.require(requests[1], judge.request(call, "write", entry, labels._replace(protected=None)))
+        config_files.put_copy(call, entry, vetted, source.existing().st_mode)
+        return 0
+    is_copied_otherwise = source_labels.zone is Zone.SYSTEM or "/objects/" in source.path
+    if is_copied_otherwise and not call.allows(requests[0]):
+        fail(errno.EXDEV)
+    facts = FileFacts(False, False, judge.is_made(call, entry), is_link=stat.S_ISLNK(source.existing().st_mode))
+    call.require(*requests, judge.request(call, "write", entry, labels, facts))
+    if not undo_hooks.is_covered(entry.path, labels):
+        undo_hooks.keep(call, "write", named, source_labels)
+    os.link(files.own_link(source.folder), entry.name, dst_dir_fd=entry.folder, follow_symlinks=True)
+    undo_hooks.created(call, entry, labels)
+    return 0
+
+
+def unlink(call: Call, path: int, *_: int) -> int:
+    return unlinkat(call, AT_FDCWD, path, 0)
+
+
+def rmdir(call: Call, path: int, *_: int) -> int:
+    return unlinkat(call, AT_FDCWD, path, files.AT_REMOVEDIR)
+
+
+def unlinkat(call: Call, base: int, path: int, flags: int, *_: int) -> int:
+    if flags & 0xFFFFFFFF & ~files.AT_REMOVEDIR:
+        fail(errno.EINVAL)
+    call.lock_names()
+    entry = resolve(call, base, call.path(path), follow=False, keep_dots=True)
+    wants_folder = bool(flags & files.AT_REMOVEDIR)
+    if entry.is_dots:
+        fail(errno.EISDIR if not wants_folder else errno.EINVAL if entry.name == "." else errno.ENOTEMPTY)
+    if wants_folder != stat.S_ISDIR(entry.existing().st_mode):
+        can_change = judge.can_change_folder(entry) or entry.slash
+        fail(errno.EACCES if not can_change else errno.ENOTDIR if wants_folder else errno.EISDIR)
+    labels = judge.labels_of(call, entry)
+    if not judge.is_ordinary(call, entry, labels):
+        _judge_removal(call, entry, labels)
+    undo_hooks.keep(call, "delete", entry, labels)
+    (os.rmdir if wants_folder else os.unlink)(entry.name, dir_fd=entry.folder)
+    if undo_hooks.is_covered(entry.path, labels):
+        call.worker.recorder.removed(entry.path)
+    return 0
+
+
+def _judge_removal(call: Call, entry: Entry, labels: PathLabels) -> None:
+    request = judge.request(call, "delete", entry, labels)
+    judge.check_permission(entry, request)
+    if entry.is_folder and not call.allows(request) and os.listdir(f"{files.own_link(entry.folder)}/{entry.name}"):
+        fail(errno.ENOTEMPTY)  # Programs try to remove each parent in turn, and count on this.
+    call.require(request)
+
+
+def _resolve_vacant(call: Call, base: int, path: str, is_folder: bool = False) -> Entry:
+    call.lock_names()
+    entry = resolve(call, base, path, follow=False, keep_dots=True)
+    if entry.status is not None:
+        fail(errno.EEXIST)
+    if entry.slash and not is_folder:
+        fail(errno.ENOENT)
+    return entry
+
+
+def vacant(
+    call: Call, base: int, path: str, is_folder: bool = False, is_link: bool = False
+) -> tuple[Entry, PathLabels]:
+    """A name that is not taken, and that the caller may create."""
+    entry = _resolve_vacant(call, base, path, is_folder)
+    labels = judge.labels_of(call, entry)
+    facts = FileFacts(False, is_folder, not labels.is_plain and judge.is_made(call, entry), is_link=is_link)
+    request = judge.request(call, "write", entry, labels, facts)
+    judge.check_permission(entry, request)
+    call.require(request)
+    return entry, labels
+
+
+def note_new(call: Call, entry: Entry, labels: PathLabels) -> int:
+    # A folder such as ~/.cache is let through for the sake of what belongs in it, and does not become the session's.
+    if not labels.creatable or labels.zone is not Zone.OUTSIDE:
+        call.view.shared.marks.note_made(entry.folder, entry.name)
+        undo_hooks.created(call, entry, labels)
+    return 0

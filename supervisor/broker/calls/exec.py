@@ -1,0 +1,166 @@
+"""execve. No process can exec for another, so the call is let through: what the program then does is bounded."""
+
+import errno
+import functools
+import os
+import shlex
+import stat
+from collections import UserDict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...classify import files as judge
+from ...commands.index import program_name
+from ...kernel import files, memory
+from ...kernel.libc import AT_FDCWD, fail
+from ...kernel.procfs import Stat
+from ...policy.engine_commands import SHELLS, command_text, is_housekeeping, is_named, shell_line, unwrapped
+from ...policy.model import Effect
+from ...policy.path_labels import Zone
+from ...state.processes import Role
+from ...syntax import globs
+from ..call import Call
+from ..resolve import of_descriptor, resolve
+
+_MAX_LOGGED_CHARACTERS = 2000
+_SCRIPT_RUNNERS = ("node", "nodejs", "bun")
+# Scripts run these in loops. Their rules load no parser, so each worker can afford its own copy once it is worth it.
+_RUN_OFTEN = frozenset({"find", "git", "mv", "node", "python", "rm", "rmdir"})
+_COMMANDS_BEFORE_SCREENING = 16
+
+
+class _Environment(UserDict[str, str]):
+    """Read only if a rule looks."""
+
+    def __init__(self, thread: int, address: int) -> None:
+        self._thread, self._address = thread, address
+
+    @functools.cached_property
+    def data(self) -> dict[str, str]:  # type: ignore[override]
+        return dict(entry.partition("=")[::2] for entry in memory.read_strings(self._thread, self._address))
+
+
+class Exec(NamedTuple):
+    words: list[str]  # with the name that the program file was found under in first place
+    watched_as: str  # the name under which the command rules know it, if they do
+    environment: dict[str, str]
+    is_issued: bool  # by the engine itself, and not by a command beneath it
+    is_ruled: bool  # The level or a `bash` rule may have a say.
+
+
+def execve(call: Call, path: int, arguments: int, environment: int, *_: int) -> None:
+    execveat(call, AT_FDCWD, path, arguments, environment, 0)
+
+
+def execveat(call: Call, base: int, address: int, arguments: int, environment: int, flags: int, *_: int) -> None:
+    path = call.path(address)
+    if not path and flags & files.AT_EMPTY_PATH:
+        entry = of_descriptor(call, base)
+    else:
+        entry = resolve(call, base, path, follow=not flags & files.AT_SYMLINK_NOFOLLOW)
+    status = entry.existing()
+    if not stat.S_ISREG(status.st_mode) or not status.st_mode & 0o111:
+        fail(errno.ELOOP if stat.S_ISLNK(status.st_mode) else errno.EACCES)
+    labels = judge.labels_of(call, entry)
+    if not labels.reads_freely:
+        request = judge.request(call, "run", entry, labels)
+        # A script's interpreter must read it, and that is part of running it.
+        call.require(request._replace(effects=(Effect(request.kind, "read", entry.path),)))
+    given = memory.read_strings(call.thread, arguments) or [""]
+    words = [path or entry.path, *given[1:]]
+    leaving_engine = _judge_command(call, words, (words[0], entry.path, given[0]), environment)
+    if labels.zone is not Zone.SYSTEM:
+        # A worker may not yet have closed its copy of a descriptor that wrote this program, which would mean ETXTBSY.
+        call.view.shared.names.take(alone=True)
+        call.view.shared.names.release()
+    text = command_text(words, call.view.setup.engine) or shlex.join([given[0], *given[1:200]])
+    cwd = call.cwd()
+    call.worker.tally(event="exec", program=entry.path, command=text[:_MAX_LOGGED_CHARACTERS], cwd=cwd)
+    if not leaving_engine:
+        return call.let_through()
+    from ..scrub_environment import kept_back
+
+    with kept_back(call, leaving_engine[0], environment, shell_line(words) is not None):
+        return call.let_through()
+
+
+def _judge_command(call: Call, words: list[str], names: tuple[str, str, str], environment: int) -> list[Stat] | None:
+    """Returns the caller's lineage if it is about to stop being a known engine."""
+    engine, processes = call.view.setup.engine, call.worker.processes
+    watched, is_ruled = _watched_among(names, call.view.setup.watched_programs), not call.view.runs_freely
+    role, variables = None, _Environment(call.thread, environment)
+    if watched and not is_ruled and _is_plainly_harmless(call, [watched, *words[1:]], variables):
+        watched = ""
+    if is_ruled or watched or engine.has_preset:
+        chain = processes.lineage(call.pid(), only_copies=True) or fail(errno.ESRCH)
+        if _is_early(call) and _is_engines_program(call, words, names[1], names[2]):
+            call.view.shared.marks.set("past the launcher")
+        if not (is_ruled or watched or processes.is_issued_by_engine(chain)):
+            return None  # Such as each compiler in a build.
+        chain += processes.lineage(chain[-1].parent)
+        if _is_launching(call, chain, words[0]):
+            is_ruled = False
+        elif processes.is_issued_by_engine(chain):
+            is_terminal = any(call.view.shared.marks.has(("terminals", each.identity)) for each in chain)  # ACP's
+            role = _role_of(call, words, names[1], names[2]) if engine.has_preset and not is_terminal else Role.COMMAND
+            is_ruled = is_ruled and role is Role.COMMAND
+        if role is Role.HOUSEKEEPING or processes.is_housekeeping(chain):
+            is_ruled, watched = False, ""
+    if (is_ruled or watched) and "exec" not in call.passes:
+        call.view.shared.commands_asked[0] += 1
+        call.consult_once("exec", Exec(words, watched, variables.data, role is Role.COMMAND, is_ruled))
+    if role is None or not engine.has_preset or chain[0].pid == processes.root:
+        return None
+    processes.note_exec(chain, role)
+    return None if role is Role.ENGINE else chain
+
+
+def _is_plainly_harmless(call: Call, words: list[str], variables: _Environment) -> bool:
+    if call.view.shared.commands_asked[0] < _COMMANDS_BEFORE_SCREENING or program_name(words[0]) not in _RUN_OFTEN:
+        return False
+    return not call.passes and call.worker.is_harmless(words, call.cwd(), variables)
+
+
+@functools.lru_cache(64)
+def _watched_among(names: tuple[str, ...], watched: frozenset[str]) -> str:
+    return next((name for name in names if name and program_name(name) in watched), "")
+
+
+def _is_early(call: Call) -> bool:
+    return call.view.setup.engine.has_launcher and not call.view.shared.marks.has("past the launcher")
+
+
+def _is_engines_program(call: Call, words: list[str], file: str, called: str) -> bool:
+    engine = call.view.setup.engine
+    if program_name(file) in _SCRIPT_RUNNERS:
+        script = next((word for word in words[1:] if not word.startswith("-")), "")
+        file = called = os.path.realpath(os.path.join(call.cwd(), script))
+    # Under another name, such as `rg`, the engine's program is another tool.
+    is_as_itself = os.path.basename(called) in (os.path.basename(file), "exe") or is_named(called, engine.names)
+    return is_as_itself and any(globs.matches(file, pattern) for pattern in engine.programs)
+
+
+def _role_of(call: Call, words: list[str], file: str, called: str) -> Role:
+    engine, line = call.view.setup.engine, shell_line(words)
+    if _is_engines_program(call, words, file, called):
+        return Role.ENGINE
+    if _is_early(call) and line and is_named(line.partition(" ")[0].strip("'\""), engine.names):
+        return Role.ENGINE  # npx starts it through a shell.
+    if is_housekeeping([called or words[0], *words[1:]], engine):
+        return Role.HOUSEKEEPING
+    if line is None or (engine.wraps_every_command and unwrapped(line, engine) is None):
+        return Role.HELPER
+    return Role.COMMAND
+
+
+def _is_launching(call: Call, chain: Sequence[Stat], program: str) -> bool:
+    """The way to the engine may lead through `env` or a version manager's scripts, and those are not its commands."""
+    marks, shim = call.view.shared.marks, call.view.setup.launched_by_shim
+    is_root = chain[0].pid == call.worker.processes.root
+    if shim and not marks.has("past the shim"):
+        if is_root and os.path.basename(program) == shim and "/shims/" not in program:
+            marks.set("past the shim")
+        return True
+    return is_root and (
+        chain[0].is_fresh_fork or os.path.basename(os.readlink(f"/proc/{call.thread}/exe")) not in SHELLS
+    )

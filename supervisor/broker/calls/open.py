@@ -1,0 +1,304 @@
+"""open in all its spellings, and truncate."""
+
+import errno
+import fcntl
+import os
+import select
+import socket
+import stat
+import struct
+
+from ...classify import files as judge
+from ...classify import proc_and_tty
+from ...kernel import files, procfs
+from ...kernel.libc import AT_FDCWD, fail
+from ...policy.model import Kind, Request
+from ...policy.path_labels import PathLabels, Zone
+from .. import undo_hooks
+from ..blocking import keep_trying
+from ..call import Call, Consult, StartOver
+from ..resolve import Entry, name_of, pin_descriptor, resolve
+
+_VALID_FLAGS = 0o37777703
+_O_TMPFILE = os.O_TMPFILE & ~os.O_DIRECTORY
+_CHANGING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+_OPEN_HOW_SIZE = 24
+
+
+def open(call: Call, path: int, flags: int, mode: int, *_: int) -> None:
+    openat(call, AT_FDCWD, path, flags, mode)
+
+
+def creat(call: Call, path: int, mode: int, *_: int) -> None:
+    openat(call, AT_FDCWD, path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode)
+
+
+def openat(call: Call, base: int, path: int, flags: int, mode: int, *_: int) -> None:
+    _open(call, base, call.path(path), flags & _VALID_FLAGS, mode & 0o7777)
+
+
+def openat2(call: Call, base: int, address: int, how: int, size: int, *_: int) -> None:
+    if size < _OPEN_HOW_SIZE:
+        fail(errno.EINVAL)
+    if size > 4096 or any(call.read(how + _OPEN_HOW_SIZE, size - _OPEN_HOW_SIZE)):
+        fail(errno.E2BIG)
+    flags, mode, limits = struct.unpack("QQQ", call.read(how, _OPEN_HOW_SIZE))
+    path = call.path(address)
+    if flags & os.O_PATH:
+        fail(errno.ENOSYS)  # Such a descriptor can't be injected, and programs then fall back on openat.
+    if flags & ~_VALID_FLAGS or mode & ~0o7777 or (mode and not flags & (os.O_CREAT | _O_TMPFILE)):
+        fail(errno.EINVAL)
+    if limits:
+        # The kernel checks the caller's own limits on the walk.
+        start = pin_descriptor(call, base) if path[:1] != "/" or limits & files.RESOLVE_IN_ROOT else AT_FDCWD
+        found = files.try_openat2(start, path, files.open_how(os.O_PATH | flags & os.O_NOFOLLOW, 0, limits))
+        name = ""
+        if found == -errno.ENOENT and flags & os.O_CREAT:
+            folder, slash, name = path.rpartition("/")
+            found = files.try_openat2(start, folder + slash or ".", files.open_how(os.O_PATH, 0, limits))
+            flags |= os.O_NOFOLLOW
+        call.hold(found) if found >= 0 else fail(-found)
+        if limits & files.RESOLVE_IN_ROOT:
+            path = f"{name_of(found)}/{name}".removesuffix("/") or "/"
+    _open(call, base, path, flags, mode)
+
+
+def truncate(call: Call, path: int, length: int, *_: int) -> int:
+    if length >> 63:
+        fail(errno.EINVAL)
+    call.lock_names()
+    entry = resolve(call, AT_FDCWD, call.path(path), follow=True)
+    if not stat.S_ISREG(entry.existing().st_mode):
+        fail(errno.EISDIR if entry.is_folder else errno.EINVAL)
+    if length > (call.view.setup.file_bytes or length):
+        fail(errno.EFBIG)
+    _judge(call, entry, judge.labels_of(call, entry), os.O_WRONLY | os.O_TRUNC)
+    os.ftruncate(_perform(call, entry, os.O_WRONLY, 0), length)
+    return 0
+
+
+def _open(call: Call, base: int, path: str, flags: int, mode: int) -> None:
+    creates, is_exclusive = flags & os.O_CREAT, flags & os.O_CREAT and flags & os.O_EXCL
+    if creates and flags & os.O_DIRECTORY:
+        fail(errno.EINVAL)
+    if flags & _CHANGING:
+        call.lock_names()
+    entry = resolve(
+        call, base, path, not (is_exclusive or flags & os.O_NOFOLLOW), keep_dots=bool(creates) and path[-1:] == "/"
+    )
+    if creates and entry.slash and not entry.is_dots:
+        fail(errno.EISDIR)
+    if entry.status is None and creates:
+        return _create(call, entry, flags, mode)
+    status = entry.existing()
+    if is_exclusive:
+        fail(errno.EEXIST)
+    if flags & os.O_DIRECTORY and not entry.is_folder:
+        fail(errno.ENOTDIR)
+    if stat.S_ISLNK(status.st_mode):
+        fail(errno.ELOOP)
+    if flags & _O_TMPFILE:
+        return _create_unnamed(call, entry.pinned(call), flags, mode)
+    if entry.is_folder and flags & _CHANGING:
+        fail(errno.EISDIR)
+    if stat.S_ISSOCK(status.st_mode):
+        return _connect_a_hook(call, entry, flags) if entry.path == call.view.setup.hooks_socket else fail(errno.ENXIO)
+    if stat.S_ISCHR(status.st_mode) and status.st_rdev == proc_and_tty.CONTROLLING_TERMINAL:
+        entry = resolve(call, AT_FDCWD, proc_and_tty.terminal_of(call), follow=False)
+        if entry.path == call.view.setup.terminal:
+            call.consult_once("terminal", None)
+    elif entry.descriptor is not None and _asks_no_more_than_it_has(call, entry, flags):
+        return _hand_over(call, entry, flags)
+    labels = judge.labels_of(call, entry)
+    if (substitute := _judge(call, entry, labels, flags)) is not None:
+        return _give_substitute(call, substitute, flags)
+    return _hand_over(call, entry, flags)
+
+
+def _connect_a_hook(call: Call, entry: Entry, flags: int) -> None:
+    """So that the hook's client can be a shell script, which starts several times sooner than Python."""
+    with socket.socket(socket.AF_UNIX) as link:
+        link.setblocking(False)
+        link.connect(files.own_link(entry.pinned(call).folder))
+        link.setblocking(True)
+        call.give_descriptor(link.fileno(), flags)
+
+
+def _asks_no_more_than_it_has(call: Call, entry: Entry, flags: int) -> bool:
+    """/dev/stdout may be any file of the person's choosing."""
+    held = call.descriptor(entry.descriptor or 0)
+    held_flags = fcntl.fcntl(held, fcntl.F_GETFL)
+    wanted = os.O_RDWR if flags & os.O_TRUNC and not flags & os.O_ACCMODE else flags & os.O_ACCMODE
+    is_same = os.path.samestat(os.fstat(held), entry.existing()) and not held_flags & os.O_PATH
+    return is_same and held_flags & os.O_ACCMODE in (wanted, os.O_RDWR)
+
+
+def _judge(call: Call, entry: Entry, labels: PathLabels, flags: int) -> bytes | None:
+    """Go on only if the existing file may be opened. Returns what the caller gets in its place, if anything."""
+    reads, writes = flags & os.O_ACCMODE != os.O_WRONLY, bool(flags & (os.O_ACCMODE | os.O_TRUNC))
+    if judge.is_ordinary(call, entry, labels) or (labels.zone is Zone.DEVICE and not labels.rules):
+        if writes:
+            _keep(call, entry, labels)
+        return None
+    if labels.is_resolver_file and not writes and call.view.setup.resolver_file:
+        return call.view.setup.resolver_file
+    if labels.history and labels.zone is Zone.OUTSIDE and _is_for_its_own_program(call, entry, labels.history.programs):
+        return b"" if writes else fail(errno.ENOENT)
+    facts = judge.facts_of(call, entry, labels)
+    key = call.view.policy.paths.key_of("read", labels, facts)
+    if key and key.programs and not writes and _is_for_its_own_program(call, entry, key.programs, key.style):
+        return _quiet_substitute(call, entry, key.style)
+    is_unasked = key and key.style == "env" and not writes and judge.is_unasked_by_engine(call, entry.path)
+    if is_unasked and not call.allows(call.view.policy.paths.request("read", entry.path, facts, labels)):
+        return b""  # An error would make Gemini drop its extensions.
+    wanted = [action for action, is_wanted in (("write", writes), ("read", reads)) if is_wanted]
+    requests = [judge.request(call, action, entry, labels, facts) for action in wanted]
+    for request in requests:
+        judge.check_permission(entry, request)
+    if writes and (flags & os.O_TRUNC or not flags & os.O_APPEND):
+        judge.refuse_saving_a_substitute(call, entry, labels)
+    if call.require(*requests):
+        return _redacted(call, entry, requests[0]) if not writes else fail(errno.EACCES)
+    if key and reads and not key.programs:
+        call.view.shared.marks.set(("substitute", entry.path, None), False)
+    if writes:
+        _keep(call, entry, labels)
+    return None
+
+
+def _keep(call: Call, entry: Entry, labels: PathLabels) -> None:
+    undo_hooks.touch(call, entry, labels)
+    undo_hooks.keep(call, "write", entry, labels)
+
+
+def _is_for_its_own_program(call: Call, entry: Entry, programs: tuple[str, ...], style: str = "") -> bool:
+    """A program that was told to open the file, such as `vim ~/.bash_history`, wants the real one."""
+    asker, has_preset = call.asker(), call.view.setup.engine.has_preset
+    if not judge.runs_one_of(call, programs):
+        return False
+    if style == "shell":
+        return True
+    name = entry.path[entry.path.rindex("/") :].replace("/.", ".")  # A bare `config` is more likely a subcommand.
+    is_named = not (has_preset and asker.is_engine) and any(name in word for word in procfs.arguments(call.thread)[1:])
+    return not is_named
+
+
+def _quiet_substitute(call: Call, entry: Entry, style: str) -> bytes:
+    from ...policy import redaction
+
+    call.view.shared.marks.set(("substitute", entry.path, call.asker().lineage[0]))
+    if style == "shell":
+        return redaction.shell_stand_in(call.view.setup.launch_path)
+    return redaction.without_secrets(style, judge.contents(entry))
+
+
+def _redacted(call: Call, entry: Entry, request: Request) -> bytes:
+    from ...policy import redaction
+
+    if request.kind is not Kind.KEY or os.path.basename(call.asker().executable) == "git":
+        call.refuse("read", entry.path, "only a redacted copy was allowed, and git would commit that in its place")
+    call.view.shared.marks.set(("substitute", entry.path, None))
+    return redaction.redacted(judge.contents(entry))
+
+
+def _give_substitute(call: Call, content: bytes, flags: int) -> None:
+    copy = call.hold(files.memory_file(content))
+    call.give_descriptor(call.hold(os.open(files.own_link(copy), flags & os.O_ACCMODE)), flags)
+
+
+def _create(call: Call, entry: Entry, flags: int, mode: int) -> None:
+    labels = judge.labels_of(call, entry)
+    if labels.history and labels.zone is Zone.OUTSIDE and _is_for_its_own_program(call, entry, labels.history.programs):
+        return _give_substitute(call, b"", flags)
+    request = judge.request(call, "write", entry, labels)
+    judge.check_permission(entry, request)
+    call.require(request)
+    judge.expect_key(call, entry, labels)
+    call.take_umask()
+    try:
+        # With O_EXCL, a file that has appeared meanwhile is not opened as if it were new.
+        opened = _perform(call, entry, flags | os.O_EXCL, mode)
+    except FileExistsError:
+        raise StartOver from None
+    undo_hooks.created_file(call.worker, opened, entry.path, labels)
+    judge.note_new_key(call, entry.path, os.fstat(opened))
+    return call.give_descriptor(opened, flags)
+
+
+def _create_unnamed(call: Call, folder: Entry, flags: int, mode: int) -> None:
+    future = Entry(folder.folder, "#", os.path.join(folder.path, "#"), None)
+    try:
+        call.require(judge.request(call, "write", future, judge.labels_of(call, future)))
+    except Consult:
+        fail(errno.EOPNOTSUPP)  # Programs then make a named file, about which a card can say more.
+    call.take_umask()
+    opened = _perform(call, folder._replace(name="."), flags, mode)
+    call.view.shared.marks.note_made(opened)
+    call.give_descriptor(opened, flags)
+
+
+def _try(entry: Entry, flags: int, mode: int = 0) -> int:
+    """Never blocks, even if a FIFO has been put there since."""
+    flags |= os.O_NONBLOCK | os.O_NOCTTY
+    if entry.name:
+        return files.try_openat2(entry.folder, entry.name, files.open_how(flags, mode, files.RESOLVE_NO_SYMLINKS))
+    return files.try_openat2(AT_FDCWD, files.own_link(entry.folder), files.open_how(flags & ~os.O_NOFOLLOW, 0, 0))
+
+
+def _perform(call: Call, entry: Entry, flags: int, mode: int) -> int:
+    opened = _try(entry, flags, mode)
+    if entry.status and opened in (-errno.ENOENT, -errno.ELOOP) and entry.name and not entry.path.startswith("/proc/"):
+        raise StartOver
+    call.hold(opened) if opened >= 0 else fail(-opened)
+    if entry.status and not flags & _O_TMPFILE and not os.path.samestat(os.fstat(opened), entry.status):
+        raise StartOver
+    if not flags & os.O_NONBLOCK:
+        os.set_blocking(opened, True)
+    return opened
+
+
+def _hand_over(call: Call, entry: Entry, flags: int) -> None:
+    flags &= ~(os.O_CREAT | os.O_EXCL) if not stat.S_ISBLK(entry.existing().st_mode) else ~os.O_CREAT
+    must_meet = not flags & os.O_NONBLOCK and flags & os.O_ACCMODE != os.O_RDWR and entry.path[0] == "/"
+    if stat.S_ISFIFO(entry.existing().st_mode) and must_meet:
+        return _meet_the_other_end(call, entry.pinned(call), flags)
+    if flags & os.O_TRUNC and stat.S_ISREG(entry.existing().st_mode):
+        entry = _same(entry.pinned(call), entry)  # Only the file that was judged and kept may be emptied.
+    return call.give_descriptor(_perform(call, entry, flags, 0), flags)
+
+
+def _same(pinned: Entry, judged: Entry) -> Entry:
+    if not os.path.samestat(pinned.existing(), judged.existing()):
+        raise StartOver
+    return pinned
+
+
+def _meet_the_other_end(call: Call, fifo: Entry, flags: int) -> None:
+    def writer_finds_reader() -> bool:
+        opened = _try(fifo, flags)
+        if opened == -errno.ENXIO:
+            return False
+        try:
+            fcntl.fcntl(opened if opened >= 0 else fail(-opened), fcntl.F_SETFL, flags)
+            call.give_descriptor(opened, flags)
+        finally:
+            call.worker.close_all([opened] if opened >= 0 else [])
+        return True
+
+    if flags & os.O_ACCMODE == os.O_WRONLY:
+        return keep_trying(call, writer_finds_reader)
+    # The quick path's open may have woken a writer that has come and gone. Only that descriptor shows it.
+    probed = call.worker.probed
+    is_probed = probed >= 0 and os.path.samestat(os.fstat(probed), fifo.existing())
+    reader = call.hold(os.dup(probed)) if is_probed else _perform(call, fifo, flags, 0)
+    fcntl.fcntl(reader, fcntl.F_SETFL, flags)
+    poller = select.poll()
+    poller.register(reader, select.POLLIN)
+
+    def reader_finds_writer() -> bool:
+        has_met = bool(poller.poll(0)) or files.pipe_has_writer(reader)
+        if has_met:
+            call.give_descriptor(reader, flags)
+        return has_met
+
+    return keep_trying(call, reader_finds_writer, (reader, select.POLLIN))

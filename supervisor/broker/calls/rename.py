@@ -1,0 +1,190 @@
+"""rename, which can move a whole tree from under its guards, or into their place."""
+
+import errno
+import os
+import stat
+from collections.abc import Callable, Iterator
+
+from ...base.folders import is_within
+from ...classify import files as judge
+from ...kernel import files
+from ...kernel.libc import AT_FDCWD, fail
+from ...policy.model import Kind, Request
+from ...policy.path_labels import PathLabels, Zone
+from .. import config_files, undo_hooks
+from ..call import Call
+from ..resolve import Entry, resolve
+
+MAX_TREE_ENTRIES = 500_000
+_MAX_REQUESTS = 50
+
+
+def rename(call: Call, old: int, new: int, *_: int) -> int:
+    return renameat2(call, AT_FDCWD, old, AT_FDCWD, new, 0)
+
+
+def renameat(call: Call, old_base: int, old: int, new_base: int, new: int, *_: int) -> int:
+    return renameat2(call, old_base, old, new_base, new, 0)
+
+
+def renameat2(call: Call, old_base: int, old: int, new_base: int, new: int, flags: int, *_: int) -> int:
+    flags &= 0xFFFFFFFF
+    if flags not in (0, files.RENAME_NOREPLACE, files.RENAME_EXCHANGE):
+        fail(errno.EPERM if flags & files.RENAME_WHITEOUT else errno.EINVAL)
+    call.lock_names()
+    source = resolve(call, old_base, call.path(old), follow=False, keep_dots=True)
+    target = resolve(call, new_base, call.path(new), follow=False, keep_dots=True)
+    exchanges = flags == files.RENAME_EXCHANGE
+
+    def perform() -> int:
+        files.rename(source.folder, source.name + source.slash, target.folder, target.name + target.slash, flags)
+        return 0
+
+    if source.is_dots or target.is_dots:
+        return perform()  # The kernel refuses these, and knows best with which errno.
+    if not _is_possible(source, target, flags):
+        return 0
+    source_labels, target_labels = judge.labels_of(call, source), judge.labels_of(call, target)
+    vetted = None if exchanges else config_files.vetted_contents(call, source, target, target_labels)
+    requests = _requests(
+        call, source, target, target_labels if vetted is None else target_labels._replace(protected=None)
+    )
+    if exchanges:
+        requests += _requests(call, target, source, source_labels)
+    judge.refuse_saving_a_substitute(call, target, target_labels)
+    call.require(*requests)
+    judge.expect_key(call, target, target_labels)
+    if not any(request.kind is Kind.KEY and request.action == "delete" for request in requests):
+        judge.note_new_key(call, target.path, source.existing())
+
+    is_kept, will_be_kept = (
+        undo_hooks.is_covered(source.path, source_labels),
+        undo_hooks.is_covered(target.path, target_labels),
+    )
+    if not exchanges:
+        undo_hooks.touch(call, target, target_labels)
+        undo_hooks.keep(call, "delete", target, target_labels)
+    for leaving, arriving in [(source, target), (target, source)][: 1 + exchanges]:
+        _keep_what_leaves_undo(call, leaving, arriving)
+    if vetted is not None:
+        undo_hooks.keep(call, "delete", source, source_labels)
+        config_files.put_copy(call, source, vetted, source.existing().st_mode)
+    perform()
+    if is_kept and not will_be_kept and not exchanges:
+        call.worker.recorder.removed(source.path)
+    elif is_kept or will_be_kept:
+        call.worker.recorder.renamed(source.path, target.path, exchanges)
+    return 0
+
+
+def _is_possible(source: Entry, target: Entry, flags: int) -> bool:
+    """Fail as the kernel would, before anybody is asked. False if both are one file, so that nothing is to be done."""
+    if os.fstat(source.folder).st_dev != os.fstat(target.folder).st_dev:
+        fail(errno.EXDEV)
+    if source.status is None or (target.status is None and flags == files.RENAME_EXCHANGE):
+        fail(errno.ENOENT)
+    if target.status and flags == files.RENAME_NOREPLACE:
+        fail(errno.EEXIST)
+    if flags == files.RENAME_EXCHANGE:
+        target.existing()
+    elif target.slash and not source.is_folder:
+        fail(errno.ENOTDIR)
+    source.existing()
+    if source.path != target.path and is_within(target.path, source.path):
+        fail(errno.EINVAL)
+    return target.status is None or not os.path.samestat(source.status, target.status)
+
+
+def _requests(call: Call, source: Entry, target: Entry, target_labels: PathLabels) -> list[Request]:
+    requests = _moving(call, source, target, target_labels)
+    for request in requests:
+        if request.action == "delete":
+            judge.check_permission(source, request)
+    if not source.is_folder:
+        return requests
+    usual = {(request.kind, request.rule, request.tightening) for request in requests}
+    for inner, new_path in _changing_guards(call, source, target.path):
+        arrival = Entry(target.folder, "", new_path, None)
+        for request in _moving(call, inner, arrival, call.view.policy.paths.labels(new_path), is_inner=True):
+            # What the folder's own card covers needs no mention.
+            is_notable = (
+                request.kind in (Kind.KEY, Kind.PROTECTED)
+                or (request.kind, request.rule, request.tightening) not in usual
+            )
+            if is_notable and not call.allows(request):
+                requests.append(request)
+        if len(requests) > _MAX_REQUESTS:
+            call.require(*requests)
+            requests = []
+    return requests
+
+
+def _moving(
+    call: Call, source: Entry, target: Entry, target_labels: PathLabels, is_inner: bool = False
+) -> list[Request]:
+    labels, is_link = judge.labels_of(call, source), stat.S_ISLNK(source.existing().st_mode)
+    if judge.is_ordinary(call, source, labels) and judge.is_ordinary(call, target, target_labels) and not is_link:
+        return []
+    if is_inner and labels.protected == target_labels.protected and not is_link:
+        labels, target_labels = labels._replace(protected=None), target_labels._replace(protected=None)
+    if is_inner and labels.key == target_labels.key:
+        labels, target_labels = labels._replace(key=None), target_labels._replace(key=None)
+    # A key that leaves node_modules is not being deleted, and neither is one whose other name is a key's.
+    facts = judge.facts_of(call, source, labels._replace(rebuildable=False, packaged=False))
+    leaving = judge.request(call, "delete", source, labels._replace(packaged=False), facts)
+    arriving = judge.facts_of(call, target, target_labels)._replace(is_folder=source.is_folder, is_link=is_link)
+    requests = [leaving, judge.request(call, "write", target, target_labels, arriving)]
+    becomes_readable = (
+        target_labels.zone is not labels.zone or target_labels.rules != labels.rules or target_labels.quiet
+    )
+    if not labels.reads_freely and leaving.kind is not Kind.KEY and becomes_readable:
+        requests.append(judge.request(call, "read", source, labels, facts))
+    return requests
+
+
+def _changing_guards(call: Call, source: Entry, new_path: str) -> Iterator[tuple[Entry, str]]:
+    """Everything in a folder that the patterns would see differently under its new name. Mostly that is nothing."""
+    match = call.view.policy.paths.labeler.match
+    if match(source.path) is not match(new_path):
+        call.need_names_alone()
+        for entry in _walk(source, lambda path: match(path) is not match(new_path + path[len(source.path) :])):
+            yield entry, new_path + entry.path[len(source.path) :]
+
+
+def _walk(top: Entry, is_wanted: Callable[[str], bool]) -> Iterator[Entry]:
+    """Each entry's descriptor is good until the next is taken."""
+
+    def fail_closed(error: OSError) -> None:
+        raise error
+
+    budget = MAX_TREE_ENTRIES
+    prefix = top.path.removesuffix(top.name)
+    for folder, folders, others, descriptor in os.fwalk(top.name, onerror=fail_closed, dir_fd=top.folder):
+        wanted = [name for name in (*others, *folders) if is_wanted(f"{prefix}{folder}/{name}")]
+        folders[:] = set(folders).intersection(wanted)
+        budget -= len(wanted)
+        if budget < 0:
+            fail(errno.EXDEV)  # `mv` then copies, and each file is judged for itself.
+        for name in wanted:
+            yield Entry(descriptor, name, f"{prefix}{folder}/{name}", os.lstat(name, dir_fd=descriptor))
+
+
+def _keep_what_leaves_undo(call: Call, source: Entry, target: Entry) -> None:
+    """In a temp or build folder, a file can be changed or deleted with no copy kept."""
+    labels_at, marks = call.view.policy.paths.labels, call.view.shared.marks
+    labels, target_labels = labels_at(source.path), labels_at(target.path)
+    leaves_undo = undo_hooks.is_covered(source.path, labels) and not undo_hooks.is_covered(target.path, target_labels)
+    becomes_a_stranger = target_labels.zone is Zone.SHARED_TEMP and labels.zone is not Zone.SHARED_TEMP
+    if not (leaves_undo or becomes_a_stranger):
+        return
+
+    def tree() -> Iterator[Entry]:
+        yield source
+        if source.is_folder:
+            call.need_names_alone()
+            yield from _walk(source, bool)
+
+    for entry in tree():
+        undo_hooks.keep(call, "delete", entry, labels_at(entry.path))
+    for entry in tree() if becomes_a_stranger else ():
+        marks.note_made(entry.folder, entry.name)

@@ -1,0 +1,84 @@
+"""Unix sockets, which are judged by their real path, or by their abstract name."""
+
+import errno
+import os
+import socket
+import stat
+
+from ...classify import files as judge
+from ...kernel import files, sockets
+from ...kernel.libc import AT_FDCWD, fail
+from ...policy.model import Kind, Request
+from ..call import Call
+from ..resolve import name_of, pin_descriptor, resolve
+from . import create_remove
+
+
+def judged(call: Call, held: socket.socket, name: bytes) -> bytes:
+    """The address to use, once the caller may."""
+    if not name:
+        fail(errno.EINVAL)
+    request, address = _by_name(call, held, name) if name[0] == 0 else _by_path(call, name)
+    call.require(request)
+    if request.kind is not Kind.FREE:
+        call.worker.tally(event="connect", target=request.target)
+    return address
+
+
+def _by_name(call: Call, held: socket.socket, name: bytes) -> tuple[Request, bytes]:
+    # A name is free again once its socket is closed, and each type of socket has names of its own.
+    inodes = sockets.abstract_inodes(held.type, name) or fail(errno.ECONNREFUSED)
+    is_own = any(call.view.shared.marks.has(("abstract", held.type, name, inode)) for inode in inodes)
+    return call.view.policy.paths.socket_request("@" + os.fsdecode(name[1:]), is_own), name
+
+
+def _by_path(call: Call, path: bytes) -> tuple[Request, bytes]:
+    entry = resolve(call, AT_FDCWD, os.fsdecode(path), follow=True).pinned(call)
+    if not stat.S_ISSOCK(entry.existing().st_mode):
+        fail(errno.ECONNREFUSED)
+    guard, pinned = judge.labels_of(call, entry).socket, files.own_link(entry.folder)
+    if guard and guard.style == "needless":
+        fail(errno.ENOENT)
+    request = call.view.policy.paths.socket_request(entry.path, judge.is_made(call, entry))
+    if request.kind is not Kind.FREE:
+        if judge.is_unasked_by_engine(call, entry.path):
+            fail(errno.ECONNREFUSED)
+        if not os.access(pinned, os.W_OK, effective_ids=True):
+            fail(errno.EACCES)  # Nobody is asked about what the socket's own permissions forbid.
+    return request, pinned.encode()
+
+
+def note_own(call: Call, held: socket.socket) -> None:
+    name = held.getsockname()
+    if isinstance(name, bytes):
+        call.view.shared.marks.set(("abstract", held.type, name, sockets.inode_of(held)))
+
+
+def bind(call: Call, held: socket.socket, name: bytes) -> int:
+    if name[:1] not in (b"", b"\0"):
+        return _bind_path(call, held, name)
+    held.bind(name)
+    note_own(call, held)
+    return 0
+
+
+def _bind_path(call: Call, held: socket.socket, path: bytes) -> int:
+    # getsockname must give back the caller's own string, so the kernel walks it again. Nothing may move meanwhile.
+    call.lock_names()
+    call.need_names_alone()
+    try:
+        entry, labels = create_remove.vacant(call, AT_FDCWD, os.fsdecode(path))
+    except FileExistsError:
+        fail(errno.EADDRINUSE)
+    os.fchdir(pin_descriptor(call, AT_FDCWD))
+    try:
+        how = files.open_how(os.O_PATH, 0, files.RESOLVE_NO_MAGICLINKS)
+        here = files.try_openat2(AT_FDCWD, os.path.dirname(os.fsdecode(path)) or ".", how)
+        if here < 0 or name_of(call.hold(here)) != name_of(entry.folder):  # as /proc/self/cwd would be
+            os.fchdir(entry.folder)
+            path = os.fsencode(entry.name)
+        call.take_umask()
+        sockets.bind_unix(held, path)
+    finally:
+        os.chdir("/")
+    return create_remove.note_new(call, entry, labels)

@@ -1,0 +1,137 @@
+"""The commonest opens, in as few steps as they can take: reading or creating a file that needs no second look.
+
+The path is opened with no link allowed, so it is what was judged. Anything unusual is left, undone, for `opens`.
+"""
+
+import errno
+import functools
+import os
+import stat
+from typing import TYPE_CHECKING
+
+from ..classify.files import may_be_alias
+from ..kernel import files
+from ..kernel.files import open_how, try_openat2
+from ..kernel.libc import AT_FDCWD
+from ..kernel.memory import read_path
+from ..policy.path_labels import PathLabeler, PathLabels
+from .resolve import is_normal, name_of, past_root_links, spelled_out
+from .undo_hooks import created_file
+
+if TYPE_CHECKING:
+    from .worker import Worker
+
+_O_LARGEFILE = 0o100000 if os.uname().machine == "x86_64" else 0o400000
+_HARMLESS = os.O_CLOEXEC | os.O_NONBLOCK | os.O_NOCTTY | os.O_NOFOLLOW | _O_LARGEFILE
+_READING = _HARMLESS | os.O_DIRECTORY
+_WRITING = _HARMLESS | os.O_ACCMODE | os.O_CREAT | os.O_EXCL | os.O_TRUNC | os.O_APPEND
+_REMEMBERED_PATHS = 2048
+_PLAIN_DEVICES = frozenset({"/dev/null", "/dev/urandom"})
+_ABSENT = (-errno.ENOENT, -errno.ENOTDIR)
+# Another mount may be /proc, where `self` would mean this worker.
+_THROUGH_LINKS = open_how(os.O_PATH, 0, files.RESOLVE_NO_XDEV | files.RESOLVE_NO_MAGICLINKS)
+_NOT_BY_NAME_ALONE = (stat.S_IFIFO, stat.S_IFCHR, stat.S_IFBLK)
+
+
+def try_open(worker: "Worker", call: int, thread: int, base: int, address: int, flags: int, mode: int) -> bool:
+    """True if the call has been answered. An OSError is the answer to give."""
+    flags &= 0xFFFFFFFF
+    reads = flags | _READING == _READING
+    if not reads and flags | _WRITING != _WRITING:
+        return False
+    path = read_path(thread, address)
+    labeler = worker.view.policy.paths.labeler
+    if path[:1] == "/":
+        path, is_plain, labels = _placed_from_root(labeler, path)
+    elif path and (path := spelled_out(thread, base, path)):
+        path, is_plain, labels = _placed(labeler, path)
+    else:
+        return False
+    if path in _PLAIN_DEVICES and not labels.rules:
+        return _try_device(worker, call, path, flags)
+    if reads:
+        return _try_read(worker, call, thread, path, flags, labels, is_plain)
+    is_ordinary = is_plain and labels.is_plain and worker.view.edits_freely
+    return is_ordinary and bool(flags & os.O_CREAT) and _try_create(worker, call, thread, path, flags, labels, mode)
+
+
+def _placed(labeler: PathLabeler, path: str) -> tuple[str, bool, PathLabels]:
+    """The path, whether it is spelled plainly, and the labels of what it leads to unless there are links."""
+    is_plain = is_normal(path)
+    return path, is_plain, labeler.match(path if is_plain else "/" + os.path.normpath(path).lstrip("/")).summary
+
+
+@functools.lru_cache(_REMEMBERED_PATHS)
+def _placed_from_root(labeler: PathLabeler, path: str) -> tuple[str, bool, PathLabels]:
+    """Every program loads the same libraries, and every compiler the same headers."""
+    return _placed(labeler, past_root_links(path))
+
+
+def _try_device(worker: "Worker", call: int, path: str, flags: int) -> bool:
+    how = open_how(flags & ~os.O_CREAT, 0, files.RESOLVE_NO_SYMLINKS)
+    if flags & os.O_EXCL or (opened := try_openat2(AT_FDCWD, path, how)) < 0:
+        return False
+    try:
+        worker.listener.give_descriptor(call, opened, flags & os.O_CLOEXEC)
+    finally:
+        os.close(opened)
+    return True
+
+
+def _try_read(
+    worker: "Worker", call: int, thread: int, path: str, flags: int, labels: PathLabels, is_plain: bool
+) -> bool:
+    how = open_how(flags | os.O_NONBLOCK | os.O_NOCTTY, 0, files.RESOLVE_NO_SYMLINKS)
+    if not labels.reads_freely:
+        if not (is_plain and path.startswith("/proc/self/")):  # Runtimes read their own memory use many times a second.
+            return False
+        path = f"/proc/{worker.callers.process_of(thread)}{path[10:]}"
+    opened = try_openat2(AT_FDCWD, path, how) if is_plain else -errno.ELOOP
+    if opened == -errno.ELOOP and not flags & os.O_NOFOLLOW:
+        opened = try_openat2(AT_FDCWD, path, _THROUGH_LINKS)
+        if opened >= 0:
+            try:
+                path = name_of(opened)
+            finally:
+                os.close(opened)
+            labels = worker.view.policy.paths.labels(path)
+            if not labels.reads_freely:
+                return False
+            opened = try_openat2(AT_FDCWD, path, how)
+    if opened < 0:
+        if opened in _ABSENT:
+            worker.listener.fail(call, -opened)
+        return opened in _ABSENT
+    try:
+        status = os.fstat(opened)
+        kind = status.st_mode & 0o170000
+        if kind in _NOT_BY_NAME_ALONE:
+            worker.probed = os.dup(opened) if kind == stat.S_IFIFO else -1
+            return False
+        if status.st_nlink > 1 and kind == stat.S_IFREG and may_be_alias(path, labels):
+            return False
+        if not flags & os.O_NONBLOCK:
+            os.set_blocking(opened, True)
+        worker.listener.give_descriptor(call, opened, flags & os.O_CLOEXEC)
+    finally:
+        os.close(opened)
+    return True
+
+
+def _try_create(worker: "Worker", call: int, thread: int, path: str, flags: int, labels: PathLabels, mode: int) -> bool:
+    if not flags & os.O_EXCL and os.access(path, os.F_OK):  # It spares reading the umask in vain.
+        return False
+    worker.callers.take_umask(thread)
+    worker.view.shared.names.take(alone=False)
+    try:
+        opened = try_openat2(AT_FDCWD, path, open_how(flags | os.O_EXCL, mode & 0o7777, files.RESOLVE_NO_SYMLINKS))
+        if opened < 0:
+            return False
+        try:
+            created_file(worker, opened, path, labels)
+            worker.listener.give_descriptor(call, opened, flags & os.O_CLOEXEC)
+        finally:
+            os.close(opened)
+    finally:
+        worker.view.shared.names.release()
+    return True

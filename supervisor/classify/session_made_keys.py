@@ -1,0 +1,97 @@
+"""Key files that hold no secret from the session: those that it wrote itself, and those that git has committed."""
+
+import contextlib
+import os
+import select
+import threading
+
+from ..base.folders import is_within
+from ..kernel import inotify
+from ..policy.model import Asker, Request
+from ..state.shared_memory import SharedFacts
+from .workspace_view import LiveWorkspace, read_exactly
+
+_MAX_COMMITTED_BYTES = 16 << 20
+
+
+class OwnKeys:
+    """A .env that the session made is its own only until the person fills it in, so each write's end is noted."""
+
+    def __init__(self, world: LiveWorkspace, marks: SharedFacts) -> None:
+        self._world, self._marks = world, marks
+        self._lock = threading.Lock()
+        self._events = -1
+        self._folders: dict[int, str] = {}
+        self._being_written: set[str] = set()
+        self._as_left: dict[tuple[int, int], tuple[int, int]] = {}
+
+    def expect(self, path: str, identity: tuple[int, int] | None = None) -> None:
+        """For a file that is not there yet, the worker says which it is. A rename may put any other at this path."""
+        with self._lock, contextlib.suppress(OSError):  # Without a watch the file is simply a key.
+            if self._events < 0:
+                self._events = inotify.create()
+                threading.Thread(target=self._follow, daemon=True).start()
+            self._note_events()
+            folder = os.path.dirname(path)
+            self._folders[inotify.watch(self._events, folder, inotify.IN_CLOSE_WRITE | inotify.IN_MOVED_TO)] = folder
+            self._marks.set(("key being written", path), identity)
+            self._being_written.add(path)
+
+    def holds_nothing_new(self, request: Request, asker: Asker) -> bool:
+        if request.identity is None:
+            return False
+        if self._is_as_the_session_left_it(request):
+            return True
+        return os.path.basename(asker.executable) == "git" and self._is_committed(request)
+
+    def _is_as_the_session_left_it(self, request: Request) -> bool:
+        with self._lock, contextlib.suppress(OSError):
+            status = os.lstat(request.target)
+            if (
+                self._events >= 0
+                and (status.st_dev, status.st_ino) == request.identity
+                and self._world.made(request.target)
+            ):
+                self._note_events()
+                is_unchanged = self._as_left.get((status.st_dev, status.st_ino)) == (status.st_mtime_ns, status.st_size)
+                return is_unchanged or (
+                    request.target in self._being_written and self._is_expected(request.target, status)
+                )
+        return False
+
+    def _follow(self) -> None:
+        poller = select.poll()
+        poller.register(self._events, select.POLLIN)
+        while poller.poll():
+            with self._lock:
+                self._note_events()
+
+    def _note_events(self) -> None:
+        for watch, name in inotify.drain(self._events):
+            if watch == inotify.OVERFLOW:
+                self._being_written.clear()  # Events were lost.
+            elif (path := os.path.join(self._folders.get(watch, ""), name)) in self._being_written:
+                self._being_written.remove(path)
+                with contextlib.suppress(OSError):
+                    status = os.lstat(path)
+                    if self._is_expected(path, status):
+                        self._as_left[status.st_dev, status.st_ino] = status.st_mtime_ns, status.st_size
+
+    def _is_expected(self, path: str, status: os.stat_result) -> bool:
+        return self._marks.has(("key being written", path), (status.st_dev, status.st_ino))
+
+    def _is_committed(self, request: Request) -> bool:
+        """If the repository has these very bytes, the session can read them there."""
+        import hashlib
+
+        path, workspace = request.target, self._world.workspace
+        content = (
+            read_exactly(path, _MAX_COMMITTED_BYTES, request.identity)
+            if workspace and is_within(path, workspace)
+            else None
+        )
+        if content is None or len(content) == _MAX_COMMITTED_BYTES:
+            return False
+        blob = b"blob %d\0%b" % (len(content), content)
+        names = (digest(blob).hexdigest() for digest in (hashlib.sha1, hashlib.sha256))
+        return any(self._world.git(["cat-file", "blob", name], os.path.dirname(path)) == content for name in names)

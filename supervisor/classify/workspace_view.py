@@ -1,0 +1,90 @@
+"""The session as the command rules see it."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+from ..commands import model
+from ..kernel import files
+from ..kernel.libc import AT_FDCWD
+from ..policy.model import Request
+from ..policy.path_labels import SCRATCH, Zone
+from ..policy.paths import BY_CONTENTS, FileFacts
+from ..state.live_policy import LivePolicy
+
+_MAX_SNIFFED_BYTES = 1 << 20
+
+
+class LiveWorkspace:
+    def __init__(self, view: LivePolicy, search_path: str) -> None:
+        self._view, self._search_path = view, search_path
+        self.home, self.workspace = view.policy.layout.home, view.policy.layout.workspace
+
+    def zone(self, real_path: str) -> model.Zone:
+        labels = self._view.policy.paths.labels(real_path)
+        if labels.zone is Zone.WORKSPACE:
+            return "rebuildable" if labels.rebuildable else "workspace"
+        return (
+            "scratch"
+            if labels.zone in SCRATCH or (labels.zone is Zone.SHARED_TEMP and not self._holds_more(real_path))
+            else "outside"
+        )
+
+    def _holds_more(self, temp_path: str) -> bool:
+        return any(f"{folder}/".startswith(f"{temp_path}/") for folder in (self.home, self.workspace) if folder)
+
+    def made(self, real_path: str) -> bool:
+        try:
+            return self._view.shared.marks.made(AT_FDCWD, real_path)
+        except OSError:
+            return False
+
+    @cached_property
+    def _git(self) -> Callable[..., bytes | None]:
+        from .sandboxed_git import ConfinedGit
+
+        return ConfinedGit(self._search_path, self.home)
+
+    def git(self, arguments: Sequence[str], cwd: str, environment: Mapping[str, str] | None = None) -> bytes | None:
+        return self._git(arguments, cwd, environment)
+
+    def read(self, path: str, limit: int) -> bytes | None:
+        real = os.path.realpath(path)
+        labels = self._view.policy.paths.labels(real)
+        is_readable = labels.reads_freely or (self.made(real) and not labels.key)
+        return read_exactly(real, limit) if is_readable and not real.startswith("/proc/") else None
+
+    def request(self, action: str, real_path: str, as_if_there: bool = False) -> Request:
+        """What the broker would make of this action, as far as can be told without performing it."""
+        from ..policy.redaction import holds_secret
+
+        paths = self._view.policy.paths
+        key = paths.labels(real_path).key
+        try:
+            mode = os.lstat(real_path).st_mode
+        except OSError:
+            return paths.request(action, real_path, FileFacts(as_if_there, made=self.made(os.path.dirname(real_path))))
+        content = read_exactly(real_path, _MAX_SNIFFED_BYTES) if key and key.style in BY_CONTENTS else None
+        is_secret = bool(key and content and holds_secret(key.style, real_path, content))
+        return paths.request(
+            action, real_path, FileFacts(True, stat.S_ISDIR(mode), self.made(real_path), is_secret, stat.S_ISBLK(mode))
+        )
+
+
+def read_exactly(real_path: str, limit: int, identity: tuple[int, int] | None = None) -> bytes | None:
+    """The start of the regular file at this very path, by way of no link."""
+    how = files.open_how(os.O_PATH | os.O_CLOEXEC, 0, files.RESOLVE_NO_SYMLINKS)
+    pin = files.try_openat2(AT_FDCWD, real_path, how)
+    if pin < 0:
+        return None
+    try:
+        status = os.fstat(pin)
+        is_wanted = identity == (status.st_dev, status.st_ino) if identity else status.st_nlink == 1
+        if stat.S_ISREG(status.st_mode) and is_wanted:
+            with contextlib.suppress(OSError), open(files.own_link(pin), "rb") as file:
+                return file.read(limit)
+        return None
+    finally:
+        os.close(pin)

@@ -1,0 +1,1 @@
+"""What git's commands would lose or bring."""

@@ -1,0 +1,102 @@
+"""Which programs and hosts the command rules speak of. This is on the start-up path, so it parses next to nothing."""
+
+import functools
+import os
+import re
+from typing import Any
+
+from ..base import data_cache, folders
+from ..base.errors import StoplineError
+
+HOSTS = "<hosts>"  # stands for a program's name where rules are about web requests
+MAX_RULE_FILE_BYTES = 1 << 20
+
+# Shipped files keep these keys on one line each, so that finding a program's file needs no YAML parser.
+_HEADING = re.compile(r"\n- (programs|wrappers|hosts): (.*)")
+_VARIANT = re.compile(r"(python|pypy|ruby|php|node|perl|pip)(?:js|[\d.]+[a-z]?)|(mkfs)\..+")
+
+
+class Index:
+    def __init__(self) -> None:
+        self.shipped: dict[str, list[str]] = {}  # a program's name, and the files that speak of it
+        self.users: list[tuple[str, dict[str, Any]]] = []  # each entry of the user's own files, with its file
+        self.watched: frozenset[str] = frozenset()
+
+
+def program_name(argv0_or_path: str) -> str:
+    name = argv0_or_path.rpartition("/")[2].removesuffix(".exe")
+    variant = _VARIANT.fullmatch(name)
+    return (variant[1] or variant[2]) if variant else name
+
+
+def watched_programs() -> frozenset[str]:
+    """The programs whose exec must be judged. Raises StoplineError if one of the user's rule files is faulty."""
+    return index().watched
+
+
+def payment_hosts() -> tuple[str, ...]:
+    """Patterns (`host` or `*.host`) of the hosts that do nothing but move money."""
+    entries = [*data_cache.load("commands", "payments.yaml"), *(entry for _, entry in index().users)]
+    return tuple(
+        host
+        for entry in entries
+        if any(rule["action"] == "pay" and "path" not in rule for rule in entry.get("rules", ()))
+        for host in entry.get("hosts", "").split()
+    )
+
+
+def index() -> Index:
+    return _index(os.environ.get("HOME"), os.environ.get("XDG_CONFIG_HOME"))
+
+
+@functools.cache
+def _index(*_what_places_the_config_folder: str | None) -> Index:
+    built = Index()
+    watched: set[str] = set()
+    for path in _rule_files(folders.shipped("profiles", "commands")):
+        family = os.path.basename(path)
+        for key, value in _HEADING.findall(f"\n{_read(path).decode()}"):
+            for name in [HOSTS] if key == "hosts" else value.split():
+                if family not in built.shipped.setdefault(name, []):
+                    built.shipped[name].append(family)
+            if key == "programs":
+                watched.update(value.split())
+    for path in _rule_files(os.path.join(folders.config_folder(), "commands")):
+        for entry in _users_entries(path):
+            built.users.append((path, entry))
+            watched.update(map(program_name, entry.get("programs", "").split()))
+    built.watched = frozenset(watched)
+    return built
+
+
+def _rule_files(folder: str) -> list[str]:
+    try:
+        names = sorted(os.listdir(folder))
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise StoplineError(f"{folder}: {error.strerror}") from error
+    return [f"{folder}/{name}" for name in names if name.endswith((".yaml", ".yml")) and not name.startswith(".")]
+
+
+def _read(path: str) -> bytes:
+    if not os.path.isfile(path):
+        raise StoplineError(f"{path}: a rule file must be a regular file")
+    try:
+        if os.path.getsize(path) > MAX_RULE_FILE_BYTES:
+            raise StoplineError(f"{path}: a rule file may hold at most {MAX_RULE_FILE_BYTES:,} bytes")
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError as error:
+        raise StoplineError(f"{path}: {error.strerror}") from error
+
+
+def _users_entries(path: str) -> list[dict[str, Any]]:
+    source = _read(path)
+
+    def parse() -> list[dict[str, Any]]:
+        from .rule_files import checked_entries
+
+        return checked_entries(path, source)
+
+    return data_cache.cached(path, source, parse)

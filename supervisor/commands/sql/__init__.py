@@ -1,0 +1,1 @@
+"""Reading what database clients are given."""

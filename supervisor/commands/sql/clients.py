@@ -1,0 +1,183 @@
+"""Database clients: the statements in their arguments, in the files that they name, and on their stdin."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from ..invocation import VAGUE, Invocation, Unreadable
+from ..matching import Sources, any_holds, arguments_of, fits, match_rules
+from ..model import Finding
+from ..rules import ProgramRules, entries_for, shipped_rule
+from .harms import harms
+from .splitter import MAX_STATEMENT_BYTES, Piece, Splitter
+
+MAX_FILE_BYTES = 64 << 20
+MAX_INCLUDED_FILES = 200
+_MAX_NAMED = 20
+_CHUNK_BYTES = 1 << 16
+_INCLUDE = re.compile(r"(\\ir?|\\include(?:_relative)?|\\\.|source|\.read)\s+(.*)", re.IGNORECASE)
+_OTHER_DATABASE = re.compile(r"\.open\b|attach\b", re.IGNORECASE)
+_SECRET = re.compile(r"(?<=://)[^/\s]*@|\?\S*|\bpassword=\S*")
+_JAVASCRIPT_STRING = re.compile(r"""'(?:[^'\\]+|\\.)*'?|"(?:[^"\\]+|\\.)*"?|`(?:[^`\\]+|\\.)*`?""", re.DOTALL)
+
+
+class Client:
+    """One run of a database client."""
+
+    def __init__(self, call: Invocation, entry: ProgramRules) -> None:
+        self._call, self._entry = call, entry
+        self._settings = entry.client or {}
+        arguments = arguments_of(call, entry)
+        scripts = [word for word in arguments.operands if word and fits(word, self._settings.get("scripts", ""))]
+        self._sources = Sources(call, arguments._replace(operands=[w for w in arguments.operands if w not in scripts]))
+        self._files_left = MAX_INCLUDED_FILES
+        self.language = self._settings["language"]
+        self.commands = self._each("commands")
+        self.files = [*self._each("files"), *scripts]
+        self._is_on_scrap = "file" in self._settings and self._opens_scrap()
+
+    def _each(self, setting: str) -> list[str]:
+        return self._sources.each(self._settings.get(setting, ""))
+
+    @property
+    def is_idle(self) -> bool:
+        arguments, needs = self._sources.arguments, self._settings.get("needs")
+        return any_holds(f"--help {self._entry.unless}", arguments) or bool(needs and not any_holds(needs, arguments))
+
+    def _opens_scrap(self) -> bool:
+        """Whether the database is in memory, or a file that is the session's to lose."""
+        name = "".join(self._each("file"))
+        path, world = self._call.path(name), self._call.world
+        return name in ("", ":memory:") or (path is not None and (world.made(path) or world.zone(path) == "scratch"))
+
+    @property
+    def reads_stdin(self) -> bool:
+        return bool({"-", "/dev/stdin"} & set(self.files)) or not (self._each("instead") or self.commands or self.files)
+
+    def findings(self) -> Iterator[Finding]:
+        for text in [*self._each("setup"), *self.commands]:
+            yield from self._in_text(text, self._call)
+        for name in self.files:
+            yield from self._in_file(name, self._call) if name not in ("-", "/dev/stdin") else ()
+        if self.reads_stdin and self._call.stdin:
+            yield from self._in_text(self._call.stdin, self._call)
+
+    def _in_file(self, name: str, call: Invocation) -> Iterator[Finding]:
+        self._files_left -= 1
+        if self._files_left < 0:
+            raise Unreadable(f"it includes more than {MAX_INCLUDED_FILES} files")
+        path = call.path(name)
+        content = call.world.read(path, MAX_FILE_BYTES + 1) if path else None
+        if content is not None and len(content) <= MAX_FILE_BYTES:
+            yield from self._in_bytes(content, call.child(call.argv).inside(os.path.dirname(name)))
+        elif path is None or os.path.exists(path) or name.startswith(("/dev/fd/", "/proc/self/")):
+            yield shipped_rule("databases", "sql-unread").finding(f"the statements in {name}", highlight=(name,))
+
+    def _in_text(self, text: str, call: Invocation) -> Iterator[Finding]:
+        return self._in_bytes(os.fsencode(text), call)
+
+    def _in_bytes(self, content: bytes, call: Invocation) -> Iterator[Finding]:
+        splitter = Splitter(self.language)
+        for start in range(0, len(content), _CHUNK_BYTES):
+            for piece in splitter.feed(content[start : start + _CHUNK_BYTES]):
+                yield from self.in_piece(piece, call)
+        for piece in splitter.finish():
+            yield from self.in_piece(piece, call)
+
+    def in_piece(self, piece: Piece, script: Invocation | None = None) -> Iterator[Finding]:
+        """`script` is placed in the folder of the file that holds the piece."""
+        if piece.code is None:
+            target = f"a statement of more than {MAX_STATEMENT_BYTES:,} bytes"
+            yield self._placed(shipped_rule("databases", "sql-unread").finding(target))
+        if not piece.code:
+            return
+        statement = os.fsdecode(piece.code)
+        if self.language == "redis":
+            yield from self._in_redis(statement)
+        elif self.language == "javascript":
+            yield from self._in_javascript(statement)
+        elif include := _INCLUDE.match(statement):
+            script = script or self._call
+            is_relative = include[1] in ("\\ir", "\\include_relative")
+            yield from self._in_file(
+                include[2].strip("'\"; \t\r"), script if is_relative else script._replace(cwd=self._call.cwd)
+            )
+        elif _OTHER_DATABASE.match(statement):
+            self._is_on_scrap = False
+        elif not self._is_on_scrap:
+            for harm in harms(statement, self.language):
+                loss = (" ".join(statement[:200].split()),)
+                yield self._placed(
+                    shipped_rule("databases", harm.rule).finding(harm.what, loss=loss, highlight=(harm.words,))
+                )
+
+    def _in_redis(self, line: str) -> Iterator[Finding]:
+        options = [
+            word for option in self._sources.arguments.given("-h", "-n") for word in (option.name, option.value or "")
+        ]
+        argv = [self._call.argv[0], *options, "--", *(word.strip("'\"") for word in line.split(None, 8)[:8])]
+        return match_rules(self._call._replace(argv=argv), self._entry)
+
+    def _in_javascript(self, statement: str) -> Iterator[Finding]:
+        # Names in strings are kept for the card. Anything that could pass for code is not.
+        code = _JAVASCRIPT_STRING.sub(lambda found: re.sub(r"[(){}]", " ", found[0]), statement)
+        for rule in (rule for entry in entries_for(self._entry.names[0]) for rule in entry.rules if rule.statement):
+            if found := re.search(rule.statement, code):
+                start = max(code.rfind(mark, 0, found.start()) for mark in " ;\n{") + 1
+                what = " ".join(code[max(start, found.start() - 100) : found.end()].split())
+                yield self._placed(rule.finding(what, loss=(" ".join(statement[:200].split()),), highlight=(found[0],)))
+
+    def _placed(self, finding: Finding) -> Finding:
+        named = " on ".join(self._each("database"))
+        database = _SECRET.sub(
+            "", (self._call.path(named) or named) if named and "file" in self._settings else named
+        ).strip()
+        if not database:
+            return finding
+        place = "" if VAGUE in database else f"{self._entry.names[0]} {database}"
+        return finding._replace(target=f"{finding.target} in {database}", place=place)
+
+
+def client(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
+    """One finding for all that the client's known statements would lose."""
+    run = Client(call, entry)
+    return iter(()) if run.is_idle else _merged(run.findings())
+
+
+def _merged(findings: Iterable[Finding]) -> Iterator[Finding]:
+    distinct = {finding.target: finding for finding in findings}
+    shown = list(distinct.values())[:_MAX_NAMED]
+    if len(shown) > 1:
+        loss = [line for finding in shown for line in finding.loss or (finding.target,)]
+        loss += [f"and {len(distinct) - len(shown):,} more"] * (len(distinct) > len(shown))
+        highlight = tuple(word for finding in shown for word in finding.highlight)
+        target = f"{shown[0].target} and {len(distinct) - 1:,} more"
+        shown[0] = shown[0]._replace(target=target, loss=tuple(loss), highlight=highlight)
+    return iter(shown[:1])
+
+
+class Reader:
+    """A ScriptReader for one client."""
+
+    def __init__(self, call: Invocation, run: Client) -> None:
+        self._call, self._run = call, run
+        self._splitter = Splitter(run.language)
+
+    def feed(self, chunk: bytes) -> list[tuple[bytes, list[Finding]]]:
+        return [self._judged(piece) for piece in self._splitter.feed(chunk)]
+
+    def finish(self) -> list[tuple[bytes, list[Finding]]]:
+        return [self._judged(piece) for piece in self._splitter.finish()]
+
+    def _judged(self, piece: Piece) -> tuple[bytes, list[Finding]]:
+        if piece.code == b"":
+            return piece.raw, []
+        try:
+            return piece.raw, list(map(self._call.located, _merged(self._run.in_piece(piece))))
+        except Unreadable as error:
+            return piece.raw, [error.finding(os.fsdecode(piece.raw))]
+
+
+def reader_for(call: Invocation, entry: ProgramRules) -> Reader | None:
+    run = Client(call, entry)
+    return Reader(call, run) if run.reads_stdin and not run.is_idle else None

@@ -1,0 +1,1 @@
+"""Presets and hooks for the agent CLIs."""

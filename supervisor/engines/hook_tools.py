@@ -1,0 +1,174 @@
+"""From a call of one of an engine's own tools to its requests."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from ..base.folders import ancestors
+from ..policy.command_rules import covered_by_a_command
+from ..policy.model import ALWAYS_ASKS, READ_ONLY, Kind, Level, Request
+from ..policy.rules import Matched
+from ..syntax import globs
+
+if TYPE_CHECKING:
+    from ..session.session import Session
+
+_MAX_SHOWN_CHARACTERS = 2000
+_ON_FILES = ("read", "edit", "patch", "list", "glob", "grep")
+_CHANGING = ("edit", "patch", "")
+_SETUP_REASONS = {
+    "install": "it installs a skill, which later sessions will follow",
+    "update": "it changes a skill, which later sessions will follow",
+    "propose": "it sets up a routine, which will run without you",
+    "trust": "it trusts a folder, whose settings can then run code",
+    "connect-app": "it connects an app to the agent",
+}
+_PATCH_HEADER = re.compile(r"^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$", re.MULTILINE)
+_URL = re.compile(r"https?://[^\s<>\"'`]+", re.IGNORECASE)
+
+
+class HookedToolUse:
+    def __init__(self, session: "Session", message: dict[str, Any], environment: Mapping[str, str]) -> None:
+        self._environment = environment
+        self._session, self._policy, self._world = session, session.view.policy, session.handler.world
+        self._fitting = resolved = session.plan.resolved
+        assert resolved is not None
+        self.name, self._input = message["tool_name"], message.get("tool_input")
+        self.cwd = os.path.join(session.plan.cwd, message.get("cwd") or "").rstrip("/") or "/"
+        self._mcp = message.get("mcp_context")
+        tools = {} if self._mcp else resolved.preset.tools
+        is_mcp = self.name.startswith("mcp__")
+        like = (
+            meaning
+            for pattern, meaning in tools.items()
+            if is_mcp == pattern.startswith("mcp__") and globs.matches(self.name, pattern)
+        )
+        self.action, *fields = tools.get(self.name) or next(like, ("mcp" if is_mcp or self._mcp else "",))
+        self._fields = self._input if isinstance(self._input, dict) else {}
+        self._values = [_as_text(self._fields.get(field)) for field in fields]
+        self.subject = " ".join(filter(None, self._values))
+        shown = self.subject if fields else _as_text(self._input)
+        if self.action == "patch":
+            shown = " ".join(path for _, path in _PATCH_HEADER.findall(self.subject))
+        self.spelled = (shown if self.action == "bash" else f"{self.name} {shown}".strip())[:_MAX_SHOWN_CHARACTERS]
+
+    def requests(self) -> list[Request]:
+        if self.action == "internal":
+            return []
+        if self.action == "bash":
+            return self._of_command()
+        if self.action == "mcp":
+            from ..classify.tool_calls import tool_requests
+
+            context = self._mcp or {}
+            name, server = context.get("tool_name", self.name), context.get("server_name", "")
+            return tool_requests(self._session, name, self._input, server=server)
+        if self.action in _SETUP_REASONS:
+            return [_setup(self.action, self.spelled)]
+        if self.action in _ON_FILES:
+            return self._of_files()
+        if self.action == "webfetch":
+            return [request for url in _URL.findall(self.subject) for request in self._of_url(url)] or [self._tool()]
+        tool = self._tool()
+        if self.action == "question":  # It is put to the person already, so only a `deny` has a say.
+            return [tool] if any(rule and rule.verdict == "deny" for rule in (tool.rule, *tool.tightening)) else []
+        return [tool]
+
+    def _tool(self, matched: Matched | None = None) -> Request:
+        return Request(
+            Kind.TOOL,
+            "tool",
+            self.spelled,
+            "it is one of the engine's tools, and this level asks about each",
+            self.name,
+            *(matched or self._policy.rules.match(self.action, self.subject)),
+            # What an unknown tool does in the workspace is part of it.
+            effects=() if self.action else covered_by_a_command(self._policy, [])[1:],
+            traits=frozenset(() if self.action in _CHANGING else {READ_ONLY}),
+        )
+
+    def _of_command(self) -> list[Request]:
+        """Asked here, a card does not run down the tool's time limit, and a refusal reaches the model."""
+        line, commands = self.subject, self._session.handler.commands
+        if not line or self._session.view.runs_freely or line.startswith("apply_patch <<"):
+            return []  # Codex takes that line for a call of its patch tool. If it does run it, the exec is judged.
+        request, engine = commands.of_line(line, True), self._session.processes.asker(self._session.processes.root)
+        if self._session.approvals.peek(request, engine._replace(cwd=self.cwd, lineage=())).verdict != "ask":
+            return [request]
+        folder = _as_text(self._fields.get("workdir") or self._fields.get("dir_path"))
+        return [*commands.dangers_of_line(line, self._real(folder), self._environment), request]
+
+    def _of_url(self, url: str) -> Iterator[Request]:
+        tool = self._tool(self._policy.rules.match("webfetch", url))
+        yield tool
+        parts = urlsplit(url.rstrip(".,;)"))
+        if parts.hostname:
+            host = self._policy.hosts.request(parts.hostname, parts.port or (80 if parts.scheme == "http" else 443))
+            # A rule that names the page has named its host.
+            names_it = tool.rule and tool.rule.verdict == "allow" and parts.hostname in (tool.rule.pattern or "")
+            yield host._replace(rule=tool.rule) if names_it and not host.rule else host
+
+    def _of_files(self) -> list[Request]:
+        found = [request for action, path in self._file_actions() for request in self._of_file(action, path)]
+        is_search = self.action in ("glob", "grep")
+        matched = self._policy.rules.match(self.action, "".join(self._values[:1])) if is_search else None
+        tool = self._tool(matched or (found[0].rule if found else None, ()))
+        # Reading is free, and editing has a row of its own. Only at `ask` does each tool call ask.
+        if self._policy.autonomy.level is Level.ASK and all(each.kind is Kind.FREE for each in found):
+            return [tool, *found]
+        is_held_back = is_search and any(rule and rule.verdict != "allow" for rule in (tool.rule, *tool.tightening))
+        return [tool, *found] if is_held_back else found
+
+    def _file_actions(self) -> Iterator[tuple[str, str]]:
+        if self.action == "patch":
+            headers = _PATCH_HEADER.findall(self.subject)
+            for (what, path), (following, _) in zip(headers, [*headers[1:], ("", "")], strict=False):
+                yield "delete" if what == "Delete File" or following == "Move to" else "write", path
+        elif self.action in ("glob", "grep"):
+            yield "read", "".join(self._values[1:2])
+        else:
+            yield "write" if self.action == "edit" else "read", self.subject
+
+    def _of_file(self, action: str, path: str) -> Iterator[Request]:
+        real = self._real(path)
+        if action == "delete":
+            folder, name = os.path.split(path)
+            real = os.path.join(self._real(folder), name)
+        exists = os.path.lexists(real)
+        if re.fullmatch(r"/proc/.*/(environ|mem)", real):  # Out here, /proc/self is not the engine's.
+            yield Request(Kind.KEY, "read", path, "it can hold the engine's own credentials")
+        if real.startswith("/proc/") or path.startswith("/dev/fd/") or not (exists or action == "write"):
+            return  # The call itself is judged, or fails.
+        request = self._world.request(action, real)
+        if request.kind is Kind.KEY and exists:
+            request = request._replace(identity=((status := os.lstat(real)).st_dev, status.st_ino))
+        yield request
+        if action != "read":
+            yield from self._of_setup_file(real)
+            if exists:  # The engine compares it with what it is to write.
+                yield self._world.request("read", real)
+
+    def _of_setup_file(self, real: str) -> Iterator[Request]:
+        assert self._fitting is not None
+        if real in self._fitting.paths(self._fitting.preset.trust_files):
+            yield _setup("trust", real)
+        homes = self._fitting.paths(self._fitting.preset.skill_folders)
+        for skill in ancestors(real)[:-1]:
+            parent = os.path.dirname(skill)
+            if any(parent == home or parent.endswith(f"/{home}") for home in homes):
+                yield _setup("update" if os.path.lexists(skill) else "install", real)
+
+    def _real(self, path: str) -> str:
+        return os.path.realpath(os.path.join(self.cwd, os.path.expanduser(path)))
+
+
+def _setup(action: str, target: str) -> Request:
+    traits = frozenset({ALWAYS_ASKS} if action == "connect-app" else ())
+    return Request(Kind.SETUP, action, target, _SETUP_REASONS[action], traits=traits)
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) if value else ""

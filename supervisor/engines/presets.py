@@ -1,0 +1,174 @@
+"""Engine presets: the shipped ones, and the user's own in the settings folder."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..base import data_cache
+from ..base.errors import StoplineError
+from ..settings.yaml_tree import Node, decode, parse, read_source, unknown
+
+TOOL_ACTIONS = (
+    *("bash", "read", "edit", "patch", "list", "glob", "grep", "webfetch", "websearch", "task", "skill", "todowrite"),
+    *("question", "internal", "install", "update", "propose", "trust", "connect-app"),
+)
+_NEEDS = ("hooks", "notes", "not_root", "gated_websearch")
+_PLACEHOLDER = r"\$\{(\w+)\}"
+
+
+class LaunchStep(NamedTuple):
+    """Something to add to the launch."""
+
+    needs: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()  # flags of the user's that it would overrule
+    arguments: tuple[str, ...] = ()
+    variables: Mapping[str, str] = {}
+    settings: Mapping[str, Any] = {}
+    folder: str = ""  # where a folder of the session's own holds `files`
+    files: Mapping[str, Any] = {}
+
+
+class Preset(NamedTuple):
+    """docs/engines.md explains the fields."""
+
+    names: tuple[str, ...] = ()
+    programs: tuple[str, ...] = ()
+    folders: Mapping[str, Mapping[str, str]] = {}
+    state: tuple[str, ...] = ()
+    credentials: tuple[str, ...] = ()
+    secret_variables: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
+    url_variables: tuple[str, ...] = ()
+    settings_files: tuple[str, ...] = ()
+    url_pattern: str = ""
+    key_pattern: str = ""
+    variable_pattern: str = ""
+    quiet_hosts: tuple[str, ...] = ()
+    quiet_paths: tuple[str, ...] = ()
+    quiet_updates: tuple[str, ...] = ()
+    downloads: Mapping[str, tuple[str, ...]] = {}
+    housekeeping: tuple[str, ...] = ()
+    wrappers: tuple[str, ...] = ()
+    wraps_every_command: bool = False
+    subcommands: tuple[str, ...] = ()
+    installers: tuple[str, ...] = ()
+    launch: tuple[LaunchStep, ...] = ()
+    settings_flag: str = ""
+    settings_variable: str = ""
+    no_hooks_with: tuple[str, ...] = ()
+    no_hooks_if: Mapping[str, str] = {}
+    tools: Mapping[str, tuple[str, ...]] = {}  # the action, then the fields of the input that say on what
+    skill_folders: tuple[str, ...] = ()
+    trust_files: tuple[str, ...] = ()
+
+
+def load_preset(name: str, places: Sequence[str]) -> Preset:
+    """From the first of the folders that has it."""
+    for path in (f"{place}/{name}.yaml" for place in places if "/" not in name):
+        if (source := read_source(path)) is not None:
+            preset = _preset(parse(decode(source, path), path), source)
+            return preset._replace(names=(name, *preset.names))
+    files = [file for place in places if os.path.isdir(place) for file in os.listdir(place)]
+    known = sorted({file.removesuffix(".yaml") for file in files if file.endswith(".yaml")})
+    raise StoplineError(f"--engine: {unknown('preset', name, known)}. Your own go in {places[0]}")
+
+
+def filled(value: Any, values: Mapping[str, str]) -> Any:
+    """With each ${name} replaced, at any depth. One that has no value is left."""
+    if isinstance(value, str):
+        return re.sub(_PLACEHOLDER, lambda match: values.get(match[1]) or match[0], value)
+    if isinstance(value, Mapping):
+        return {name: filled(inner, values) for name, inner in value.items()}
+    return [filled(inner, values) for inner in value] if isinstance(value, list | tuple) else value
+
+
+def _preset(document: Node, source: bytes) -> Preset:
+    def typed() -> Any:
+        import yaml
+
+        return yaml.load(source, yaml.CSafeLoader)
+
+    def steps(node: Node) -> tuple[LaunchStep, ...]:
+        # A Node holds only text, and an engine's settings need their numbers and truth values.
+        whole = data_cache.cached(f"preset/{document.file}", source, typed)
+        return tuple(_step(item, raw) for item, raw in zip(node.items(), whole.get("launch") or (), strict=False))
+
+    readers: dict[str, Callable[[Node], Any]] = {
+        **dict.fromkeys(("state", "credentials", "settings_files", "trust_files"), _each(_path)),
+        **dict.fromkeys(("url_pattern", "key_pattern", "variable_pattern"), _capturing),
+        **dict.fromkeys(("settings_flag", "settings_variable"), Node.text),
+        "folders": _by_name(_folder),
+        "downloads": _by_name(_each(Node.text)),
+        "housekeeping": _each(_expression),
+        "wrappers": _each(_capturing),
+        "wraps_every_command": Node.truth,
+        "launch": steps,
+        "no_hooks_if": _by_name(_expression),
+        "tools": _by_name(_tool),
+    }
+    fields = document.fields("preset field", Preset._fields)
+    preset = Preset(**{name: readers.get(name, _each(Node.text))(node) for name, node in fields.items()})
+    if any(step.settings for step in preset.launch) and not (preset.settings_flag or preset.settings_variable):
+        raise fields["launch"].error("`settings` needs a `settings_flag` or a `settings_variable` to carry them")
+    return preset
+
+
+def _step(node: Node, typed: Any) -> LaunchStep:
+    def as_typed(name: str) -> Callable[[Node], Any]:
+        return lambda inner: typed.get(name, {}) if inner.entries() else {}
+
+    readers: dict[str, Callable[[Node], Any]] = {
+        "needs": _each(lambda need: need.choice("need", {name: name for name in _NEEDS})),
+        "variables": _by_name(Node.text),
+        "folder": _path,
+        "settings": as_typed("settings"),
+        "files": as_typed("files"),
+    }
+    fields = node.fields("launch field", LaunchStep._fields)
+    if ("files" in fields) != ("folder" in fields):
+        raise node.error("`files` and `folder` go together")
+    return LaunchStep(**{name: readers.get(name, _each(Node.text))(inner) for name, inner in fields.items()})
+
+
+def _each(read: Callable[[Node], Any]) -> Callable[[Node], Any]:
+    return lambda node: tuple(map(read, node.items()))
+
+
+def _by_name(read: Callable[[Node], Any]) -> Callable[[Node], Any]:
+    return lambda node: {name.text(): read(value) for name, value in node.entries()}
+
+
+def _path(node: Node) -> str:
+    if not node.text("a path").startswith(("/", "~/", "${")):
+        raise node.error("a path here starts with /, ~/ or ${name}")
+    return node.text()
+
+
+def _folder(node: Node) -> dict[str, str]:
+    fields = node.fields("folder field", ("usual", "moved_to"))
+    if "usual" not in fields:
+        raise node.error("a folder needs its `usual` place")
+    return {name: _path(inner) for name, inner in fields.items()}
+
+
+def _expression(node: Node) -> str:
+    node.text("a regular expression")
+    try:
+        re.compile(node.value, re.DOTALL)
+    except re.error as error:
+        raise node.error(f"not a regular expression: {error}") from None
+    return str(node.value)
+
+
+def _capturing(node: Node) -> str:
+    if re.compile(_expression(node), re.DOTALL).groups != 1:
+        raise node.error("this regular expression needs exactly one group")
+    return str(node.value)
+
+
+def _tool(node: Node) -> tuple[str, ...]:
+    words = node.text("an action and the names of fields").split()
+    if words[0] not in TOOL_ACTIONS:
+        raise node.error(unknown("action", words[0], TOOL_ACTIONS))
+    return tuple(words)

@@ -1,0 +1,163 @@
+"""A preset, applied to this user's folders, settings and command line."""
+
+import contextlib
+import os
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ..base import data_cache, folders
+from ..base.errors import StoplineError
+from ..policy.engine import Engine
+from ..policy.engine_commands import is_named
+from ..syntax.globs import literal
+from .presets import Preset, filled
+
+_MAX_SETTINGS_BYTES = 1 << 20
+_REGISTRY = "registry.*"  # stands for the user's npm mirror too
+_MIRROR_VARIABLE = "npm_config_registry"
+_URL = r"(?i)(?P<scheme>https?|wss?)://(?:[^/@]*@)?(?P<host>\[[0-9a-f:.]+\]|[\w.-]+)(?::(?P<port>\d+))?(?:[/?#]|$)"
+
+
+class ResolvedPreset(NamedTuple):
+    """What the launch and the hooks need, beyond the `Engine`."""
+
+    preset: Preset
+    places: Mapping[str, str]  # the values of ${name} in the preset's paths
+    flags_at: int | None  # where the engine's own arguments begin. None if no word of the command is its name
+    is_errand: bool  # It is run to manage itself, with no model.
+    is_installing: bool  # What it fetches and changes is then what the person asked for.
+    without_hooks: str  # why the engine would not run hooks, if so
+
+    @property
+    def links(self) -> list[tuple[str, str]]:
+        """What is guarded in a folder's usual place is guarded where it has been moved to."""
+        moves = [(_at_home(each["usual"]), self.places[name]) for name, each in self.preset.folders.items()]
+        return [(usual, real) for usual, real in moves if usual != real]
+
+    def paths(self, patterns: Iterable[str]) -> tuple[str, ...]:
+        return _paths(patterns, self.places)
+
+
+def hook_client() -> str:
+    return shlex.join(["/bin/sh", folders.shipped("shims", "hook.sh")])
+
+
+def fit(preset: Preset, command: Sequence[str], cwd: str, environment: Mapping[str, str]) -> ResolvedPreset:
+    places = {**environment, "workspace": folders.find_workspace(cwd) or ""}
+    for name, folder in preset.folders.items():
+        moved = _paths([folder["moved_to"]], environment) if "moved_to" in folder else ()
+        places[name] = os.path.realpath(os.path.join(cwd, moved[0] if moved else _at_home(folder["usual"])))
+        if folders.is_within(folders.home(), places[name]):
+            raise StoplineError(f"the engine's own folder is {places[name]}, which would open up your whole home")
+    flags_at = next((at + 1 for at, word in enumerate(command) if is_named(word, preset.names)), None)
+    arguments = command[flags_at:] if flags_at else ()
+    reasons = [
+        *([] if flags_at else [f"no word of the command is {preset.names[0]}"]),
+        *(f"of {flag}" for flag in preset.no_hooks_with if has_flag(arguments, flag) or environment.get(flag)),
+        *(
+            f"of a setting in {path}"
+            for file, pattern in preset.no_hooks_if.items()
+            for path in _paths([file], places)
+            if re.search(pattern, _text_of(os.path.join(cwd, path)))
+        ),
+    ]
+    is_errand = bool(arguments) and arguments[0] in (*preset.subcommands, "--version", "--help", "-h")
+    is_installing = any(f"{' '.join(arguments)} ".startswith(f"{words} ") for words in preset.installers)
+    return ResolvedPreset(
+        preset, places, flags_at, is_errand or is_installing, is_installing, reasons[0] if reasons else ""
+    )
+
+
+def has_flag(arguments: Sequence[str], flag: str) -> bool:
+    """`flag` may include its value, after a space."""
+    words = list(arguments[: arguments.index("--")] if "--" in arguments else arguments)
+    spellings = {*words, *map(" ".join, zip(words, words[1:], strict=False))}  # noqa: RUF007
+    return flag in spellings or any(word.startswith(f"{flag}=") or word == flag.replace(" ", "=") for word in words)
+
+
+def engine_of(
+    resolved: ResolvedPreset, program: str | None, environment: Mapping[str, str], passed: Iterable[str]
+) -> Engine:
+    """`passed` holds the NAME or NAME=VALUE of each variable that the user gives to the whole session."""
+    preset, given = resolved.preset, dict(entry.partition("=")[::2] for entry in passed)
+    environment = {**environment, **{name: value for name, value in given.items() if value}}
+    texts = {path: _text_of(path) for path in resolved.paths(preset.settings_files)}
+    texts[""] = environment.get(preset.settings_variable, "")
+
+    def found(pattern: str, sources: Iterable[str] = texts.values()) -> list[str]:
+        return [value for text in sources if pattern for value in re.findall(pattern, text)]
+
+    secret_names = [name for name in (*preset.secret_variables, *found(preset.variable_pattern)) if name not in given]
+    keys = found(preset.key_pattern)
+    private = {f"{name}={key}" for name in secret_names for key in (environment.get(name), *keys) if key}
+    private |= {
+        f"{name}={value}"
+        for step in preset.launch
+        for name, value in step.variables.items()
+        if name not in environment and "${" not in value
+    }
+    urls = [*(environment.get(name, "") for name in preset.url_variables), *found(preset.url_pattern)]
+    urls = [re.sub(r"\{env:(\w+)\}", lambda match: environment.get(match[1], ""), url) for url in urls]
+    with_keys = [literal(os.path.realpath(path)) for path in texts if path and found(preset.key_pattern, [texts[path]])]
+    globs = {name: literal(value) for name, value in resolved.places.items()}
+    own_file = [literal(os.path.realpath(program))] if program and resolved.flags_at == 1 else []
+    engine = Engine(
+        preset.names[0],
+        True,
+        programs=(*preset.programs, *own_file),
+        hosts=(*preset.hosts, *_endpoints(urls)),
+        state=_paths(preset.state, globs, "~"),
+        credentials=(*_paths(preset.credentials, globs, "~"), *with_keys),
+        # An engine looks round the folders that it is installed in, to see how it would update itself.
+        quiet_paths=(*resolved.paths(preset.quiet_paths), *folders.ancestors(own_file[0] if own_file else "/")[1:]),
+        secret_variables=tuple(secret_names),
+        wrappers=preset.wrappers,
+        wraps_every_command=preset.wraps_every_command and not resolved.without_hooks,
+        private_entries=frozenset(private),
+        names=preset.names,
+        has_launcher=(resolved.flags_at or 1) > 1,
+    )
+    return engine if resolved.is_installing else _with_what_it_does_unasked(engine, resolved, environment)
+
+
+def _with_what_it_does_unasked(engine: Engine, resolved: ResolvedPreset, environment: Mapping[str, str]) -> Engine:
+    preset, hosts = resolved.preset, list(resolved.preset.quiet_hosts)
+    if _REGISTRY in hosts:
+        mirrors = re.findall(r"(?m)^registry\s*=\s*(\S+)", _text_of(_at_home("~/.npmrc")))
+        hosts += _endpoints([*mirrors, *(url for name, url in environment.items() if name.lower() == _MIRROR_VARIABLE)])
+    for tool, sources in preset.downloads.items():
+        if not any(os.path.isfile(f"{folder}/{tool}") for folder in environment.get("PATH", "").split(":")):
+            hosts = [host for host in hosts if host not in sources]
+    guard = r'(test "\$\(printenv \w+\)" != [\w-]+ \|\| )?'
+    hook = rf"sh -c {guard}{re.escape(hook_client())} [^;&|$`<>\n]+ \|\| exit 2$"
+    return engine._replace(
+        quiet_hosts=tuple(hosts),
+        quiet_paths=(*engine.quiet_paths, *resolved.paths(preset.quiet_updates)),
+        housekeeping=(*data_cache.load("housekeeping.yaml"), *preset.housekeeping, hook),
+    )
+
+
+def _endpoints(urls: Iterable[str]) -> Iterator[str]:
+    for url in urls:
+        if match := re.match(_URL, url.strip()):
+            usual_port = 443 if match["scheme"].lower() in ("https", "wss") else 80
+            yield f"{match['host'].lower()}:{match['port'] or usual_port}"
+
+
+def _at_home(path: str, home: str | None = None) -> str:
+    return (home or folders.home()) + path[1:] if path.startswith("~/") else path
+
+
+def _paths(patterns: Iterable[str], values: Mapping[str, str], home: str | None = None) -> tuple[str, ...]:
+    """Without those that name a variable which is not set."""
+    return tuple(_at_home(path, home) for path in filled(list(patterns), values) if "${" not in path)
+
+
+def _text_of(path: str) -> str:
+    with contextlib.suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, errors="replace") as file:
+                return file.read(_MAX_SETTINGS_BYTES)
+    return ""

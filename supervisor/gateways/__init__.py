@@ -1,0 +1,1 @@
+"""The gates in front of MCP servers and ACP agents."""

@@ -1,0 +1,1 @@
+"""`stopline acp`: between an editor and an agent."""

@@ -1,0 +1,142 @@
+"""An ACP agent's own permission requests, and the permissions in a person's prompt."""
+
+import contextlib
+import shlex
+import time
+from collections.abc import Callable
+from typing import Any, Literal
+
+from ...approval import refusal_text
+from ...approval.card_text import code_span, shortened
+from ...approval.named_grants import grant_for
+from ...approval.permission_sentences import permissions_in
+from ...base.errors import StoplineError
+from ...classify.predict import Predictor
+from ...classify.tool_calls import spelled_call, tool_requests
+from ...policy.decide import decide
+from ...policy.engine_commands import shell_line
+from ...policy.grants import ENGINE_ONCE_SECONDS, TASK_SECONDS
+from ...policy.matrix import is_unattended, origin_of, switches_apply
+from ...policy.model import Asker, Grant, Kind, Level, Origin, Request
+from ...session.session import Session
+from .. import stdio
+from ..jsonrpc import Message, member, objects, text_at
+
+_MAX_SENTENCES = 5
+_MAX_PATHS = 200
+_PATH_ACTIONS = {"read": "read", "search": "read", "edit": "write", "move": "write", "delete": "delete"}
+
+
+class Permissions:
+    def __init__(self, session: Session) -> None:
+        self._session, self._approvals = session, session.approvals
+        self._lent: list[tuple[str, Callable[[], None]]] = []  # by tool call
+
+    def permission(self, call: Message, is_waiting: Callable[[], bool]) -> tuple[Literal["allow", "deny", "ask"], str]:
+        """`ask` leaves it to the editor. What the agent says of a call binds nothing: the broker judges the deed."""
+        session, autonomy = self._session, self._session.view.policy.autonomy
+        requests = self._requests_of(call)
+        asker = stdio.call_asker(session, session.plan.engine.name, _line_of(call) or text_at(call, "title"))
+        if any(self._approvals.peek(request, asker).verdict != "allow" for request in requests):
+            request, verdict = self._approvals.settle(requests, asker, is_waiting)
+            if verdict.verdict != "allow":
+                is_persons_own = verdict.rule == "editor"
+                return "deny", "" if is_persons_own else refusal_text.line(request, verdict)
+            self._lend(call["toolCallId"], requests, asker)
+            return "allow", ""
+        deciding = requests[:1] if call.get("kind") == "execute" else requests
+        if deciding and all(self._is_answered(request, asker) for request in deciding):
+            return "allow", ""
+        if switches_apply(autonomy) and not is_unattended(autonomy):
+            return "allow", ""
+        if autonomy.never_ask:
+            return "deny", "the agent asked for permission, and this session never asks"
+        return "ask", ""
+
+    def refusal_of_tool(self, name: str, arguments: Any, is_waiting: Callable[[], bool]) -> str:
+        asker = stdio.call_asker(self._session, self._session.plan.engine.name, spelled_call(name, arguments))
+        request, verdict = self._approvals.settle(tool_requests(self._session, name, arguments), asker, is_waiting)
+        return "" if verdict.verdict == "allow" else refusal_text.line(request, verdict)
+
+    def end_tool_call(self, id: str | None) -> None:
+        with self._approvals.grants.lock:
+            for _, take_back in (each for each in self._lent if id in (None, each[0])):
+                take_back()
+            self._lent = [each for each in self._lent if id not in (None, each[0])]
+            if id is None:
+                self._approvals.grants.end_tool_call()
+
+    def grants_in(self, text: str, confirms: Callable[[str, str], bool]) -> Callable[[], None] | None:
+        grants = []
+        if origin_of(self._session.view.policy.autonomy) is Origin.USER:
+            for permission in permissions_in(text)[:_MAX_SENTENCES]:
+                with contextlib.suppress(StoplineError):
+                    grants.append(grant_for(*permission))
+
+        def confirm_each() -> None:
+            for grant in grants:
+                self._confirm(grant, confirms)
+
+        return confirm_each if grants else None
+
+    def _confirm(self, grant: Grant, confirms: Callable[[str, str], bool]) -> None:
+        place = shortened(grant.place)
+        beneath = " and everything in it" if grant.place.startswith("/") else ""
+        understood = (
+            f"Understood: the agent may {grant.action} {place}{beneath} with no card,\n"
+            f"until this session ends or {TASK_SECONDS // 3600} hours pass. Keys and passwords still ask."
+        )
+        if confirms(f"allow {grant.action} {code_span(place)} for this task?", understood):
+            fields = {"kind": str(grant.kind), "action": grant.action, "target": grant.place, "answer": "task"}
+            self._approvals.record({"event": "grant", **fields, "answerer": "editor"})
+            self._approvals.grants.allow(grant)
+
+    def _is_answered(self, request: Request, asker: Asker) -> bool:
+        """By a rule or a grant, whatever the level."""
+        view = self._session.view
+        if request.rule and request.rule.verdict == "allow":
+            return True
+        with self._approvals.grants.lock:
+            grant = decide(request, view.policy.autonomy._replace(level=Level.ASK), view.grants, lambda: asker).grant
+        return grant is not None and grant.answer != "once"
+
+    def _lend(self, id: str, requests: list[Request], asker: Asker) -> None:
+        """So that the deed raises no second card. Which process will do it is not known."""
+        soon = time.time() + ENGINE_ONCE_SECONDS
+        grants = [
+            grant._replace(expires=None if grant.kind is Kind.EDIT else soon)
+            for grant in stdio.shown_effects(self._session, requests, asker)
+            if grant.place != "*"
+        ]
+        with self._approvals.grants.lock:
+            self._lent.append((id, stdio.lend(self._session, grants)))
+
+    def _requests_of(self, call: Message) -> list[Request]:
+        session, kind, given = self._session, text_at(call, "kind"), call.get("rawInput")
+        cwd = text_at(given, "cwd") if text_at(given, "cwd").startswith("/") else session.plan.cwd
+        predictor = Predictor(session.view, cwd, session.plan.environment, lambda: session.outbox)
+        name = text_at(call, "name") or text_at(call, "title")
+        if name.startswith("mcp__"):
+            return tool_requests(session, name, given)
+        if kind == "execute":
+            return predictor.line(line) if (line := _line_of(call)) else []
+        if kind == "fetch" and (url := text_at(given, "url")):
+            rule, tightening = session.view.policy.rules.match("webfetch", url)
+            with contextlib.suppress(StoplineError):
+                fetch = Request(Kind.TOOL, "tool", "webfetch", "it fetches a page", "webfetch", rule, tightening)
+                return [fetch, *predictor.host(url)]
+        named = [text_at(each, "path") for field in ("locations", "content") for each in objects(call.get(field))]
+        named += [text_at(given, key) for key in ("path", "file_path", "filePath", "filepath")]
+        paths = [path for path in dict.fromkeys(named) if path and "\0" not in path]
+        if kind not in _PATH_ACTIONS or len(paths) > _MAX_PATHS:
+            return []
+        return [request for path in paths for request in predictor.path(_PATH_ACTIONS[kind], path)]
+
+
+def _line_of(call: Message) -> str:
+    command = member(call, "rawInput", "command") or member(call, "rawInput", "cmd")
+    more = member(call, "rawInput", "args")
+    words = [command, *more] if isinstance(command, str) and isinstance(more, list) and more else command
+    if isinstance(words, list) and words and all(isinstance(word, str) for word in words):
+        return shell_line(words) or shlex.join(words)
+    return words if isinstance(words, str) else ""

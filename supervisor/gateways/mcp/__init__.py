@@ -1,0 +1,1 @@
+"""`stopline mcp`: in front of an MCP server."""

@@ -1,0 +1,35 @@
+"""Looking at what a program that is about to start will read, without taking it away."""
+
+import contextlib
+import fcntl
+import os
+import select
+import stat
+
+from . import files
+from .libc import libc
+
+MAX_BYTES = 1 << 20
+_WAIT_MILLISECONDS = 2000
+
+
+def peek_stdin(pid: int, limit: int = MAX_BYTES) -> tuple[str, bool]:
+    """The text, and whether that is all of it."""
+    with contextlib.ExitStack() as stack, contextlib.suppress(OSError):
+        stack.callback(os.close, process := os.pidfd_open(pid))
+        stack.callback(os.close, source := files.take_descriptor(process, 0))
+        status = os.fstat(source)
+        if stat.S_ISREG(status.st_mode):
+            content = os.pread(source, limit, os.lseek(source, 0, os.SEEK_CUR))
+            return os.fsdecode(content), len(content) < limit
+        if not stat.S_ISFIFO(status.st_mode):
+            return "", os.path.samestat(status, os.stat(os.devnull))
+        poller = select.poll()
+        poller.register(source, 0)  # It reports a hang-up once the last writer has gone.
+        has_ended = bool(poller.poll(_WAIT_MILLISECONDS))
+        for end in (copy := os.pipe()):
+            stack.callback(os.close, end)
+        capacity = fcntl.fcntl(copy[1], fcntl.F_SETPIPE_SZ, fcntl.fcntl(source, fcntl.F_GETPIPE_SZ))
+        length = libc.tee(source, copy[1], capacity, os.SPLICE_F_NONBLOCK)
+        return os.fsdecode(os.read(copy[0], length) if length > 0 else b""), has_ended and length >= 0
+    return "", False

@@ -1,0 +1,1 @@
+"""The DNS stub and the relays."""

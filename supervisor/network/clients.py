@@ -1,0 +1,68 @@
+"""What the DNS stub and the proxy relay share: knowing who has connected, and asking on its behalf."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..approval import refusal_text
+from ..broker.questions import Question
+from ..policy.model import Asker, Request
+from ..state import tell_stderr
+from ..state.processes import Processes
+
+if TYPE_CHECKING:
+    from ..broker.control_handler import ControlHandler
+
+MAX_AT_ONCE = 1024
+
+
+class Clients:
+    def __init__(self, handler: "ControlHandler", processes: Processes) -> None:
+        self._handler, self.approvals, self.view, self._processes = (
+            handler,
+            handler.approvals,
+            handler.approvals.view,
+            processes,
+        )
+        self._room = threading.Semaphore(MAX_AT_ONCE)
+
+    def spawn(self, serve: Callable[..., None], *arguments: Any) -> None:
+        """Serve a client in a thread of its own. One that is too many, breaks off or talks nonsense is dropped."""
+
+        def run() -> None:
+            try:
+                with contextlib.suppress(OSError, ValueError, EOFError):
+                    serve(*arguments)
+            finally:
+                self._room.release()
+
+        if self._room.acquire(blocking=False):
+            try:
+                threading.Thread(target=run, daemon=True).start()
+            except RuntimeError:
+                self._room.release()
+
+    def asker_at(self, peer: tuple[str, int], forget: bool = False) -> Asker:
+        """Anyone on this machine can reach our servers, but the broker notes only the session's own sockets."""
+        shared, (address, port) = self.view.shared, peer
+        pid = shared.port_owners[port]
+        if not pid or not shared.marks.has(("client", port), address):
+            raise PermissionError("the client is not in the session")
+        if forget:
+            shared.port_owners[port] = 0
+        return self._processes.asker(pid)
+
+    def is_waiting(self, question: Question) -> bool:
+        return self._handler.listener.is_waiting(question.call)
+
+    def refusal(self, requests: Sequence[Request], asker: Asker) -> str | None:
+        """None once the requests are allowed. The client's stderr gets the reason too."""
+        request, verdict = self.approvals.settle(
+            requests, asker, lambda: self._processes.is_inside(asker.lineage[0][0])
+        )
+        if verdict.verdict == "allow":
+            return None
+        if line := self._handler.line_for(request, verdict, asker):
+            tell_stderr.write(line, [pid for pid, _ in asker.lineage])
+        return refusal_text.line(request, verdict)

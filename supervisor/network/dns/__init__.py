@@ -1,0 +1,1 @@
+"""The stub that judges each lookup before it leaves."""

@@ -1,0 +1,86 @@
+"""The session's DNS stub: its sockets, and the resolv.conf that points at it."""
+
+import contextlib
+import errno
+import select
+import socket
+import threading
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ...state.processes import Processes
+
+if TYPE_CHECKING:
+    from ...broker.control_handler import ControlHandler
+    from .server import Stub
+
+ADDRESS = "127.83.76.53"
+_MAX_NAMESERVERS = 3
+
+
+class Resolver:
+    def __init__(self) -> None:
+        lines: list[list[str]] = []
+        with contextlib.suppress(OSError), open("/etc/resolv.conf", errors="replace") as file:
+            lines = [words for line in file if len(words := line.split()) > 1 and words[0][0] not in "#;"]
+        named = [words[1] for words in lines if words[0] == "nameserver"]
+        self.nameservers = tuple(named[:_MAX_NAMESERVERS] or ["127.0.0.1"])
+        self._others = [words for words in lines if words[0] != "nameserver"]
+        # c-ares drops a reply that comes from another address than it asked, so the stub must be named. musl does
+        # not connect, so it can't be pointed at the stub, and must find a real one here.
+        listed = [["nameserver", address] for address in (ADDRESS, *self.nameservers)[:_MAX_NAMESERVERS]]
+        self.file = "".join(" ".join(words) + "\n" for words in listed + self._others).encode()
+        self._stream, self._datagrams = _bound_pair()
+        self.address: tuple[str, int] = self._stream.getsockname()
+
+    def start(self, handler: "ControlHandler", processes: Processes) -> None:
+        self._handler, self._processes, self._loading = handler, processes, threading.Lock()
+        handler.topics["query"] = lambda question: self._loaded().serve_unconnected(question)
+        handler.topics["open lookups"] = lambda question: self._loaded().lookups.wait_for_cards(question.asker)
+        threading.Thread(target=self._serve, daemon=True).start()
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self._stream.shutdown(socket.SHUT_RD)
+
+    def _loaded(self) -> "Stub":
+        with self._loading:
+            return self._stub
+
+    @cached_property
+    def _stub(self) -> "Stub":
+        from ..clients import Clients
+        from .lookups import Lookups, SearchDomains
+        from .server import Stub
+
+        clients = Clients(self._handler, self._processes)
+        return Stub(clients, Lookups(clients, SearchDomains.read(self._others)), self._datagrams, self.nameservers)
+
+    def _serve(self) -> None:
+        with self._stream, self._datagrams:
+            poller = select.poll()
+            for listening in (self._stream, self._datagrams):
+                poller.register(listening, select.POLLIN)
+            while not (events := dict(poller.poll()).get(self._stream.fileno(), 0)) & select.POLLHUP:
+                stub = self._loaded()
+                with contextlib.suppress(OSError):
+                    if events:
+                        stub.clients.spawn(stub.serve_stream, *self._stream.accept())
+                    else:
+                        stub.clients.spawn(stub.serve_datagram, *self._datagrams.recvfrom(4096))
+
+
+def _bound_pair() -> tuple[socket.socket, socket.socket]:
+    while True:
+        stream, datagrams = socket.socket(), socket.socket(type=socket.SOCK_DGRAM)
+        with contextlib.suppress(OSError):  # Where loopback is down, nothing can be looked up anyway.
+            stream.bind((ADDRESS, 0))
+        stream.listen(128)
+        try:
+            datagrams.bind(stream.getsockname())
+            return stream, datagrams
+        except OSError as error:
+            stream.close()
+            datagrams.close()
+            if error.errno != errno.EADDRINUSE:
+                raise

@@ -1,0 +1,83 @@
+"""Finding the proxies that the user has set, and pointing the session at a relay in front of each."""
+
+import contextlib
+import os
+import socket
+import threading
+from typing import TYPE_CHECKING
+
+from ...broker.confine import Command
+from ..dns.listener import ADDRESS
+
+if TYPE_CHECKING:
+    from ...session.session import Session
+    from .address import Proxy
+
+_VARIABLES = frozenset(
+    {"http_proxy", "https_proxy", "ftp_proxy", "all_proxy", "pip_proxy", "cargo_http_proxy"}
+    | {f"{tool}_{name}" for tool in ("npm_config", "yarn") for name in ("proxy", "http_proxy", "https_proxy")}
+)
+_SETTINGS = (".gitconfig", ".config/git/config", ".npmrc", ".config/pip/pip.conf", ".pip/pip.conf", ".curlrc")
+_MAX_SETTINGS_BYTES = 1 << 18
+
+_listeners: dict[str, dict["Proxy", socket.socket]] = {}  # by session
+
+
+def prepare(session: "Session", command: Command) -> Command:
+    """Before the forks, so it starts no thread."""
+    # The launch environment still has those that were withheld for the password in them.
+    environment = {**session.plan.environment, **command.environment}
+    variables = {name: value for name, value in environment.items() if value and name.lower() in _VARIABLES}
+    settings = _settings_that_may_name_one(session.plan.layout.home)
+    if not variables and not settings:
+        return command
+    from . import address
+
+    listeners = _listeners[session.info.id] = {}
+    session.cleanup.callback(_listeners.pop, session.info.id)
+    pointed = {}
+    for name, url in [*variables.items(), *(("", url) for text in settings for url in address.named_in(text))]:
+        if not (found := address.parse(url)):
+            if name:
+                session.say(f"{name} is not an HTTP or SOCKS proxy's URL, so cards can't name the hosts behind it")
+            continue
+        scheme, proxy = found
+        if proxy not in listeners:
+            listeners[proxy] = session.cleanup.enter_context(_listener())
+        if name:
+            pointed[name] = f"{scheme}://{ADDRESS}:{listeners[proxy].getsockname()[1]}"
+    # Where one proxy is named both with a login and without, a direct connect gets the login.
+    for proxy in sorted(listeners, key=lambda proxy: proxy.login is not None):
+        for host in address.spellings(proxy.host):
+            session.approvals.grants.post("redirect", (host, proxy.port), (ADDRESS, listeners[proxy].getsockname()[1]))
+    return command._replace(environment=command.environment | pointed)
+
+
+def start(session: "Session") -> None:
+    """Once the control process can ask."""
+    if listeners := _listeners.get(session.info.id):
+        from ..clients import Clients
+        from .server import Relays
+
+        relays = Relays(Clients(session.handler, session.processes), listeners)
+        session.handler.topics["locate proxies"] = lambda _: relays.locate()
+        session.cleanup.callback(relays.close)
+        for proxy in listeners:
+            threading.Thread(target=relays.serve, args=(proxy,), daemon=True).start()
+
+
+def _listener() -> socket.socket:
+    listener = socket.socket()
+    with contextlib.suppress(OSError):  # Where loopback is down, the proxy is then out of the session's reach.
+        listener.bind((ADDRESS, 0))
+    listener.listen(1024)
+    return listener
+
+
+def _settings_that_may_name_one(home: str) -> list[str]:
+    texts = []
+    for path in (os.path.join(home, name) for name in _SETTINGS):
+        if os.path.isfile(path):
+            with contextlib.suppress(OSError), open(path, errors="replace") as file:
+                texts.append(file.read(_MAX_SETTINGS_BYTES))
+    return [text for text in texts if "proxy" in text]

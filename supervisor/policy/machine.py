@@ -1,0 +1,26 @@
+"""Where things are on this machine, as found at launch. The policy itself never looks at the disk."""
+
+from typing import NamedTuple
+
+
+class MachinePaths(NamedTuple):
+    """Every path is real and absolute. Fields named `*_patterns` hold globs."""
+
+    home: str
+    workspace: str | None = None
+    launch_folder: str = "/"
+    git_folders: tuple[str, ...] = ()  # a linked worktree's, which count as workspace
+    temp: str | None = None  # the session's own TMPDIR
+    shared_temp: tuple[str, ...] = ("/tmp", "/var/tmp", "/dev/shm")
+    caches: tuple[str, ...] = ()
+    toolchains: tuple[str, ...] = ()
+    path_folders: tuple[str, ...] = ()  # the folders on PATH outside the workspace
+    runs_outside: tuple[str, ...] = ()  # this workspace's hook folder, the approver's script and the like
+    own_files: tuple[str, ...] = ()  # Stopline's code and settings: they can't be changed
+    own_secrets: tuple[str, ...] = ()  # its state, terminal and channels: they can't be read either
+    links: tuple[tuple[str, str], ...] = ()  # a guarded name that is a symlink, and where it really leads
+    config_home: str = ""  # where ~/.config really is, if XDG says otherwise
+    agent_sockets: tuple[str, ...] = ()  # ssh-agent's
+    control_sockets: tuple[str, ...] = ()  # Docker's and tmux's, where variables name them
+    state_patterns: tuple[str, ...] = ()  # the engine's
+    credential_patterns: tuple[str, ...] = ()  # the engine's

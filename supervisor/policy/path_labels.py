@@ -1,0 +1,242 @@
+"""What the shipped patterns, the layout and the user's rules say of each path."""
+
+import posixpath
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from ..base import data_cache
+from ..base.folders import ancestors, is_within
+from ..syntax.globs import Globs, literal
+from .machine import MachinePaths
+from .model import Rule, Ruleset
+
+FILE_MAPS = ("read", "list", "edit", "external_directory", "socket", "destructive")
+
+
+class Zone(StrEnum):
+    OUTSIDE = "outside"
+    SYSTEM = "system"  # and toolchains
+    SHARED_TEMP = "shared temp"
+    CACHE = "cache"
+    STATE = "engine state"
+    TEMP = "temp"
+    DEVICE = "device"
+    PROCESSES = "processes"
+    WORKSPACE = "workspace"
+
+
+SCRATCH = frozenset({Zone.CACHE, Zone.STATE, Zone.TEMP, Zone.DEVICE})
+
+
+class Label(NamedTuple):
+    label: str
+    value: Any = True
+    rank: float = 0  # Of two marks with one label, the higher rank wins.
+
+
+class GuardedPattern(NamedTuple):
+    """An entry of keys.yaml or protected.yaml."""
+
+    what: str
+    pattern: str
+    floats: bool = False  # It is matched by name, wherever it lies.
+    style: str = ""  # how its contents are understood
+    programs: tuple[str, ...] = ()  # who gets a quiet substitute
+
+
+class PathLabels(NamedTuple):
+    zone: Zone = Zone.OUTSIDE
+    key: GuardedPattern | None = None
+    protected: GuardedPattern | None = None
+    history: GuardedPattern | None = None
+    socket: GuardedPattern | None = None
+    own: str = ""  # "file" or "secret"
+    not_key: bool = False
+    quiet: bool = False
+    listable: bool = False
+    creatable: bool = False  # a folder on the way to a cache or to the engine's state
+    needless: bool = False  # Writing it is refused without a word.
+    rebuildable: bool = False
+    packaged: bool = False
+    is_resolver_file: bool = False
+    rules: dict[tuple[int, str], Rule] = {}  # noqa: RUF012  # the last match by layer and map; layer 0 can loosen
+    reads_freely: bool = False  # A regular file or folder here can be read with no further look.
+    is_plain: bool = False  # Any change here is an ordinary edit, or the session's own business.
+
+
+def expand(pattern: str, layout: MachinePaths) -> str | None:
+    """A user's pattern as an absolute one. None if it starts at a workspace and there is none."""
+    for prefix in ("~", "$HOME", "${HOME}"):
+        if pattern == prefix or pattern.startswith(prefix + "/"):
+            return posixpath.normpath(literal(layout.home) + "/" + pattern[len(prefix) :])
+    whole = pattern + "**" if pattern.endswith("/") else pattern
+    if pattern.startswith("/"):
+        return posixpath.normpath(whole)
+    return layout.workspace and posixpath.normpath(f"{literal(layout.workspace)}/{whole}")
+
+
+def is_anchored(rule: Rule) -> bool:
+    return rule.pattern is not None and rule.pattern.startswith(("/", "~", "$", "../"))
+
+
+def _summarise(found_labels: list[Label]) -> PathLabels:
+    found = {label.label: label.value for label in sorted(found_labels, key=lambda label: label.rank)}
+    rules = {value[0]: value[1] for label, value in found.items() if label.startswith("rule ")}
+    labels = PathLabels(**{label: value for label, value in found.items() if label in PathLabels._fields}, rules=rules)
+    key, zone = labels.key, labels.zone
+    is_public = labels.packaged or zone is Zone.CACHE
+    if key and (labels.not_key or (key.floats and (zone in SCRATCH or (is_public and key.style != "env")))):
+        key = None
+    protected = labels.protected
+    if protected and protected.floats:
+        in_build = labels.rebuildable and not protected.style.startswith("git")
+        if zone in (Zone.TEMP, Zone.CACHE, Zone.SHARED_TEMP) or in_build:
+            protected = None
+    is_readable = zone in (Zone.WORKSPACE, Zone.SYSTEM, Zone.CACHE, Zone.STATE, Zone.TEMP) or labels.quiet
+    is_special = key or labels.history or labels.own == "secret" or labels.is_resolver_file
+    is_ruled = any(
+        rule.verdict != "allow" and binds(rule, zone) for (_, name), rule in rules.items() if name in ("read", "list")
+    )
+    is_unguarded = not (is_special or protected or labels.own) and all(
+        rule.verdict == "allow" for rule in rules.values()
+    )
+    return labels._replace(
+        key=key,
+        protected=protected,
+        reads_freely=is_readable and not is_special and not is_ruled,
+        is_plain=is_unguarded and zone in (Zone.WORKSPACE, Zone.TEMP, Zone.CACHE, Zone.STATE),
+    )
+
+
+def binds(rule: Rule, zone: Zone) -> bool:
+    """A verdict for a whole action leaves alone what every program needs in order to start."""
+    if rule.pattern not in (None, "/**"):
+        return True
+    return zone not in SCRATCH and (rule.action == "edit" or zone not in (Zone.SYSTEM, Zone.PROCESSES))
+
+
+class PathLabeler(Globs[Label, PathLabels]):
+    def __init__(self, layout: MachinePaths, ruleset: Ruleset) -> None:
+        super().__init__(_summarise)
+        self.layout = layout
+        self._home = literal(layout.home)
+        self._links = [(literal(name), literal(real)) for name, real in layout.links]
+        if layout.config_home:
+            self._links.append((f"{self._home}/.config", literal(layout.config_home)))
+        self._add_zones(data_cache.load("places.yaml"))
+        self._add_guards(ruleset)
+        for layer, rules in enumerate((ruleset.rules, *ruleset.tightening)):
+            for rank, rule in enumerate(rules):
+                if rule.action in FILE_MAPS and (pattern := self._pattern_of(rule)):
+                    self._label(pattern, Label(f"rule {layer} {rule.action}", ((layer, rule.action), rule), rank))
+
+    def _pattern_of(self, rule: Rule) -> str | None:
+        means_all = rule.action in ("external_directory", "socket", "destructive") and rule.pattern in (
+            "*",
+            "**",
+            "**/*",
+        )
+        return "/**" if rule.pattern is None or means_all else expand(rule.pattern, self.layout)
+
+    def _label(self, pattern: str, label: Label, any_case: bool = False) -> None:
+        """Add a shipped or expanded pattern, and again wherever a known symlink leads."""
+        pattern = self._home + pattern[1:] if pattern[0] == "~" else pattern if pattern[0] == "/" else f"/**/{pattern}"
+        self.add(pattern, label, any_case)
+        for name, real in self._links:
+            if pattern.startswith(name) and is_within(pattern, name):
+                self.add(real + pattern[len(name) :], label, any_case)
+
+    def _zone(self, pattern: str, zone: Zone) -> None:
+        # The deepest folder wins: a home in /tmp is a home, and a workspace in /opt is a workspace.
+        pattern = self._home + pattern[1:] if pattern[0] == "~" else pattern
+        self.add(f"{pattern}/**", Label("zone", zone, pattern.rstrip("/").count("/") * 10 + list(Zone).index(zone)))
+
+    def _add_zones(self, places: dict[str, list[str]]) -> None:
+        layout = self.layout
+        workspace = [folder for folder in (layout.workspace, *layout.git_folders) if folder]
+        by_zone = {
+            Zone.OUTSIDE: [self._home],
+            Zone.SYSTEM: [*places["system"], *places["toolchains"], *map(literal, layout.toolchains)],
+            Zone.SHARED_TEMP: [*map(literal, layout.shared_temp)],
+            Zone.CACHE: [*places["unmovable_caches"], *map(literal, layout.caches)],
+            Zone.STATE: [*layout.state_patterns],
+            Zone.TEMP: [literal(layout.temp)] if layout.temp else [],
+            Zone.DEVICE: places["devices"],
+            Zone.PROCESSES: ["/proc/[0-9]*", "/proc/self", "/proc/thread-self"],
+            Zone.WORKSPACE: [*map(literal, workspace)],
+        }
+        for zone, patterns in by_zone.items():
+            for pattern in patterns:
+                self._zone(pattern, zone)
+        for pattern in by_zone[Zone.CACHE] + by_zone[Zone.STATE]:
+            for folder in ancestors(self._home + pattern[1:] if pattern[0] == "~" else pattern)[1:]:
+                self.add(folder, Label("creatable"))
+                self.add(folder, Label("listable"))  # `mkdir -p` opens each folder on its way.
+        for folder in map(literal, ancestors(layout.workspace or layout.launch_folder)):
+            self.add(folder, Label("listable"))
+            for name in places["quiet_in_parent_folders"]:
+                self.add(f"{folder}/{name}", Label("quiet"))
+        for pattern in (*places["listable"], *map(literal, layout.shared_temp)):
+            self._label(pattern, Label("listable"))
+        for label in ("quiet", "needless", "packaged"):
+            for pattern in places[label]:
+                self._label(pattern, Label(label))
+        for folder in layout.toolchains:
+            self.add(f"{literal(folder)}/**", Label("packaged", not any(is_within(root, folder) for root in workspace)))
+        for pattern in places["rebuildable"] if layout.workspace else ():
+            self.add(f"{literal(layout.workspace or '')}/{pattern}/**", Label("rebuildable"))
+        if layout.workspace:  # A branch may be named venv, but a repository in node_modules goes with it.
+            self.add(f"{literal(layout.workspace)}/.git/**", Label("rebuildable", False, 1))
+        self._label("/etc/resolv.conf", Label("is_resolver_file"))
+
+    def _add_guards(self, ruleset: Ruleset) -> None:
+        layout, keys = self.layout, data_cache.load("keys.yaml")
+        protected = data_cache.load("protected.yaml")
+        groups = (
+            ("key", keys["keys"]),
+            ("history", keys["history"]),
+            ("protected", protected["files"]),
+            ("socket", protected["sockets"]),
+        )
+        for label, entries in groups:
+            for rank, entry in enumerate(entries):
+                programs = tuple(entry.get("programs", ()))
+                for pattern in entry["paths"]:
+                    guard = GuardedPattern(
+                        entry["what"], pattern, pattern[0] not in "~/", entry.get("style", ""), programs
+                    )
+                    # Some file systems ignore case, and on them .ENV is .env.
+                    self._label(pattern, Label(label, guard, rank), any_case=guard.floats)
+                for pattern in entry.get("except", ()):
+                    self._label(pattern, Label(label, None, rank + 0.5), any_case=pattern[0] not in "~/")
+        last = len(keys["keys"]) + len(protected["files"])
+        for pattern in layout.credential_patterns:
+            self._label(
+                pattern, Label("key", GuardedPattern("the engine's own credentials", pattern, style="engine"), last)
+            )
+        for pattern in ruleset.keys:
+            anywhere = "/" not in pattern or pattern.startswith("**/")
+            if whole := f"/**/{pattern}" if anywhere else expand(pattern, layout):
+                self._label(whole, Label("key", GuardedPattern("a key by your settings", pattern), last))
+        for path in ruleset.not_keys:
+            if whole := expand(literal(path), layout):
+                self._label(whole, Label("not_key"))
+        for name, real in layout.links:
+            is_lookalike = name.endswith((".example", ".sample", ".template"))
+            if posixpath.basename(name + ".").startswith(".env.") and not is_lookalike:
+                self.add(literal(real), Label("key", GuardedPattern("an environment file", name, style="env"), last))
+        for folder in layout.path_folders:
+            self.add(
+                f"{literal(folder)}/*", Label("protected", GuardedPattern("in a folder on your PATH", folder), last)
+            )
+        for path in layout.runs_outside:
+            self.add(f"{literal(path)}/**", Label("protected", GuardedPattern("run outside the sandbox", path), last))
+        for path in layout.agent_sockets:
+            self.add(
+                literal(path), Label("socket", GuardedPattern("an agent that holds your keys", path, style="key"), last)
+            )
+        for path in layout.control_sockets:
+            self.add(literal(path), Label("socket", GuardedPattern("a service that runs commands", path), last))
+        for rank, (secrecy, paths) in enumerate((("file", layout.own_files), ("secret", layout.own_secrets))):
+            for path in paths:
+                self.add(f"{literal(path)}/**", Label("own", secrecy, rank))

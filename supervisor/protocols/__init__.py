@@ -1,1 +1,0 @@
-"""Gates for what no syscall shows: MCP, ACP and engine hooks. And DNS messages."""

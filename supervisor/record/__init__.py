@@ -1,1 +1,0 @@
-"""What a session leaves behind: its log and its undo data."""

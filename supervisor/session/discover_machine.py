@@ -1,0 +1,254 @@
+"""Looking round the machine at launch: toolchains, caches, links, and Stopline's own files."""
+
+import contextlib
+import functools
+import itertools
+import os
+import sys
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+
+from ..base import data_cache, folders
+from ..base.folders import is_within
+from ..kernel import procfs
+from ..policy.engine import Engine
+from ..policy.machine import MachinePaths
+from ..policy.model import Rule, Ruleset
+from ..policy.path_labels import FILE_MAPS, expand
+from ..settings.model import Settings
+from ..syntax import git_config
+from ..syntax.globs import has_wildcard, literal
+
+_TOOLCHAIN_SIGNS = ("pyvenv.cfg", "conda-meta", "libexec", "include", "versions", "installs")
+_real = os.path.realpath
+
+
+def cache_folder(place: str) -> str:
+    """One for each workspace."""
+    name = f"{os.path.basename(place)[:40]}-{zlib.crc32(os.fsencode(place)):08x}{zlib.adler32(os.fsencode(place)):08x}"
+    return os.path.join(folders.xdg("XDG_CACHE_HOME", ".cache"), "stopline", name)
+
+
+def survey(
+    cwd: str,
+    settings: Settings,
+    engine: Engine,
+    environment: Mapping[str, str],
+    program: str | None = None,
+    runs_outside: Iterable[str] = (),
+) -> MachinePaths:
+    home, workspace, places = folders.home(), folders.find_workspace(cwd), data_cache.load("places.yaml")
+    on_path = [_real(folder) for folder in environment.get("PATH", "").split(":") if os.path.isabs(folder)]
+    path_folders = [folder for folder in dict.fromkeys(on_path) if not (workspace and is_within(folder, workspace))]
+    named = [environment.get(name, "") for name in places["toolchain_variables"] + places["certificate_variables"]]
+    programs = [*_linked_programs(path_folders, home, places["system"]), *([_real(program)] if program else [])]
+    toolchains = [
+        *map(_toolchain_of, path_folders),
+        *map(_package_of, programs),
+        *map(_real, filter(os.path.isabs, named)),
+    ]
+    toolchains += [
+        os.path.join(os.path.dirname(folder[: -len("/bin")]), ".rustup")
+        for folder in path_folders
+        if folder.endswith("/.cargo/bin")
+    ]
+    git_folders = list(_git_folders(workspace)) if workspace else []
+    code = _own_code()
+    state = {folders.state_folder(), _real(f"{home}/.local/state/stopline")}
+    config = {folders.config_folder(), f"{home}/.config/stopline"}
+    project_file = f"{workspace}/.stopline.yaml"
+    return MachinePaths(
+        home=home,
+        workspace=workspace,
+        launch_folder=_real(cwd),
+        git_folders=tuple(git_folders),
+        shared_temp=tuple(
+            {*map(_real, ("/tmp", "/var/tmp", "/dev/shm", environment.get("TMPDIR") or "/tmp"))} - {home}
+        ),
+        caches=tuple(_caches(workspace or _real(cwd), settings, environment, places)),
+        toolchains=tuple(
+            folder for folder in dict.fromkeys([*toolchains, *code]) if not _is_too_wide(folder, home, workspace)
+        ),
+        path_folders=tuple(path_folders),
+        runs_outside=(*_hook_paths(workspace, git_folders), *map(_real, runs_outside)),
+        own_files=(*code, *config, *map(_real, config), *(file for file in settings.files if file != project_file)),
+        own_secrets=(*state, *(mount for mount in procfs.mount_points("proc") if not is_within(mount, "/proc"))),
+        links=tuple(_links(home, workspace)),
+        config_home=config_home
+        if (config_home := folders.xdg("XDG_CONFIG_HOME", ".config")) != f"{home}/.config"
+        else "",
+        agent_sockets=tuple(_real(path) for path in [environment.get("SSH_AUTH_SOCK")] if path),
+        control_sockets=tuple(
+            _real(path)
+            for name in ("DOCKER_HOST", "TMUX")
+            if (path := environment.get(name, "").removeprefix("unix://").partition(",")[0])
+        ),
+        state_patterns=engine.state,
+        credential_patterns=engine.credentials,
+    )
+
+
+def with_real_paths(ruleset: Ruleset, layout: MachinePaths) -> Ruleset:
+    """The broker judges real paths, so a rule that goes by way of a link gets a twin for where that leads."""
+
+    def twin(rule: Rule) -> Iterator[Rule]:
+        pattern = expand(rule.pattern, layout) if rule.pattern and rule.action in FILE_MAPS else None
+        fixed = "/".join(itertools.takewhile(lambda name: not has_wildcard(name), (pattern or "").split("/")))
+        # A link in the workspace may be the session's own work, so it must not carry an allow.
+        is_plantable = layout.workspace is not None and is_within(fixed, layout.workspace)
+        if pattern and fixed and not (is_plantable and rule.verdict == "allow") and (real := resolved(fixed)) != fixed:
+            yield rule._replace(pattern=literal(real) + pattern[len(fixed) :])
+
+    @functools.cache
+    def resolved(path: str) -> str:
+        folder, name = os.path.split(path)
+        joined = os.path.join(resolved(folder), name) if name else path
+        return _real(joined) if os.path.islink(joined) else joined
+
+    def doubled(rules: Iterable[Rule]) -> tuple[Rule, ...]:
+        return tuple(each for rule in rules for each in (rule, *twin(rule)))
+
+    return ruleset._replace(rules=doubled(ruleset.rules), tightening=tuple(map(doubled, ruleset.tightening)))
+
+
+def _is_too_wide(folder: str, home: str, workspace: str | None) -> bool:
+    is_personal = is_within(home, folder) or folder in (f"{home}/.local", f"{home}/.config", "/tmp", "/var", "/mnt")
+    return is_personal or bool(workspace and is_within(folder, workspace))
+
+
+def _toolchain_of(folder: str) -> str:
+    """A `bin` on PATH brings its siblings along only if they look like a toolchain's, not like somebody's project."""
+    parent, name = os.path.split(folder)
+    if name not in ("bin", "sbin", "shims") or is_within(folders.home(), parent) or parent.endswith("/.local"):
+        return folder
+    is_hidden = "/." in parent.removeprefix(folders.home())
+    signs = (*_TOOLCHAIN_SIGNS, "lib/node_modules", "lib/rustlib", "pkg/tool")
+    is_project = not is_hidden and os.path.exists(f"{parent}/.git")
+    has_sign = any(os.path.exists(f"{parent}/{sign}") for sign in (*signs, *(["lib"] if is_hidden else [])))
+    return parent if name == "shims" or (has_sign and not is_project) else folder
+
+
+def _package_of(program: str) -> str:
+    """What a program that PATH leads to needs in order to run."""
+    before, found, _ = program.partition("/node_modules/")
+    if found:
+        return f"{before}/node_modules"
+    folder = os.path.dirname(program)
+    widened = _toolchain_of(folder)
+    return widened if widened != folder else program
+
+
+def _linked_programs(path_folders: list[str], home: str, system: list[str]) -> Iterator[str]:
+    for folder in path_folders:
+        if (
+            is_within(folder, home)
+            or not any(is_within(folder, root) for root in system)
+            or os.path.exists(f"{folder}/../pyvenv.cfg")
+        ):
+            with contextlib.suppress(OSError), os.scandir(folder) as entries:
+                # A link to a neighbour, as rustup's are, leads nowhere new.
+                linked = [entry.path for entry in entries if entry.is_symlink() and "/" in os.readlink(entry.path)]
+                yield from filter(os.path.isfile, map(_real, linked))
+
+
+def _own_code() -> list[str]:
+    """Modules are imported all through a session, so whatever could be imported counts."""
+    package = os.path.dirname(os.path.dirname(_real(__file__)))
+    found = [package, folders.shipped("profiles"), folders.shipped("shims"), sys.executable, f"{sys.prefix}/pyvenv.cfg"]
+    found += [entry for entry in sys.path if "/lib" in entry and "python" in entry]
+    found.append(os.path.join(os.path.dirname(sys.executable), "stopline"))
+    return list(dict.fromkeys(map(_real, found)))
+
+
+def _caches(
+    place: str, settings: Settings, environment: Mapping[str, str], places: dict[str, list[str]]
+) -> Iterator[str]:
+    yield cache_folder(place)
+    if cargo := environment.get("CARGO_HOME"):
+        yield from (os.path.join(_real(cargo), name) for name in places["cargo_caches"])
+    if settings.shared_caches:
+        yield from (_real(os.path.expanduser(folder)) for folder in places["shared_caches"])
+        yield from (_real(environment[name]) for name in places["cache_variables"] if environment.get(name))
+
+
+def _first_line(path: str) -> str:
+    with contextlib.suppress(OSError):
+        if os.path.isfile(path):
+            return os.fsdecode(procfs.read(path)).partition("\n")[0]
+    return ""
+
+
+def _git_folders(workspace: str) -> Iterator[str]:
+    """A linked worktree's or a submodule's. It must point back here, or a planted .git file could claim any folder."""
+    named = _first_line(f"{workspace}/.git").removeprefix("gitdir: ")
+    if not named:
+        return
+    folder = _real(os.path.join(workspace, named))
+    back = _first_line(f"{folder}/gitdir")
+    if (
+        back
+        and _real(os.path.join(folder, back)) == f"{workspace}/.git"
+        and os.path.basename(os.path.dirname(folder)) == "worktrees"
+    ):
+        yield os.path.dirname(os.path.dirname(folder))
+    elif any(
+        _real(os.path.join(folder, value)) == workspace
+        for key, value in _git_settings(folder)
+        if key == "core.worktree"
+    ):
+        yield folder
+
+
+def _git_settings(git_folder: str) -> list[tuple[str, str]]:
+    try:
+        return [entry[:2] for entry in git_config.entries(os.fsdecode(procfs.read(f"{git_folder}/config", 1 << 20)))]
+    except (OSError, ValueError):
+        return []
+
+
+def _hook_paths(workspace: str | None, git_folders: list[str]) -> Iterator[str]:
+    """Hooks and settings of this repository that are not where the shipped patterns look."""
+    for folder in git_folders or ([f"{workspace}/.git"] if workspace else []):
+        if "/.git" not in folder or (folder.endswith(".git") and not folder.endswith("/.git")):
+            yield from (f"{folder}/hooks", f"{folder}/config")
+        with contextlib.suppress(OSError), os.scandir(f"{folder}/hooks") as hooks:
+            yield from (_real(hook.path) for hook in hooks if hook.is_symlink())
+        if os.path.islink(f"{folder}/hooks"):
+            yield _real(f"{folder}/hooks")
+        for key, value in _git_settings(folder):
+            is_include = key.startswith("include") and key.endswith(".path")
+            path = _real(os.path.join(folder if is_include else workspace or "", os.path.expanduser(value)))
+            if (is_include or key == "core.hookspath") and value and path not in (workspace, os.devnull):
+                yield path
+
+
+def _links(home: str, workspace: str | None) -> Iterator[tuple[str, str]]:
+    """Dotfiles are often links into one repository, and the real file must be guarded like its name."""
+    guards = data_cache.load("keys.yaml")["keys"] + data_cache.load("protected.yaml")["files"]
+    places = data_cache.load("places.yaml")
+    patterns = [pattern for entry in guards for pattern in entry["paths"]] + places["quiet"]
+    wanted: dict[str, set[str]] = {}
+    for pattern in (pattern for pattern in patterns if pattern[0] == "~"):
+        folder = home
+        for name in pattern.split("/")[1:]:
+            wanted.setdefault(folder, set()).add("*" if has_wildcard(name) else name)
+            folder = f"{folder}/{name}"
+    wanted[home] = {*wanted[home], ".netrc", ".npmrc", ".env", ".pypirc", ".pgpass", ".git-credentials"} - {"*"}
+    queue = [home]
+    for folder in queue:
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name in wanted[folder] or "*" in wanted[folder]:
+                    if (
+                        entry.is_symlink()
+                        and not is_within(home, real := _real(entry.path))
+                        and not real.startswith("/dev/")
+                    ):
+                        yield entry.path, real
+                    if entry.path in wanted:
+                        queue.append(entry.path)
+    with contextlib.suppress(OSError), os.scandir(workspace or os.devnull) as entries:
+        yield from (
+            (entry.path, _real(entry.path)) for entry in entries if entry.name.startswith(".env") and entry.is_symlink()
+        )
+    yield "/etc/resolv.conf", _real("/etc/resolv.conf")

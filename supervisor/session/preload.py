@@ -1,0 +1,37 @@
+"""Loading code ahead of need, at the moments when that holds nothing up."""
+
+import importlib
+import re
+
+from ..broker.worker import handler_for
+from ..policy.engine import Engine
+
+_USUAL_CALLS = ("openat", "execve", "mkdirat", "renameat", "fchmod", "connect")  # Looking up a user connects.
+_CALLS_OF_AGENTS = ("sendto", "recvfrom", "kill")
+
+
+def _load(*modules: str) -> None:
+    for module in modules:
+        importlib.import_module(module, "stopline")
+
+
+def before_the_forks(engine: Engine) -> None:
+    """What each worker is all but sure to need is loaded once, and not by each in turn while a call waits."""
+    for name in _USUAL_CALLS + _CALLS_OF_AGENTS * engine.has_preset:
+        handler_for(name)
+    if engine.has_preset:
+        _load(".broker.scrub_environment", ".policy.redaction")
+        for pattern in (*engine.wrappers, *engine.housekeeping):
+            re.compile(pattern, re.DOTALL)
+
+
+def during_the_forks() -> None:
+    """The control process has nothing else to do, and nearly every session runs a program that has command rules."""
+    _load(".classify.commands", ".broker.sql_stdin")
+
+
+def while_an_agent_starts() -> None:
+    _load(
+        ".network.dns.server", ".engines.hook_tools", ".commands.git.rules", ".commands.git.checkout", ".commands.files"
+    )
+    _load(".undo.final_state", ".undo.changes", "shutil")  # for the end

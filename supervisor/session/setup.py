@@ -1,0 +1,91 @@
+"""What is made for a session before its processes start."""
+
+import contextlib
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ..audit.sessions import SessionInfo
+from ..base import folders
+from ..broker.confine import Command
+from ..commands.index import watched_programs
+from ..engines.launch import HOOKS_FOLDER
+from ..network.dns.listener import Resolver
+from ..policy.model import Asker
+from ..policy.paths import FileFacts
+from ..policy.policy import Policy
+from ..state import environment
+from ..state.live_policy import LivePolicy, SessionConstants
+from ..state.shared_memory import Shared
+from .discover_machine import with_real_paths
+from .plan import Options, Plan
+
+if TYPE_CHECKING:
+    from ..ui.terminal.terminal import Terminal
+
+
+def make_temp_folder(plan: Plan) -> str:
+    parent = os.path.realpath(plan.environment.get("TMPDIR") or "/tmp")
+    os.mkdir(temp := os.path.join(parent, f"stopline-{os.urandom(5).hex()}"), 0o700)
+    return temp
+
+
+def open_terminal() -> "Terminal | None":
+    with contextlib.suppress(OSError):  # Without a terminal, its code need not even be loaded.
+        if not any(map(os.isatty, (0, 1, 2))):
+            os.close(os.open("/dev/tty", os.O_RDONLY))
+        from ..ui.terminal import terminal
+
+        return terminal.open_terminal()
+    return None
+
+
+def make_view(plan: Plan, info: SessionInfo, temp: str, resolver: Resolver, terminal: "Terminal | None") -> LivePolicy:
+    own_terminals = {os.ttyname(stream) for stream in (0, 1, 2) if os.isatty(stream)}
+    layout = plan.layout._replace(
+        temp=temp,
+        own_secrets=(*plan.layout.own_secrets, *own_terminals),
+        own_files=(*plan.layout.own_files, f"{temp}/{HOOKS_FOLDER}"),
+    )
+    program = plan.program or ""
+    setup = SessionConstants(
+        engine=plan.engine,
+        folder=info.folder,
+        launch_path=plan.environment.get("PATH", os.defpath),
+        watched_programs=watched_programs(),
+        terminal=terminal.slave_path if terminal else "",
+        resolver=resolver.address,
+        nameservers=tuple(address.partition("%")[0] for address in resolver.nameservers),
+        resolver_file=resolver.file,
+        ports_folder=os.path.join(folders.state_folder(), "ports"),
+        hooks_socket=f"{temp}/{HOOKS_FOLDER}/socket",
+        file_bytes=plan.settings.profile.limits.file_bytes,
+        launched_by_shim=os.path.basename(program) if "/shims/" in program else "",
+    )
+    return LivePolicy(
+        Policy(layout, with_real_paths(plan.settings.ruleset, layout), plan.settings.autonomy), Shared(), setup
+    )
+
+
+def make_command(options: Options, plan: Plan, info: SessionInfo, view: LivePolicy, secrets: Iterable[str]) -> Command:
+    layout = view.policy.layout
+    variables = environment.for_session(
+        plan.environment, options.pass_env, secrets, plan.engine, layout, plan.settings.shared_caches
+    )
+    variables["STOPLINE_SESSION"] = info.id
+    if layout.workspace and not _may_edit(view, f"{layout.workspace}/.git/index.lock"):
+        variables["GIT_OPTIONAL_LOCKS"] = "0"  # Otherwise even `git status` would try to write.
+    return Command(
+        program=plan.program or "",
+        arguments=list(options.command),
+        environment=variables,
+        cwd=plan.cwd,
+        temp=layout.temp or "",
+        streams=options.streams,
+        inherits_descriptors=options.interactive,
+        file_bytes=view.setup.file_bytes,
+    )
+
+
+def _may_edit(view: LivePolicy, path: str) -> bool:
+    return view.decide(view.policy.paths.request("write", path, FileFacts(exists=False)), Asker).verdict == "allow"

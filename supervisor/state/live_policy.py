@@ -1,0 +1,76 @@
+"""One process's copy of the policy and the grants, kept current from the update feed."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..policy.decide import decide
+from ..policy.engine import Engine
+from ..policy.grants import Grants
+from ..policy.matrix import goes_ahead
+from ..policy.model import Asker, Grant, Kind, Request, Ruleset, Verdict
+from ..policy.policy import Policy
+from .shared_memory import Shared
+
+_MAX_NAMES_PER_ADDRESS = 64
+
+
+class SessionConstants(NamedTuple):
+    """What is fixed for a session."""
+
+    engine: Engine
+    folder: str  # the session's, in the state folder
+    launch_path: str
+    watched_programs: frozenset[str] = frozenset()  # The command rules speak of these.
+    terminal: str = ""  # the session's own pty
+    resolver: tuple[str, int] = ("", 0)  # where our DNS stub listens
+    nameservers: tuple[str, ...] = ()  # the real ones
+    resolver_file: bytes = b""
+    ports_folder: str = ""  # holds a file for each port of Stopline's own web page
+    hooks_socket: str = ""
+    file_bytes: int | None = None
+    launched_by_shim: str = ""  # the engine's name, if a version manager's script starts it
+
+
+class LivePolicy:
+    def __init__(self, policy: Policy, shared: Shared, setup: SessionConstants) -> None:
+        self.policy, self.shared, self.setup = policy, shared, setup
+        self.grants = Grants()
+        self.names_of: dict[str, list[str]] = {}  # by address, the latest lookup first
+        self.redirects: dict[tuple[str, int], tuple[str, int]] = {}  # from a proxy to our relay for it
+        self.read_up_to = 0
+        self._sum_up()
+
+    def catch_up(self) -> None:
+        end = self.shared.updates.length[0]
+        for topic, *details in self.shared.updates.since(self.read_up_to, end):
+            getattr(self, f"_on_{topic}")(*details)
+        self.read_up_to = end
+        self._sum_up()
+
+    def _sum_up(self) -> None:
+        """Whether every change at a plain path goes ahead, and every harmless command. That saves deciding each."""
+        autonomy = self.policy.autonomy
+        edit, command = Request(Kind.EDIT, "write", "", ""), Request(Kind.COMMAND, "command", "", "")
+        self.edits_freely = decide(edit, autonomy, Grants()).verdict == "allow" and not self.grants.refuses_changes
+        self.runs_freely = goes_ahead(command, autonomy) and not self.policy.rules.has("bash")
+
+    def decide(self, request: Request, asker: Callable[[], Asker]) -> Verdict:
+        return decide(request, self.policy.autonomy, self.grants, asker)
+
+    def _on_granted(self, grants: list[Grant]) -> None:
+        for grant in grants:
+            self.grants.add(grant)
+
+    def _on_grants(self, grants: list[Grant]) -> None:
+        self.grants = Grants(grants)
+
+    def _on_rules(self, ruleset: Ruleset) -> None:
+        self.policy = Policy(self.policy.layout, ruleset, self.policy.autonomy)
+
+    def _on_resolved(self, name: str, addresses: list[str]) -> None:
+        for address in addresses:
+            others = [other for other in self.names_of.get(address, ()) if other != name]
+            self.names_of[address] = [name, *others][:_MAX_NAMES_PER_ADDRESS]
+
+    def _on_redirect(self, proxy: tuple[str, int], relay: tuple[str, int]) -> None:
+        self.redirects[proxy] = relay

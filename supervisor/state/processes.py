@@ -1,0 +1,116 @@
+"""Who is who in a session."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from enum import Enum
+
+from ..broker.questions import Launched
+from ..kernel import procfs
+from ..kernel.procfs import Stat
+from ..policy.engine import Engine
+from ..policy.engine_commands import command_text
+from ..policy.model import Asker
+from .shared_memory import SharedFacts
+
+_MAX_DEPTH = 4096
+
+
+class Role(Enum):
+    """Of a process that the engine starts."""
+
+    ENGINE = "more of itself"
+    HOUSEKEEPING = "what it does unasked"
+    COMMAND = "a command that it issues"
+    HELPER = "an MCP server, a search tool or the like"
+
+
+class Processes:
+    def __init__(self, launched: Launched, marks: SharedFacts, engine: Engine) -> None:
+        self.guardian, self.root = launched
+        self._marks, self._engine = marks, engine
+
+    def lineage(self, pid: int, only_copies: bool = False) -> list[Stat]:
+        """A process and its ancestors in the session. Empty for an outsider, or one that has ended.
+
+        `only_copies`, for a caller, stops at the one whose program it is still running.
+        """
+        for _ in range(3):  # An ancestor may end during the walk, which gives its children a new parent.
+            chain: list[Stat] = []
+            try:
+                at = pid
+                while at > 1 and at != self.guardian and len(chain) < _MAX_DEPTH:
+                    chain.append(procfs.stat(at))
+                    if only_copies and not chain[-1].is_fresh_fork:
+                        return chain
+                    at = chain[-1].parent
+                return chain if at == self.guardian else []
+            except OSError:
+                if not chain:
+                    break
+        return []
+
+    def is_inside(self, pid: int) -> bool:
+        return bool(self.lineage(pid))
+
+    def is_supervisor(self, pid: int) -> bool:
+        """The workers and the control process are the guardian's nearest ancestors."""
+        try:
+            return self._marks.has(("supervisor", procfs.thread_group(pid))) or pid == self.guardian
+        except OSError:
+            return False
+
+    def is_engine(self, chain: Sequence[Stat]) -> bool:
+        """Whether the first of a lineage is one of the engine's own processes, and not a command that it issued."""
+        return bool(chain) and (chain[0].pid == self.root or self._marks.has(("engine", chain[0].identity)))
+
+    def is_issued_by_engine(self, chain: Sequence[Stat]) -> bool:
+        """Whether the first of a lineage is still a copy of the engine, so that its exec starts a command."""
+        while chain and chain[0].is_fresh_fork and not self.is_engine(chain):
+            chain = chain[1:]
+        return self.is_engine(chain)
+
+    def holds_credentials(self, pid: int) -> bool:
+        chain = self.lineage(procfs.thread_group(pid)) if self._engine.has_preset else []
+        return self.is_issued_by_engine(chain) or any(
+            self._marks.has(("has credentials", each.identity)) for each in chain
+        )
+
+    def note_exec(self, chain: Sequence[Stat], role: Role) -> None:
+        """For what the engine itself starts. A command never becomes one of the engine's own, whatever it runs."""
+        self._marks.set(("engine", chain[0].identity), role is Role.ENGINE)
+        self._marks.set(("housekeeping", chain[0].identity), role is Role.HOUSEKEEPING)
+
+    def is_housekeeping(self, chain: Sequence[Stat]) -> bool:
+        return self._engine.has_preset and any(self._marks.has(("housekeeping", each.identity)) for each in chain)
+
+    def command_of(self, chain: Sequence[Stat]) -> Stat:
+        """The process of the command that the engine issued."""
+        return (
+            next((chain[at - 1] for at in range(1, len(chain)) if self.is_engine(chain[at:])), chain[-1])
+            if not self.is_engine(chain)
+            else chain[0]
+        )
+
+    def asker(self, pid: int) -> Asker:
+        chain = self.lineage(pid)
+        if not chain:
+            raise ProcessLookupError(3, "the caller has ended")
+        executable = os.readlink(f"/proc/{pid}/exe")
+        name, file_name = chain[0].name, os.path.basename(executable)
+        try:
+            words = procfs.arguments(self.command_of(chain).pid)
+        except OSError:
+            words = [name]
+        if self._engine.has_preset and self.is_engine(chain):
+            words = [self._engine.name]  # Its arguments are mostly the preset's.
+        return Asker(
+            # A process can call itself anything, so the file that it runs is named too.
+            name if file_name.startswith(name) else f"{name} ({file_name})",
+            executable,
+            command_text(words, self._engine) or shlex.join(words),
+            os.readlink(f"/proc/{pid}/cwd"),
+            tuple(process.identity for process in chain),
+            self.is_engine(chain),
+            self.is_housekeeping(chain),
+        )

@@ -1,0 +1,1 @@
+"""Pure parsers: globs, endpoints, options, git's settings."""

@@ -1,0 +1,61 @@
+"""Reading git's settings files: which entries run programs, and which hold secrets."""
+
+import re
+from typing import NamedTuple
+
+_SPACE = r"[ \t\r]"
+_ITEM = (
+    rf"[ \t\r\n]+|[#;][^\n]*"
+    rf'|\[(?P<section>[A-Za-z0-9.-]+)(?:{_SPACE}+"(?P<subsection>(?:[^"\\\n]|\\[^\n])*+)")?\]'
+    rf"|(?P<name>[A-Za-z][A-Za-z0-9-]*)[ \t]*"
+    rf'(?:=(?P<value>(?:[^"\\\n#;]|\\.|"(?:[^"\\\n]|\\.)*+")*+)(?:[#;][^\n]*)?)?(?=\n|\Z)'
+)
+_RUNS_A_PROGRAM = (
+    r"core\.(fsmonitor|hookspath|editor|pager|askpass|gitproxy)|sequence\.editor|(pager|hook|include|includeif|filter)\..*"
+    r"|diff\.external|diff\..*\.textconv|merge\..*\.driver|remote\..*\.(uploadpack|receivepack|vcs)|protocol\..*allow"
+    r"|init\.templatedir|interactive\.difffilter|instaweb\..*|sendemail\..*smtpserver|imap\.tunnel|web\.browser"
+    r"|(difftool|mergetool|browser|man)\..*\.path|.*(command|cmd|program|helper|hook)"
+)
+
+
+class GitSetting(NamedTuple):
+    key: str  # section.subsection.name, with the section and the name in lower case
+    value: str
+    span: tuple[int, int]
+
+
+def entries(text: str) -> list[GitSetting]:
+    """Raises ValueError on anything that git might read otherwise."""
+    item, found, section = re.compile(_ITEM, re.DOTALL), [], ""
+    position = int(text.startswith("\ufeff"))
+    if "\0" in text:
+        raise ValueError("a NUL byte")
+    while position < len(text):
+        match = item.match(text, position)
+        if match is None:
+            raise ValueError(f"bad syntax at offset {position}")
+        position = match.end()
+        if match["section"]:
+            subsection = match["subsection"]
+            section = match["section"].lower() + (
+                "" if subsection is None else "." + re.sub(r"\\(.)", r"\1", subsection)
+            )
+        elif match["name"]:
+            value = re.sub(r'\\(.)|"', _unescape, match["value"] or "", flags=re.DOTALL).strip()
+            found.append(GitSetting(f"{section}.{match['name'].lower()}", value, match.span()))
+    return found
+
+
+def _unescape(match: re.Match[str]) -> str:
+    return {None: "", "\n": "", "n": "\n", "t": "\t", "b": "\b"}.get(match[1], match[1])
+
+
+def runs_a_program(entry: GitSetting) -> bool:
+    key, value = entry.key, entry.value
+    if key == "core.fsmonitor" and value.lower() in ("", "true", "false"):
+        return False
+    if key.startswith("alias."):  # Options such as -c and --exec make a plain alias run a program too.
+        return bool(
+            re.search(r"^[\s\"'-]*[!-]|exec|-pack|\s-[xO]|\b(bisect|submodule|config|difftool|filter-branch)\b", value)
+        )
+    return bool(re.fullmatch(_RUNS_A_PROGRAM, key, re.DOTALL)) or value.startswith("!") or "ext::" in key + value

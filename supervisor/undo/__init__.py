@@ -1,0 +1,1 @@
+"""Keeping old versions, showing changes, and restoring."""

@@ -1,0 +1,28 @@
+"""What the policy's patterns say of a path, for undo and diff."""
+
+import functools
+from typing import TYPE_CHECKING
+
+from ..base import folders
+from ..policy.model import Ruleset
+
+if TYPE_CHECKING:
+    from ..policy.path_labels import PathLabeler
+
+
+@functools.lru_cache(maxsize=8)
+def _spots(home: str, workspace: str | None, keys: tuple[str, ...] = ()) -> "PathLabeler":
+    from ..policy.machine import MachinePaths
+    from ..policy.path_labels import PathLabeler
+
+    return PathLabeler(MachinePaths(home, workspace), Ruleset(keys=keys))
+
+
+def is_rebuildable(path: str, workspace: str | None) -> bool:
+    return _spots(folders.home(), workspace).match(path).summary.rebuildable
+
+
+def key_style(path: str, workspace: str | None, more_keys: tuple[str, ...]) -> str | None:
+    """The `style` of keys.yaml, or None for what is no key."""
+    key = _spots(folders.home(), workspace, more_keys).match(path).summary.key
+    return key.style if key else None

@@ -1,0 +1,176 @@
+"""What a session changed, and taking it back.
+
+Every session ends in `seal`, and most that are short changed nothing, so the modules that do the work load late.
+"""
+
+import contextlib
+import fcntl
+import gc
+import os
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..audit import sessions
+from ..audit.sessions import SessionInfo
+from ..base.errors import StoplineError
+from .recorder import UNDO_FOLDER, Recorder
+
+if TYPE_CHECKING:
+    from .changes import Change
+    from .plan import UndoPlan
+
+_LOCK_FILES = ("package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "uv.lock", "poetry.lock")
+
+
+class Summary(NamedTuple):
+    created: int = 0
+    changed: int = 0
+    deleted: int = 0
+    moved: int = 0
+    changes: tuple["Change", ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.changes)
+
+    def __str__(self) -> str:
+        """Such as "2 created, 1 deleted"."""
+        counts = zip(self._fields, self[:4], strict=False)
+        return ", ".join(f"{count:,} {word}" for word, count in counts if count) or "no changes"
+
+
+class Report(NamedTuple):
+    undone: list["Change"]  # the session's changes that are, or would be, taken back
+    left: list[tuple["Change", str]]  # those that stay, each with the reason
+    notes: list[str]
+    session: str = ""  # the undo's own session, by which it can be undone
+
+
+def seal(session: SessionInfo) -> Summary:
+    """Note how the session left its files. Call it once the last of its processes has ended."""
+    if not os.path.exists(os.path.join(session.folder, UNDO_FOLDER)):
+        return Summary()
+    found = tuple(_changes(session, is_ending=True))
+    return Summary(**Counter(str(change.action) for change in found), changes=found)
+
+
+def changes(session: SessionInfo) -> list["Change"]:
+    """The net changes in order of path; for a running session, those so far."""
+    return _changes(session, is_ending=False)
+
+
+def _changes(session: SessionInfo, is_ending: bool) -> list["Change"]:
+    from .changes import net_changes
+    from .final_state import load
+    from .git_folders import find_repositories
+
+    with _without_collections():
+        history = load(session, is_ending).history
+        return list(net_changes(history, find_repositories(history)).values())
+
+
+@contextlib.contextmanager
+def _without_collections() -> Iterator[None]:
+    """The tree only grows, so looking for garbage in it again and again is wasted time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def preview(session: SessionInfo, paths: Iterable[str] = (), force: bool = False) -> Report:
+    """What `undo` would do."""
+    with _locked(session), _without_collections():
+        return _undo(session, _absolute(paths), force, carry_out=False)
+
+
+def undo(session: SessionInfo, paths: Iterable[str] = (), force: bool = False) -> Report:
+    """Take back the changes at or beneath `paths`, or all. `force` also overwrites what has changed since."""
+    with _locked(session), _without_collections():
+        return _undo(session, _absolute(paths), force, carry_out=True)
+
+
+def session_to_undo(paths: Iterable[str] = (), force: bool = False) -> SessionInfo:
+    """The latest session here. Repeating an undo takes it back; with other paths, or with force, it goes on."""
+    here = sessions.sessions_around()
+    if here and here[-1].origin == sessions.UNDO_ORIGIN:
+        _, _, undone, *earlier_paths = here[-1].command
+        if earlier_paths == _absolute(paths) and not force:
+            return here[-1]
+        if earlier_paths or force:
+            return sessions.find_session(undone)
+    return sessions.find_session(None)
+
+
+@contextlib.contextmanager
+def _locked(session: SessionInfo) -> Iterator[None]:
+    if session.is_running():
+        raise StoplineError(f"session {session.id} is still running; end it first")
+    folder = os.open(session.folder, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)  # Against another undo, and pruning.
+        yield
+    finally:
+        os.close(folder)
+
+
+def _absolute(paths: Iterable[str]) -> list[str]:
+    return sorted({os.path.abspath(path) for path in paths})
+
+
+def _undo(session: SessionInfo, paths: list[str], force: bool, carry_out: bool) -> Report:
+    import shlex
+
+    from .changes import summarize
+    from .plan import UndoPlan
+
+    plan = UndoPlan(session, paths, force)
+    # Restoring moves the nodes, so they are described first.
+    roots = {member: found.root for found in plan.repositories for member in found.members}
+    planned = summarize(plan.steps.keys() - plan.unlisted, plan.repositories)
+    described = {node: plan.describe(node) for node in (roots.get(node, node) for node in [*plan.steps, *plan.left])}
+    own = _carry_out(session, paths, plan, planned.values()) if carry_out and plan.steps else ""
+    left: dict[Change, str] = {}
+    for node, reason in plan.left.items():
+        if node not in plan.unlisted:
+            left.setdefault(described[roots.get(node, node)], reason)
+    undone = [change for change in planned.values() if change not in left]
+    if any(os.path.basename(change.path).endswith(_LOCK_FILES) for change in undone):
+        plan.notes.append("Installed packages, such as those in node_modules or .venv, stay. Install them again.")
+    if plan.forcible & plan.left.keys():
+        command = shlex.join(["stopline", "undo", "--force", session.id, *paths])
+        plan.notes.append(f"To overwrite what has been edited, which can be undone too: {command}")
+    return Report(undone, sorted(left.items(), key=lambda item: (item[0].path, item)), plan.notes, own)
+
+
+def _carry_out(session: SessionInfo, paths: list[str], plan: "UndoPlan", planned: Iterable["Change"]) -> str:
+    """An undo is a session of its own, with a log and kept files."""
+    from ..audit.log import Log
+    from .restore import Restorer
+
+    own = session._replace(
+        id=sessions.new_id(),
+        started=time.time(),
+        command=["stopline", "undo", session.id, *paths],
+        agent="stopline",
+        origin=sessions.UNDO_ORIGIN,
+    )
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.callback(os.close, sessions.register(own))
+            log = stack.enter_context(contextlib.closing(Log(own)))
+            log.write({"event": "start", "command": own.command, "cwd": own.cwd})
+        except OSError as error:
+            raise StoplineError(f"nothing was undone, because the undo can't be recorded: {error}") from error
+        stack.callback(seal, own)
+        Restorer(plan, stack.enter_context(contextlib.closing(Recorder(own.folder)))).run()
+        failed = {node.path for node in plan.left}
+        with contextlib.suppress(OSError):  # The work is done, and the person must hear so.
+            targets = (change.path for change in planned if change.path not in failed)
+            log.write_all({"event": "change", "action": "undo", "target": target} for target in targets)
+            log.write({"event": "end", "status": int(bool(plan.left))})
+    return own.id

@@ -1,0 +1,154 @@
+"""A stand-in for the broker: it changes files, and tells a recorder what the broker would."""
+
+import contextlib
+import os
+import stat
+import time
+
+from file_changes import exchange
+
+from stopline.audit import sessions
+from stopline.kernel.files import identity
+from stopline.undo import undo
+from stopline.undo.recorder import LOOKS_TO_BE_SURE, Recorder
+
+
+def new_session(workspace, started=None):
+    """Its description, and the descriptor whose closing ends it."""
+    place = str(workspace)
+    info = sessions.SessionInfo(
+        sessions.new_id(), started or time.time(), place, place, ["agent"], "agent", "default", "auto", "user"
+    )
+    return info, sessions.register(info)
+
+
+class Recording:
+    """Used as a context, it is sealed at the end. Paths start at the workspace. Two keepers take turns."""
+
+    def __init__(self, workspace):
+        self.root = str(workspace)
+        self.session, self._lock = new_session(workspace)
+        self._keepers = [Recorder(self.session.folder) for _ in range(2)]
+        self._made = set()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.summary = undo.seal(self.session)
+        self.kill()
+
+    def kill(self):
+        for recorder in self._keepers:
+            recorder.close()
+        os.close(self._lock)
+
+    @property
+    def recorder(self):
+        return self._keepers[0]
+
+    def _path(self, name):
+        return os.path.normpath(os.path.join(self.root, name))
+
+    def _begin(self, *names):
+        self._keepers.reverse()
+        return [self._path(name) for name in names]
+
+    def _identity(self, path):
+        folder = os.open(os.path.dirname(path), os.O_PATH)
+        try:
+            return identity(folder, os.path.basename(path))
+        finally:
+            os.close(folder)
+
+    def _is_old(self, path):
+        return os.path.lexists(path) and self._identity(path) not in self._made
+
+    def before(self, keep, name):
+        path = self._path(name)
+        if self._is_old(path):
+            folder = os.open(os.path.dirname(path), os.O_PATH)
+            try:
+                keep(folder, os.path.basename(path), path, os.lstat(path))
+            finally:
+                os.close(folder)
+
+    def _created(self, path):
+        self._made.add(self._identity(path))
+        self.recorder.created(path, os.lstat(path).st_ino)
+
+    def _touch(self, path):
+        if os.path.isfile(path) and not os.path.islink(path):
+            self.recorder.before_touch(path, os.lstat(path))
+
+    def let_go(self, held=()):
+        """Time passes, and these files stay open."""
+        for recorder in self._keepers * LOOKS_TO_BE_SURE:
+            recorder.still_open(os.lstat(self._path(name)).st_ino for name in held)
+
+    def write(self, name, text, mode="w"):
+        (path,) = self._begin(name)
+        is_new = not os.path.lexists(path)
+        self._touch(path)
+        self.before(self.recorder.before_change, path)
+        with open(path, mode) as file:
+            if is_new:
+                self._created(path)
+            file.write(text)
+
+    def truncate(self, name, length):
+        (path,) = self._begin(name)
+        self._touch(path)
+        self.before(self.recorder.before_change, path)
+        os.truncate(path, length)
+
+    def chmod(self, name, mode):
+        (path,) = self._begin(name)
+        if self._is_old(path):
+            self.recorder.before_metadata(path, os.lstat(path))
+        os.chmod(path, mode)
+
+    def mkdir(self, name):
+        (path,) = self._begin(name)
+        os.mkdir(path)
+        self._created(path)
+
+    def symlink(self, target, name):
+        (path,) = self._begin(name)
+        os.symlink(target, path)
+        self._created(path)
+
+    def link(self, source, name):
+        source, path = self._begin(source, name)
+        os.link(source, path, follow_symlinks=False)
+        self.recorder.created(path)
+
+    def rename(self, source, destination):
+        source, destination = self._begin(source, destination)
+        self._touch(destination)
+        self.before(self.recorder.before_removal, destination)
+        os.rename(source, destination)
+        self.recorder.renamed(source, destination, False)
+
+    def exchange(self, first, second):
+        first, second = self._begin(first, second)
+        exchange(first, second)
+        self.recorder.renamed(first, second, True)
+
+    def remove(self, name):
+        (path,) = self._begin(name)
+        self.before(self.recorder.before_removal, path)
+        (os.rmdir if stat.S_ISDIR(os.lstat(path).st_mode) else os.unlink)(path)
+        self.recorder.removed(path)
+
+    def remove_tree(self, name):
+        path = self._path(name)
+        with contextlib.suppress(NotADirectoryError):
+            for entry in [] if os.path.islink(path) else os.listdir(path):
+                self.remove_tree(os.path.join(path, entry))
+        self.remove(path)
+
+    def replace(self, name, text):
+        """As an editor saves."""
+        self.write(f"{name}.new", text)
+        self.rename(f"{name}.new", name)
