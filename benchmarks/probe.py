@@ -8,11 +8,12 @@ import os
 import signal
 import sys
 
-from stopline.kernel import files, memory, privileges, seccomp
+from stopline.kernel import memory, pidfd, privileges, seccomp
 from stopline.kernel.libc import AT_FDCWD, signed
 from stopline.kernel.notify import Listener
+from stopline.policy.syscall_table import session_filter
 
-FILTERS = seccomp.session_filter(signals_are_scoped=True)
+FILTERS = session_filter(signals_are_scoped=True)
 OPENAT = next(number for number, name in FILTERS.trapped.items() if name == "openat")
 
 
@@ -36,7 +37,7 @@ def main():
         privileges.drop()
         os.write(writer, bytes([seccomp.install(FILTERS)]))
         os.execvp(sys.argv[1], sys.argv[1:])
-    listener = Listener(files.take_descriptor(os.pidfd_open(command), os.read(reader, 1)[0]))
+    listener = Listener(pidfd.take_descriptor(pidfd.open_process(command), os.read(reader, 1)[0]))
     listener.wake_on_the_same_core()
     workers = []
     for _ in range(2):

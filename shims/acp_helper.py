@@ -13,6 +13,7 @@ import signal
 import socket
 import stat
 import sys
+import threading
 
 MAX_FILE_BYTES = 8 << 20
 
@@ -62,11 +63,24 @@ def run(job, link, output):
         finally:
             os._exit(126)
     os.close(output)
-    if link in select.select([link, os.pidfd_open(child)], [], [])[0]:
+    if link in select.select([link, end_of(child)], [], [])[0]:
         for kill in (os.killpg, os.kill):  # It may not have its own group yet.
             with contextlib.suppress(OSError):
                 kill(child, signal.SIGKILL)
     return {"status": os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])}
+
+
+def end_of(child):
+    """A descriptor that is readable once the child has ended. Not every Python can open a pidfd."""
+    reader, writer = os.pipe()
+
+    def wait():
+        with contextlib.suppress(ChildProcessError):
+            os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
+        os.close(writer)
+
+    threading.Thread(target=wait, daemon=True).start()
+    return reader
 
 
 def become(words, environment, hidden=(), program=None):

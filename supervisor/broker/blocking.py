@@ -2,13 +2,12 @@
 
 import contextlib
 import errno
-import os
 import select
 import threading
 import time
 from collections.abc import Callable
 
-from ..kernel import procfs
+from ..kernel import pidfd, procfs
 from .call import Call
 
 _ERESTARTSYS = 512
@@ -36,7 +35,7 @@ def keep_trying(
             finish()
     if is_done:
         return
-    caller = call.hold(os.pidfd_open(call.pid()))  # If it is killed, its end of a FIFO must go at once.
+    caller = call.hold(pidfd.open_process(call.pid()))  # If it is killed, its end of a FIFO must go at once.
     held, call.held = call.held, []
     listener, deadline = call.worker.listener, time.monotonic() + timeout[0] if timeout else None
 

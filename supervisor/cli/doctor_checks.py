@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from ..base import folders
 from ..base.errors import StoplineError
-from ..kernel import requirements, seccomp, sockets
+from ..kernel import requirements, sockets
+from ..policy.syscall_table import session_filter
 from ..settings.load import load
 from ..settings.model import PolicyOptions
 
@@ -45,7 +46,7 @@ def _landlock() -> str:
 
 
 def _filter() -> str:
-    return f"the filter traps {len(seccomp.session_filter(True).trapped)} calls"
+    return f"the filter traps {len(session_filter(True).trapped)} calls"
 
 
 def _settings() -> str:

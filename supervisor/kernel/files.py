@@ -5,9 +5,14 @@ import os
 import struct
 import sys
 
-from .libc import checked, fail, libc, syscall
+from .libc import checked, fail, libc, syscall, syscall_number
+from .pidfd import take_descriptor as take_descriptor
 
-_OPENAT2, _PIDFD_GETFD = 437, 438
+_CLOSE_RANGE, _OPENAT2 = 436, 437
+_RENAMEAT2 = syscall_number(x86_64=316, aarch64=276)
+_MEMFD_CREATE = syscall_number(x86_64=319, aarch64=279)
+_STATX = syscall_number(x86_64=332, aarch64=291)
+_MFD_CLOEXEC = 1
 
 RESOLVE_NO_XDEV, RESOLVE_NO_MAGICLINKS, RESOLVE_NO_SYMLINKS, RESOLVE_BENEATH, RESOLVE_IN_ROOT = 1, 2, 4, 8, 16
 AT_SYMLINK_NOFOLLOW, AT_REMOVEDIR, AT_SYMLINK_FOLLOW, AT_EMPTY_PATH = 0x100, 0x200, 0x400, 0x1000
@@ -18,7 +23,6 @@ _ENCODING = sys.getfilesystemencoding()
 _Statx = ctypes.c_char * 256
 open_how = struct.Struct("QQQ").pack  # flags, mode, resolve
 _unpack_identity = struct.Struct("32xQ40xqI44xII").unpack_from
-_statx = libc.statx
 
 
 def try_openat2(folder: int, path: str, how: bytes) -> int:
@@ -30,14 +34,14 @@ def try_openat2(folder: int, path: str, how: bytes) -> int:
 def identity(folder: int, name: str = "") -> tuple[int, int, int]:
     """Device, inode, and birth time in nanoseconds (0 where none is kept). An empty name means the descriptor."""
     buffer, encoded = _Statx(), name.encode(_ENCODING, "surrogateescape")
-    if _statx(folder, encoded, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, _STATX_INO_AND_BTIME, buffer):
+    if syscall(_STATX, folder, encoded, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, _STATX_INO_AND_BTIME, buffer):
         fail(ctypes.get_errno())
     inode, seconds, nanoseconds, major, minor = _unpack_identity(buffer)
     return os.makedev(major, minor), inode, seconds * 10**9 + nanoseconds
 
 
 def rename(source_folder: int, source: str, target_folder: int, target: str, flags: int) -> None:
-    checked(libc.renameat2(source_folder, os.fsencode(source), target_folder, os.fsencode(target), flags))
+    checked(syscall(_RENAMEAT2, source_folder, os.fsencode(source), target_folder, os.fsencode(target), flags))
 
 
 def set_times(descriptor: int, timespecs: bytes | None, is_open: bool = False) -> None:
@@ -53,8 +57,9 @@ def own_link(descriptor: int) -> str:
     return f"/proc/self/fd/{descriptor}"
 
 
-def take_descriptor(pidfd: int, number: int) -> int:
-    return checked(syscall(_PIDFD_GETFD, pidfd, number, 0))
+def close_range(first: int, last: int = -1) -> None:
+    """Both ends are included. By default there is no upper one."""
+    checked(syscall(_CLOSE_RANGE, first, last, 0))
 
 
 def pipe_has_writer(reader: int) -> bool:
@@ -67,8 +72,8 @@ def pipe_has_writer(reader: int) -> bool:
         os.close(scratch[1])
 
 
-def memory_file(content: bytes) -> int:
-    descriptor = os.memfd_create("stopline")
+def memory_file(content: bytes = b"") -> int:
+    descriptor = checked(syscall(_MEMFD_CREATE, b"stopline", _MFD_CLOEXEC))
     os.fchmod(descriptor, 0o600)
     os.pwrite(descriptor, content, 0)
     return descriptor

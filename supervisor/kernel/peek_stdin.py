@@ -6,8 +6,8 @@ import os
 import select
 import stat
 
-from . import files
 from .libc import libc
+from .pidfd import borrowed_descriptor
 
 MAX_BYTES = 1 << 20
 _WAIT_MILLISECONDS = 2000
@@ -16,8 +16,7 @@ _WAIT_MILLISECONDS = 2000
 def peek_stdin(pid: int, limit: int = MAX_BYTES) -> tuple[str, bool]:
     """The text, and whether that is all of it."""
     with contextlib.ExitStack() as stack, contextlib.suppress(OSError):
-        stack.callback(os.close, process := os.pidfd_open(pid))
-        stack.callback(os.close, source := files.take_descriptor(process, 0))
+        source = stack.enter_context(borrowed_descriptor(pid, 0))
         status = os.fstat(source)
         if stat.S_ISREG(status.st_mode):
             content = os.pread(source, limit, os.lseek(source, 0, os.SEEK_CUR))

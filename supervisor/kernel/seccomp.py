@@ -5,19 +5,47 @@ import errno
 import os
 import struct
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..base import data_cache
 from ..base.errors import StoplineError
-from ..broker import syscall_table
-from ..broker.syscall_table import Row
-from .libc import checked, syscall
+from .files import memory_file
+from .libc import checked, syscall, syscall_number
 
-_SECCOMP = {"x86_64": 317, "aarch64": 277}
+_SECCOMP = syscall_number(x86_64=317, aarch64=277)
 _SET_MODE_FILTER = 1
 _FLAG_NEW_LISTENER, _FLAG_WAIT_KILLABLE_RECV = 8, 32
 _OPTIMIZE_AS_BINARY_TREE = 2
 _API_WITH_NOTIFY = 6
+
+Fate = Literal["allow", "trap"] | int  # or an errno
+
+
+class When(NamedTuple):
+    """A test of one argument's register."""
+
+    argument: int
+    test: Literal["masked", "nonzero"]
+    mask: int = 0
+    value: int = 0
+
+
+def equals(argument: int, value: int) -> When:
+    return When(argument, "masked", 0xFFFFFFFF, value)
+
+
+def has(argument: int, flag: int) -> When:
+    return When(argument, "masked", flag, flag)
+
+
+def lacks(argument: int, flag: int) -> When:
+    return When(argument, "masked", flag, 0)
+
+
+class Row(NamedTuple):
+    call: str
+    fate: Fate
+    when: tuple[When, ...] = ()
 
 
 class Filter(NamedTuple):
@@ -27,18 +55,23 @@ class Filter(NamedTuple):
 
 
 def session_filter(signals_are_scoped: bool) -> Filter:
-    return _cached(f"session {signals_are_scoped}", lambda: syscall_table.session_rows(signals_are_scoped))
+    from ..policy import syscall_table  # To be deleted.
+
+    return syscall_table.session_filter(signals_are_scoped)
 
 
 def read_only_filter() -> Filter:
-    return _cached("read only", syscall_table.read_only_rows)
+    from ..policy import syscall_table  # To be deleted.
+
+    return syscall_table.read_only_filter()
 
 
-def _cached(name: str, rows: Callable[[], tuple[list[Row], list[Row]]]) -> Filter:
+def cached_filter(name: str, table_file: str, rows: Callable[[], tuple[list[Row], list[Row]]]) -> Filter:
+    """`rows` gives the allow-list and its exceptions. It is asked again only when `table_file` has changed."""
     machine = os.uname().machine
-    if machine not in _SECCOMP or struct.calcsize("P") != 8:
+    if _SECCOMP < 0 or struct.calcsize("P") != 8:
         raise StoplineError(f"Stopline needs 64-bit Python on x86-64 or arm64, and this machine is {machine}")
-    with open(syscall_table.__file__, "rb") as table, open(__file__, "rb") as compiler:
+    with open(table_file, "rb") as table, open(__file__, "rb") as compiler:
         source = table.read() + compiler.read()
     return Filter._make(
         data_cache.cached(f"filter {name} {machine}", source, lambda: list(compile_filter(*rows(), machine)))
@@ -74,7 +107,7 @@ def compile_filter(allowed: list[Row], exceptions: list[Row], machine: str) -> F
                     for index, test, mask, value in when
                 ]
                 program.add_rule(pyseccomp.ERRNO(fate) if isinstance(fate, int) else fates[fate], call, *tests)
-        with open(os.memfd_create("filter"), "w+b") as file:
+        with open(memory_file(), "w+b") as file:
             program.export_bpf(file)
             file.seek(0)
             return file.read()
@@ -94,4 +127,4 @@ def install(filters: Filter) -> int:
 def _load(program: bytes, flags: int) -> int:
     instructions = ctypes.create_string_buffer(program, len(program))
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
-    return checked(syscall(_SECCOMP[os.uname().machine], _SET_MODE_FILTER, flags, header))
+    return checked(syscall(_SECCOMP, _SET_MODE_FILTER, flags, header))

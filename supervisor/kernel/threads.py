@@ -1,10 +1,8 @@
 """Calls about one thread of another process."""
 
-import os
+from .libc import syscall, syscall_number
 
-from .libc import syscall
-
-_TGKILL = {"x86_64": 234, "aarch64": 131}.get(os.uname().machine, -1)
+_TGKILL = syscall_number(x86_64=234, aarch64=131)
 
 
 def send_signal(pid: int, thread: int, number: int) -> bool:

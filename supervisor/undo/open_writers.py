@@ -10,7 +10,7 @@ import stat
 import threading
 import time
 
-from ..kernel import inotify, procfs
+from ..kernel import inotify, pidfd, procfs
 from .recorder import JOURNAL, LOOKS_TO_BE_SURE, UNDO_FOLDER, Recorder
 
 _PAUSE_SECONDS = 0.2
@@ -25,7 +25,7 @@ def watch_writers(session_folder: str, guardian: int, ended: threading.Event) ->
     with contextlib.suppress(ProcessLookupError), contextlib.ExitStack() as stack:
         recorder = stack.enter_context(contextlib.closing(Recorder(session_folder)))
         alarm = stack.enter_context(contextlib.closing(inotify.Alarm()))
-        stack.callback(os.close, guardian_gone := os.pidfd_open(guardian))
+        stack.callback(os.close, guardian_gone := pidfd.open_process(guardian))
         while not ended.wait(pause):
             alarm.events()
             if (length := _length_of(journal)) != known_length:

@@ -2,9 +2,9 @@
 
 import pytest
 
-from stopline.broker import syscall_table
 from stopline.broker.worker import FAMILIES, handler_for
 from stopline.kernel import seccomp
+from stopline.policy import syscall_table
 
 # Every call in the allow-list that takes a path, an address, or another process or object by number, and why it needs
 # no broker. The lists come from each call's manual page, not from the table.
