@@ -57,6 +57,7 @@ _TOKEN_SHAPES = {
     ("SG.",): r"[\w-]{16,}+\.[\w-]{16,}+",
     ("eyJ",): r"[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
 }
+VENDOR_PREFIXES = tuple(prefix for prefixes in _TOKEN_SHAPES for prefix in prefixes)
 # (text that must be there, in lower case; a pattern whose first group is the secret)
 _SHAPES = (
     ("private key", r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(.+?)(?:-----END |\Z)"),
@@ -127,6 +128,23 @@ def is_secret_name(name: str) -> bool:
 def has_secret(value: str) -> bool:
     """Whether a value shows by its shape that it holds a secret, whatever its name."""
     return any(_shaped(value, _SHAPES)) or any(_tokens(value))
+
+
+def secret_parts(name: str, value: str) -> list[_Span]:
+    """Where the secrets are in a setting's value that is taken to hold one. When in doubt, it is all secret."""
+    start, end = len(value) - len(value.lstrip()), len(value.rstrip())
+    origin = _compiled(r"[\w+.:-]++//[^/?#\s]*+/?").match(value, start)
+    if not origin and (is_secret_name(name) or not has_secret(value)):
+        scheme = _compiled(r"(?i)(?:authorization: ?)?(?:bearer|basic|token) (?=\S++\s*$)").match(value, start)
+        return [(scheme.end() if scheme else start, end)]
+    parts: list[_Span] = []
+    for first, last in sorted([*_shaped(value, _SHAPES), *_tokens(value), *_named(value)]):
+        if parts and first <= parts[-1][1]:
+            parts[-1] = (parts[-1][0], max(last, parts[-1][1]))
+        else:
+            parts.append((first, last))
+    is_webhook = origin and origin.end() < end and "@" not in origin[0]
+    return parts or [(origin.end() if origin and is_webhook else start, end)]
 
 
 def mask(text: str, known: Iterable[str] = ()) -> str:
