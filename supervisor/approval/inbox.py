@@ -32,7 +32,7 @@ class Waiting(NamedTuple):
     card: Card
 
     def as_json(self) -> dict[str, Any]:
-        return {**self.card.as_json(), "agent": self.session.agent}
+        return {**self.card.as_json(), "agent": self.session.agent, "session_label": self.session.label}
 
     def answer(self, answer: str, by: str) -> None:
         control_socket.call(self.session, "answer", card=self.card.id, answer=answer, by=by)

@@ -12,6 +12,7 @@ from ..base.secrets import mask_arguments
 
 FORMAT = 1
 UNDO_ORIGIN = "undo"  # An undo is recorded as a session, so that it can be undone.
+_MAX_LABEL_COMMAND = 200
 
 
 class SessionInfo(NamedTuple):
@@ -28,6 +29,17 @@ class SessionInfo(NamedTuple):
     @property
     def folder(self) -> str:
         return os.path.join(folders.state_folder(), "sessions", self.id)
+
+    @property
+    def short_id(self) -> str:
+        return self.id[-6:]
+
+    @property
+    def label(self) -> str:
+        """What tells it from other sessions: the end of its id, which commands take as its name, and its command."""
+        import shlex
+
+        return f"{self.short_id} ({shlex.join(self.command)[:_MAX_LABEL_COMMAND]})"
 
     def is_running(self) -> bool:
         try:

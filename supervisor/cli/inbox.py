@@ -26,7 +26,8 @@ def inbox(as_json: bool) -> None:
 def _print_list() -> None:
     entries = waiting_cards()
     for session, card in entries:
-        click.echo(printable(f"{card.id}  {card.kind}  {session.agent}: {card.action} {card.target}"))
+        asked = f"{session.agent}: {card.action} {card.target}"
+        click.echo(printable(f"{card.id}  {card.kind}  session {session.label}  {asked}"))
     if not entries:
         click.echo("No card is waiting.", err=True)
 

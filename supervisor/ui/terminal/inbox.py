@@ -67,13 +67,14 @@ class InboxScreen:
         width, height = self._console.size
         rows = self._rows(self._current, max(1, min(_MOST_ROWS, height // 6)))
         lines = self._console.render_lines(render_card(self._current.card, width))
-        room = max(1, height - len(rows) - 4)
+        room = max(1, height - len(rows) - 5)
         pages = -(-len(lines) // room)
         page = self._prompt.page = min(self._prompt.page, pages - 1)
         paging = f"←→ page {page + 1} of {pages} · " if pages > 1 else ""
         return Group(
             title,
             *rows,
+            _line(f"Session {self._current.session.label}"),
             SegmentLines(lines[page * room : (page + 1) * room], new_lines=True),
             self._choices(self._prompt),
             _line(f"{paging}↓↑ choose · Enter confirms · Tab next card · q quits", "dim"),
@@ -85,7 +86,8 @@ class InboxScreen:
         rows = []
         for entry in self._entries[first : first + count]:
             session, card = entry
-            summary = f"{card.id}  {session.agent} in {os.path.basename(session.cwd)}: {card.action} {card.target}"
+            asker = f"{session.agent} {session.short_id} in {os.path.basename(session.cwd)}"
+            summary = f"{card.id}  {asker}: {card.action} {card.target}"
             rows.append(_line(f"> {summary}", "bold") if entry == current else _line(f"  {summary}"))
         return rows
 
