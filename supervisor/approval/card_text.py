@@ -1,39 +1,87 @@
-"""A card in plain words, for an editor or an MCP client to show."""
+"""The words of a card, for every surface, and its plain form for an editor or an MCP client."""
 
 import re
+from typing import NamedTuple
 
 from ..base.text import printable
 from .card import Card
 
 _MAX_CHARACTERS = 4000
-_LABELS = {
-    "once": "Allow once",
-    "task": "Allow {place} for this task",
-    "always": "Always allow {place}",
-    "exact": "Always allow exactly this command",
-    "routine": "Allow {place} for this routine",
-    "redacted": "Give a redacted copy",
-    "deny": "Deny",
-    "cancel": "Deny and stop",
+KIND_TITLES = {
+    "edit": "an edit",
+    "command": "a command",
+    "tool": "a tool call",
+    "external": "outside the workspace",
+    "network": "the network",
+    "socket": "a socket outside the session",
+    "signal": "a process outside the session",
+    "message": "an outgoing message",
+    "destructive": "work would be lost",
+    "protected": "a way out of the sandbox",
+    "stop_line": "the stop line",
+    "key": "keys and passwords",
+    "own": "Stopline's own files",
+}
+GRAVE_KINDS = ("destructive", "protected", "stop_line", "key")
+# The fields of a card that are shown below its action and target, in their order.
+ROW_NAMES = {
+    "also": "Also",
+    "program": "Program",
+    "command": "Command",
+    "reason": "Why",
+    "loss": "Loses",
+    "alternative": "Safer",
+    "cwd": "Folder",
+}
+# Each answer's label, and what it covers.
+ANSWERS = {
+    "once": ("Allow once", "just this"),
+    "task": ("Allow for this task", "{place}, until the session ends"),
+    "always": ("Always allow", "{place}, in later sessions too"),
+    "exact": ("Always allow exactly this", "this command in this folder"),
+    "routine": ("Allow for this routine", "{place}, in its later runs too"),
+    "redacted": ("Give a redacted copy", "names kept, values blanked"),
+    "deny": ("Deny", "the program is told why"),
+    "cancel": ("Cancel the session", "ends all of its processes"),
 }
 
 
+class CardRow(NamedTuple):
+    field: str  # "target", or a key of ROW_NAMES
+    name: str
+    texts: tuple[str, ...]  # as the session gave them
+
+
+def title(card: Card) -> str:
+    return KIND_TITLES.get(card.kind, card.kind)
+
+
+def rows(card: Card) -> list[CardRow]:
+    """The target under its action, then each field that has something to add."""
+    found = [CardRow("target", card.action.capitalize(), (card.target,))]
+    for field, name in ROW_NAMES.items():
+        if (value := getattr(card, field)) and not (field == "command" and value == card.target):
+            found.append(CardRow(field, name, (value,) if isinstance(value, str) else tuple(value)))
+    return found
+
+
+def button(card: Card, choice: str) -> str:
+    return dict(card.labels).get(choice) or ANSWERS.get(choice, (choice,))[0]
+
+
+def covers(card: Card, choice: str, place: str) -> str:
+    """`place` is the card's, as the surface has room for it."""
+    words = ANSWERS[choice][1] if choice in ANSWERS and choice not in dict(card.labels) else ""
+    return words.format(place=place or "the same place")
+
+
 def label(card: Card, choice: str) -> str:
-    return dict(card.labels).get(choice) or _LABELS[choice].format(place=shortened(card.place or "this", 80))
+    """An answer in one line, with what it covers."""
+    return ": ".join(filter(None, (button(card, choice), covers(card, choice, shortened(card.place, 80)))))
 
 
 def details(card: Card) -> str:
-    rows = [
-        (card.action.capitalize(), card.target),
-        *(("Also", target) for target in card.also),
-        ("Program", card.program),
-        ("Command", card.command if card.command != card.target else ""),
-        ("Why", card.reason),
-        *(("Loses", line) for line in card.loss),
-        ("Safer", card.alternative),
-        ("Folder", card.cwd),
-    ]
-    return "\n".join(f"{name}: {shortened(text)}" for name, text in rows if text)
+    return "\n".join(f"{row.name}: {shortened(text)}" for row in rows(card) for text in row.texts if text)
 
 
 def shortened(text: str, limit: int = _MAX_CHARACTERS) -> str:

@@ -6,17 +6,20 @@ import os
 import re
 from typing import Any
 
+from ...approval import card_text as words
 from ...approval.card import Card
 from ...audit.sessions import SessionInfo
 from ...base.secrets import is_secret_name, mask
 from ...base.text import printable
 
-_BUTTONS = {"once": "Approve once", "task": "Allow for this task", "deny": "Deny"}
+_ANSWERS = ("once", "task", "deny")
+_ROW_LIMITS = {"command": 1000, "reason": 250, "alternative": 150, "cwd": 150, "program": 40}
+_MAX_ITEM_CHARACTERS = 110
 _MAX_LIST_ITEMS = 4
 
 
 def phone_choices(card: Card) -> list[str]:
-    return [answer for answer in _BUTTONS if answer in card.choices and (answer != "task" or card.kind == "stop_line")]
+    return [answer for answer in _ANSWERS if answer in card.choices and (answer != "task" or card.kind == "stop_line")]
 
 
 def card_key(card: Card) -> str:
@@ -25,7 +28,7 @@ def card_key(card: Card) -> str:
 
 
 def keyboard(card: Card) -> dict[str, Any]:
-    labels = _BUTTONS | dict(card.labels)
+    labels = {answer: words.button(card, answer) for answer in _ANSWERS} | {"once": "Approve once"} | dict(card.labels)
     rows = [[{"text": labels[answer], "callback_data": f"{answer} {card_key(card)}"}] for answer in phone_choices(card)]
     return {"inline_keyboard": rows}
 
@@ -42,18 +45,17 @@ def quoted(text: str, limit: int = 300) -> str:
 def card_text(card: Card, session: SessionInfo, outcome: str | None = None) -> str:
     """The limits of its parts keep it under a message's 4,096 characters."""
     lines = [
-        f"<b>{html.escape(card.kind.replace('_', ' ').capitalize())}</b>: {quoted(session.agent, 40)} asks to",
+        f"<b>{html.escape(words.title(card).capitalize())}</b>: {quoted(session.agent, 40)} asks to",
         quoted(f"{card.action} {card.target}", 600),
-        *_listed("Also", card.also),
         "",
     ]
-    if card.command and card.command != card.target:
-        lines.append(f"Command: {quoted(card.command, 1000)}")
-    lines += [f"In: {quoted(card.cwd, 150)}", f"Why: {quoted(card.reason, 250)}", *_listed("Would lose", card.loss)]
-    if card.alternative:
-        lines.append(f"Safer: {quoted(card.alternative, 150)}")
+    for field, name, texts in words.rows(card)[1:]:
+        limit = _ROW_LIMITS.get(field, _MAX_ITEM_CHARACTERS)
+        lines += [f"{name}: {quoted(text, limit)}" for text in texts[:_MAX_LIST_ITEMS]]
+        if len(texts) > _MAX_LIST_ITEMS:
+            lines.append(f"{name}: <b>[{len(texts) - _MAX_LIST_ITEMS:,} more not shown]</b>")
     if "task" in phone_choices(card):
-        lines.append(f"The task's grant covers: {quoted(card.place, 200)}")
+        lines.append(f"{words.button(card, 'task')}: {words.covers(card, 'task', quoted(card.place, 200))}")
     if outcome is not None:
         lines += ["", f"<b>{f'Answered: {html.escape(outcome)}' if outcome else 'No longer waiting'}</b>"]
     return "\n".join([*lines, f"Session {session.id}"])
@@ -63,9 +65,3 @@ def session_named_in(text: str) -> str:
     """The session of a message that `card_text` made. Only the last line counts: the session wrote the others."""
     match = re.search(r"\nSession (\S+)\Z", text)
     return match[1] if match else ""
-
-
-def _listed(title: str, items: tuple[str, ...]) -> list[str]:
-    lines = [f"{title}: {quoted(item, 110)}" for item in items[:_MAX_LIST_ITEMS]]
-    left_out = len(items) - _MAX_LIST_ITEMS
-    return lines + ([f"{title}: <b>[{left_out:,} more not shown]</b>"] if left_out > 0 else [])

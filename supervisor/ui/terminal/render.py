@@ -11,6 +11,7 @@ from rich.console import Console, Group, RenderableType
 from rich.panel import Panel
 from rich.text import Text
 
+from ...approval import card_text
 from ...approval.card import Card
 from ...base.text import counted, printable
 
@@ -20,31 +21,8 @@ _LONGEST_FIELD = 20_000
 _LONGEST_ITEM = 500
 _MOST_ITEMS = 200
 _DANGER = "bold red underline"
-_TITLES = {
-    "edit": "an edit",
-    "command": "a command",
-    "tool": "a tool call",
-    "external": "outside the workspace",
-    "network": "the network",
-    "socket": "a socket outside the session",
-    "signal": "a process outside the session",
-    "message": "an outgoing message",
-    "destructive": "work would be lost",
-    "protected": "a way out of the sandbox",
-    "stop_line": "the stop line",
-    "key": "keys and passwords",
-}
-_GRAVE = ("destructive", "protected", "stop_line", "key")
-_CHOICES = {
-    "once": ("Allow once", "just this"),
-    "task": ("Allow for this task", "{place}, until the session ends"),
-    "always": ("Always allow", "{place}, in later sessions too"),
-    "exact": ("Always allow exactly this", "this command in this folder"),
-    "routine": ("Allow for this routine", "{place}, in its later runs too"),
-    "redacted": ("Give a redacted copy", "names kept, values blanked"),
-    "deny": ("Deny", "the program is told why"),
-    "cancel": ("Cancel the session", "ends all of its processes"),
-}
+_ROW_STYLES = {"loss": "red", "alternative": "green"}
+_PATH_ROWS = ("target", "also", "cwd")
 
 # Only for measuring and wrapping.
 _console = Console(file=io.StringIO(), width=_WIDEST)
@@ -99,8 +77,8 @@ def card_lines(card: Card, width: int, view: CardView, colour: bool = True) -> t
 
 
 def _frame(card: Card, lines: list[Text], inner: int, count: int) -> Panel:
-    colour = "red" if card.kind in _GRAVE else "yellow"
-    title = Text.assemble(("Stopline", "bold"), ": ", _TITLES.get(card.kind) or printable(card.kind))
+    colour = "red" if card.kind in card_text.GRAVE_KINDS else "yellow"
+    title = Text.assemble(("Stopline", "bold"), ": ", printable(card_text.title(card)))
     if count > 1:
         title.append(f" (1 of {count})", "bold")
     return Panel(Group(*lines), box.ROUNDED, title=title, title_align="left", border_style=colour, width=inner + 4)
@@ -112,20 +90,18 @@ def _cached_fields(card: Card, width: int, home: str) -> list[list[Text]]:
     if words := [re.escape(printable(word)) for word in card.highlight[:_MOST_ITEMS] if word]:
         # Whole words only. A newline before one has been spelled out by now.
         command.highlight_regex(rf"(?:(?<!\w)|(?<=\\[nt]))(?:{'|'.join(sorted(words, reverse=True))})(?!\w)", _DANGER)
-    is_own_target = card.command == card.target
-    target = command if is_own_target else _text(_short(card.target, home))
-    target.stylize_before("bold")
-    rows = [
-        (printable(card.action).capitalize(), [target]),
-        ("Also", _items([_short(item, home) for item in card.also])),
-        ("Program", [_text(card.program)]),
-        ("Command", [] if is_own_target else [command]),
-        ("Why", [_text(card.reason)]),
-        ("Loses", _items(list(card.loss), "red")),
-        ("Safer", [_text(card.alternative, "green")]),
-        ("Folder", [_text(_short(card.cwd, home))]),
-    ]
-    return [_field(label, texts, width) for label, texts in rows if any(texts)]
+    fields = []
+    for field, name, values in card_text.rows(card):
+        shown = [_short(value, home) if field in _PATH_ROWS else value for value in values]
+        style = _ROW_STYLES.get(field, "")
+        if field in ("target", "command") and values == (card.command,):
+            texts = [command]
+        else:
+            texts = _items(shown, style) if field in ("also", "loss") else [_text(shown[0], style)]
+        if field == "target":
+            texts[0].stylize_before("bold")
+        fields.append(_field(printable(name), texts, width))
+    return fields
 
 
 def _fields(card: Card, width: int) -> list[list[Text]]:
@@ -193,19 +169,15 @@ def _excerpt(lines: list[Text], share: int, width: int) -> list[Text]:
 
 
 def _choices(card: Card, width: int, selected: str | None, named: bool) -> list[Text]:
-    place = printable(_short(card.place, os.path.expanduser("~"))) or "the same place"
-    own_labels = dict(card.labels)
-    labels = {
-        choice: printable(own_labels.get(choice) or _CHOICES.get(choice, (choice, ""))[0]) for choice in card.choices
-    }
+    place = printable(_short(card.place, os.path.expanduser("~")))
+    labels = {choice: printable(card_text.button(card, choice)) for choice in card.choices}
     if named:
         labels = {choice: f"{printable(choice):<{_LABEL_WIDTH}}{label}" for choice, label in labels.items()}
     label_width = max(map(len, labels.values()), default=0)
     lines = []
     for choice, label in labels.items():
-        covers = "" if choice in own_labels else _CHOICES.get(choice, ("", ""))[1]
-        spare = max(12, width - label_width - 6 - len(covers.format(place="")))
-        covers = covers.format(place=place if len(place) <= spare else f"…{place[1 - spare :]}")
+        spare = max(12, width - label_width - 6 - len(card_text.covers(card, choice, "?")) + 1)
+        covers = card_text.covers(card, choice, place if len(place) <= spare else f"…{place[1 - spare :]}")
         is_selected = choice == selected
         marker = "" if named else "> " if is_selected else "  "
         line = Text.assemble((f"{marker}{label:<{label_width}} ", "bold reverse" if is_selected else ""))
