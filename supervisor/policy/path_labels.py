@@ -4,7 +4,6 @@ import posixpath
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ..base import data_cache
 from ..base.folders import ancestors, is_within
 from ..syntax.globs import Globs, literal
 from .machine import MachinePaths
@@ -26,6 +25,14 @@ class Zone(StrEnum):
 
 
 SCRATCH = frozenset({Zone.CACHE, Zone.STATE, Zone.TEMP, Zone.DEVICE})
+
+
+class PathPatterns(NamedTuple):
+    """The parsed files of these names in profiles/."""
+
+    places: dict[str, list[str]]
+    keys: dict[str, list[dict[str, Any]]]
+    protected: dict[str, list[dict[str, Any]]]
 
 
 class Label(NamedTuple):
@@ -116,15 +123,15 @@ def binds(rule: Rule, zone: Zone) -> bool:
 
 
 class PathLabeler(Globs[Label, PathLabels]):
-    def __init__(self, layout: MachinePaths, ruleset: Ruleset) -> None:
+    def __init__(self, layout: MachinePaths, ruleset: Ruleset, patterns: PathPatterns) -> None:
         super().__init__(_summarise)
         self.layout = layout
         self._home = literal(layout.home)
         self._links = [(literal(name), literal(real)) for name, real in layout.links]
         if layout.config_home:
             self._links.append((f"{self._home}/.config", literal(layout.config_home)))
-        self._add_zones(data_cache.load("places.yaml"))
-        self._add_guards(ruleset)
+        self._add_zones(patterns.places)
+        self._add_guards(ruleset, patterns)
         for layer, rules in enumerate((ruleset.rules, *ruleset.tightening)):
             for rank, rule in enumerate(rules):
                 if rule.action in FILE_MAPS and (pattern := self._pattern_of(rule)):
@@ -189,9 +196,8 @@ class PathLabeler(Globs[Label, PathLabels]):
             self.add(f"{literal(layout.workspace)}/.git/**", Label("rebuildable", False, 1))
         self._label("/etc/resolv.conf", Label("is_resolver_file"))
 
-    def _add_guards(self, ruleset: Ruleset) -> None:
-        layout, keys = self.layout, data_cache.load("keys.yaml")
-        protected = data_cache.load("protected.yaml")
+    def _add_guards(self, ruleset: Ruleset, patterns: PathPatterns) -> None:
+        layout, keys, protected = self.layout, patterns.keys, patterns.protected
         groups = (
             ("key", keys["keys"]),
             ("history", keys["history"]),

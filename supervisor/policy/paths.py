@@ -4,6 +4,7 @@ import posixpath
 from typing import NamedTuple
 
 from ..base.folders import is_within
+from ..settings.shipped import path_patterns
 from .machine import MachinePaths
 from .model import DISPLAY, DISPOSABLE, REDACTABLE, Autonomy, Kind, Mode, Request, Rule, Ruleset
 from .path_labels import SCRATCH, GuardedPattern, PathLabeler, PathLabels, Zone, binds, is_anchored
@@ -29,7 +30,7 @@ class FileFacts(NamedTuple):
 class PathPolicy:
     def __init__(self, layout: MachinePaths, ruleset: Ruleset, autonomy: Autonomy) -> None:
         self.layout = layout
-        self.labeler = PathLabeler(layout, ruleset)
+        self.labeler = PathLabeler(layout, ruleset, path_patterns())
         self._is_dry_run = autonomy.mode is Mode.DRY_RUN
 
     def labels(self, path: str) -> PathLabels:

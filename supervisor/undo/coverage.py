@@ -1,21 +1,17 @@
 """What the policy's patterns say of a path, for undo and diff."""
 
 import functools
-from typing import TYPE_CHECKING
 
 from ..base import folders
+from ..policy.machine import MachinePaths
 from ..policy.model import Ruleset
-
-if TYPE_CHECKING:
-    from ..policy.path_labels import PathLabeler
+from ..policy.path_labels import PathLabeler
+from ..settings.shipped import path_patterns
 
 
 @functools.lru_cache(maxsize=8)
-def _spots(home: str, workspace: str | None, keys: tuple[str, ...] = ()) -> "PathLabeler":
-    from ..policy.machine import MachinePaths
-    from ..policy.path_labels import PathLabeler
-
-    return PathLabeler(MachinePaths(home, workspace), Ruleset(keys=keys))
+def _spots(home: str, workspace: str | None, keys: tuple[str, ...] = ()) -> PathLabeler:
+    return PathLabeler(MachinePaths(home, workspace), Ruleset(keys=keys), path_patterns())
 
 
 def is_rebuildable(path: str, workspace: str | None) -> bool:
