@@ -10,7 +10,6 @@ from typing import NamedTuple
 from . import index
 from .files import deleting, outside_effects
 from .invocation import MAX_DEPTH, VAGUE, Invocation, Unreadable
-from .launchers import filled_in
 from .loss import is_folder, listing
 from .model import Finding
 from .rules import ProgramRules
@@ -161,7 +160,7 @@ def _check(name: str, value: str, file: _File) -> bool | None:
     return None
 
 
-def find(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
+def find(call: Invocation, entry: ProgramRules) -> Iterator[Finding | Invocation]:
     """A deleter under -exec is judged here too, so that one card covers all its runs."""
     if "-delete" not in call.argv and not any(word in _RUNNERS for word in call.argv):
         return
@@ -181,10 +180,7 @@ def find(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
             for finding in deleting(call, words, action[:2], recursive=recursive, loses_work=True):
                 yield finding._replace(effects=outside_effects(call, "read", search.roots))
         elif call.foreseen:
-            from .judge import findings_of
-
-            for child in filled_in(call, list(action[1:]), "{}", [f"{VAGUE}{{}}"] if files is None else files):
-                yield from findings_of(child)
+            yield from call.once_for_each(action[1:], "{}", [f"{VAGUE}{{}}"] if files is None else files)
 
 
 def printed(call: Invocation) -> str | None:

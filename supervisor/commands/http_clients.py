@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from .git.repository import forge_repository
 from .index import HOSTS
 from .invocation import VAGUE, Invocation
 from .matching import MAX_TEXT_BYTES, addresses, arguments_of, fits
@@ -73,8 +74,6 @@ def forge_api(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
         return
     endpoint = arguments.operands[1]
     if re.search(r"\{owner\}/\{repo\}|:owner/:repo", endpoint):
-        from .git.repository import forge_repository
-
         repository = forge_repository(call, arguments).partition("/")[2] or f"{VAGUE}owner/repo"
         endpoint = re.sub(r"\{owner\}/\{repo\}|:owner/:repo", lambda _: repository, endpoint)
     base = "gitlab.com/api/v4" if call.argv[0].endswith("glab") else "api.github.com"

@@ -7,9 +7,9 @@ from typing import Any
 
 from ..base import data_cache, folders
 from ..base.errors import StoplineError
+from ..settings.yaml_tree import read_source
 
 HOSTS = "<hosts>"  # stands for a program's name where rules are about web requests
-MAX_RULE_FILE_BYTES = 1 << 20
 
 # Shipped files keep these keys on one line each, so that finding a program's file needs no YAML parser.
 _HEADING = re.compile(r"\n- (programs|wrappers|hosts): (.*)")
@@ -55,7 +55,7 @@ def _index(*_what_places_the_config_folder: str | None) -> Index:
     watched: set[str] = set()
     for path in _rule_files(folders.shipped("profiles", "commands")):
         family = os.path.basename(path)
-        for key, value in _HEADING.findall(f"\n{_read(path).decode()}"):
+        for key, value in _HEADING.findall(f"\n{(read_source(path) or b'').decode()}"):
             for name in [HOSTS] if key == "hosts" else value.split():
                 if family not in built.shipped.setdefault(name, []):
                     built.shipped[name].append(family)
@@ -79,20 +79,8 @@ def _rule_files(folder: str) -> list[str]:
     return [f"{folder}/{name}" for name in names if name.endswith((".yaml", ".yml")) and not name.startswith(".")]
 
 
-def _read(path: str) -> bytes:
-    if not os.path.isfile(path):
-        raise StoplineError(f"{path}: a rule file must be a regular file")
-    try:
-        if os.path.getsize(path) > MAX_RULE_FILE_BYTES:
-            raise StoplineError(f"{path}: a rule file may hold at most {MAX_RULE_FILE_BYTES:,} bytes")
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError as error:
-        raise StoplineError(f"{path}: {error.strerror}") from error
-
-
 def _users_entries(path: str) -> list[dict[str, Any]]:
-    source = _read(path)
+    source = read_source(path) or b""
 
     def parse() -> list[dict[str, Any]]:
         from .rule_files import checked_entries

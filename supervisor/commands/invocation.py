@@ -12,6 +12,7 @@ from .rules import shipped_rule
 VAGUE = "\ufdd0"
 MAX_DEPTH = 16  # launchers, aliases and included files within one another
 _MAX_SHOWN = 2000
+_MAX_RUNS = 200
 
 Access = Literal["read", "write"]
 
@@ -52,6 +53,12 @@ class Invocation(NamedTuple):
         if self.depth >= MAX_DEPTH:
             raise Unreadable(f"it nests commands more than {MAX_DEPTH} deep")
         return self._replace(argv=argv, depth=self.depth + 1)
+
+    def once_for_each(self, command: Sequence[str], placeholder: str, items: list[str]) -> list["Invocation"]:
+        """A command once for each item, as `xargs -I` and `find -exec` run it."""
+        if len(items) > _MAX_RUNS:
+            items = [f"{VAGUE}(input)"]
+        return [self.child([word.replace(placeholder, item) for word in command]) for item in items]
 
     def inside(self, folder: str) -> "Invocation":
         return self._replace(cwd=os.path.join(self.cwd, folder)) if folder else self

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from .invocation import VAGUE, Invocation, Unreadable, plain
 from .launchers import reached
 from .matching import is_disk, match_rules
-from .model import Finding, ScriptReader, WorkspaceView
+from .model import EMPTY_WORKSPACE, Finding, ScriptReader, WorkspaceView
 from .rules import shipped_rule
 
 
@@ -46,8 +46,6 @@ def script_reader(
     world: WorkspaceView | None = None,
 ) -> ScriptReader | None:
     """A reader for what a database client takes from stdin. With a `world`, it also follows included files."""
-    from .model import EMPTY_WORKSPACE
-
     call = Invocation(argv, cwd, environment or {}, world or EMPTY_WORKSPACE)
     try:
         for client, entries in reached(call):
@@ -62,13 +60,15 @@ def script_reader(
 
 
 def findings_of(start: Invocation) -> Iterator[Finding]:
+    """An entry's `code` gives findings, and the commands that only it can tell will be started."""
     for call, entries in reached(start):
         for entry in entries:
-            found = list(match_rules(call, entry))
+            found: list[Finding | Invocation] = list(match_rules(call, entry))
             if entry.code:
                 module, _, function = entry.code.rpartition(".")
                 found += getattr(importlib.import_module(f".{module}", __package__), function)(call, entry)
-            yield from map(call.located, found)
+            for item in found:
+                yield from map(call.located, findings_of(item) if isinstance(item, Invocation) else [item])
 
 
 def _tidy(findings: Iterable[Finding]) -> list[Finding]:

@@ -12,7 +12,6 @@ from .rules import Launch, ProgramRules, entries_for
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _NODE_PACKAGE = re.compile(r".*node_modules/(?:@[^/]+/)?([^/]+)/")
-_MAX_XARGS_RUNS = 200
 
 
 def reached(call: Invocation) -> Iterator[tuple[Invocation, list[ProgramRules]]]:
@@ -97,14 +96,7 @@ def _xargs(call: Invocation, arguments: Arguments) -> list[Invocation]:
     call = call._replace(stdin=None)
     if not placeholder:
         return [call.child([*arguments.operands, *items])] if arguments.operands else []
-    return filled_in(call, arguments.operands, placeholder, items)
-
-
-def filled_in(call: Invocation, command: list[str], placeholder: str, items: list[str]) -> list[Invocation]:
-    """A command once for each item, as `xargs -I` and `find -exec` run it."""
-    if len(items) > _MAX_XARGS_RUNS:
-        items = [f"{VAGUE}(input)"]
-    return [call.child([word.replace(placeholder, item) for word in command]) for item in items]
+    return call.once_for_each(arguments.operands, placeholder, items)
 
 
 def _script(call: Invocation, arguments: Arguments) -> list[str]:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from ..syntax import globs
 from ..syntax.getopt import Arguments, parse, syntax
+from .git.repository import forge_repository
 from .index import program_name
 from .invocation import VAGUE, Invocation
-from .model import Finding
+from .model import PLACEHOLDER, Finding
 from .rules import CommandRule, ProgramRules
 
 MAX_TEXT_BYTES = 64 << 10
-PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 # Packages and entry files that are known by another name as commands.
 _COMMAND_NAMES = {
     "aws-cdk": "cdk",
@@ -148,8 +148,6 @@ class Sources(NamedTuple):
         if source.endswith(".."):
             return rest[int(source[:-2]) - 1 :]
         if source == "repository":
-            from .git.repository import forge_repository
-
             return [forge_repository(call, self.arguments)]
         folder = call.path(".") or ""
         return {"rest": rest, "last": rest[-1:], "stdin": [call.stdin or ""], "folder": [folder]}[source]

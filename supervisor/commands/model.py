@@ -1,9 +1,12 @@
 """What the command rules need to know about a session, and what they find."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from ..policy.model import Effect, Kind
+
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")  # a source, in a rule's `target` or `place`
 
 # rebuildable: a known build or dependency folder in the workspace. scratch: temp folders, caches, the engine's state.
 Zone = Literal["workspace", "rebuildable", "scratch", "outside"]

@@ -1,4 +1,4 @@
-"""From YAML's events to the tree that `document.Node` reads.
+"""From YAML's events to the tree that `yaml_tree.Node` reads.
 
 PyYAML's own composer won't do: it keeps the last of two equal keys, turns `no` and `22:22` into other things, and
 has no limit on nesting or on what aliases expand to.
@@ -11,10 +11,10 @@ from typing import Any
 import yaml
 
 from ..base.errors import StoplineError
-from .yaml_tree import MAX_BYTES, quoted
+from ..base.text import quoted
 
 MAX_DEPTH = 16
-MAX_EXPANDED = 4 * MAX_BYTES
+MAX_EXPANDED = 4 << 20
 _NODE_COST = 16
 _COMMENTS = "a comment starts with #, not with // or /*"
 _NULLS = ("", "null", "Null", "NULL")

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..base import data_cache, folders
 from ..base.errors import StoplineError
+from ..base.text import quoted as quoted
 
 T = TypeVar("T")
 
@@ -63,10 +64,6 @@ def _cache_name(file: str) -> str:
     if folders.is_within(file, folders.config_folder()) or folders.is_within(file, folders.shipped("profiles")):
         return f"settings/{name}"
     return f"settings/{'project' if file.endswith(PROJECT_FILE) else 'given'}/{name % _CACHE_SLOTS}"
-
-
-def quoted(text: str) -> str:
-    return repr(text if len(text) <= 80 else text[:77] + "...")
 
 
 def nearest(word: str, valid: Iterable[str]) -> str | None:
@@ -147,7 +144,7 @@ class Node(NamedTuple):
             raise self._expected(what)
         return [(self._child(key), self._child(value)) for key, value in self.value or ()]
 
-    def fields(self, what: str, names: Iterable[str]) -> dict[str, "Node"]:
+    def fields(self, what: str, names: Iterable[str], required: Iterable[str] = ()) -> dict[str, "Node"]:
         """A map whose keys are among `names`, in the file's order and under their usual spelling."""
         table = {name: name for name in names}
         found: dict[str, Node] = {}
@@ -156,4 +153,6 @@ class Node(NamedTuple):
             if name in found:
                 raise key.error(f"{name!r} is given twice")
             found[name] = value
+        if missing := [name for name in required if name not in found]:
+            raise self.error(f"{missing[0]!r} is missing")
         return found

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from ...policy.model import Kind
 from ...syntax.getopt import Arguments
 from ...syntax.git_argv import git_arguments
+from ..files import deleting
 from ..invocation import VAGUE, Invocation
 from ..launchers import line_calls
 from ..loss import Loss, LossScan, zone_of
@@ -24,7 +25,7 @@ _MAX_BRANCHES_SHOWN = 5
 _OWN_STEPS = {"reset": "--no-recurse-submodules", "clean": ":/", "checkout": "--no-overlay", "read-tree": "--reset"}
 
 
-def git(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
+def git(call: Invocation, entry: ProgramRules) -> Iterator[Finding | Invocation]:
     repository, name, words = resolve(call)
     if name.startswith("!"):
         yield from _shell_line(repository.call.inside(repository.top), f"{name[1:]} {shlex.join(words)}")
@@ -39,11 +40,8 @@ def _is_own_step(call: Invocation, name: str, words: list[str]) -> bool:
     return call.argv[0] == f"{call.environment.get('GIT_EXEC_PATH')}/git" and _OWN_STEPS.get(name) in words
 
 
-def _shell_line(call: Invocation, line: str) -> Iterator[Finding]:
-    from ..judge import findings_of
-
-    for child in line_calls(call, line) if call.foreseen else ():
-        yield from findings_of(child)
+def _shell_line(call: Invocation, line: str) -> list[Invocation]:
+    return line_calls(call, line) if call.foreseen else []
 
 
 class _Command:
@@ -244,7 +242,7 @@ def _worktree(command: _Command) -> Iterator[Finding]:
         yield from _removing_checkouts(command, folders)
 
 
-def _submodule(command: _Command) -> Iterator[Finding]:
+def _submodule(command: _Command) -> Iterator[Finding | Invocation]:
     verb, *rest = command.arguments.operands or [""]
     if verb == "deinit" and command.arguments.has("--force"):
         listed = command.repository.line("submodule", "status", "--", *pathspecs(command.call, command.arguments, rest))
@@ -255,8 +253,6 @@ def _submodule(command: _Command) -> Iterator[Finding]:
 
 
 def _removing_checkouts(command: _Command, folders: list[str]) -> Iterator[Finding]:
-    from ..files import deleting
-
     return deleting(command.call, folders, command.arguments.words("--force"), recursive=True, loses_work=True)
 
 
@@ -287,7 +283,7 @@ def _send_email(command: _Command) -> Iterator[Finding]:
     )
 
 
-_JUDGES: dict[str, Callable[[_Command], Iterator[Finding]]] = {
+_JUDGES: dict[str, Callable[[_Command], Iterator[Finding | Invocation]]] = {
     "branch": _branch,
     "checkout": _checkout,
     "checkout-index": _forced_on_paths,

@@ -4,6 +4,8 @@ import os
 import re
 
 from ...syntax.getopt import parse, syntax
+from ..find import printed
+from ..git.repository import Repository
 from ..invocation import VAGUE, Invocation
 
 MAX_FILE_BYTES = 1 << 20
@@ -35,12 +37,8 @@ def output_of(call: Invocation) -> str | None:
     if len(operands) == 1 and (name == "realpath" or (name == "readlink" and "-f" in words)):
         return call.path(operands[0])
     if name == "git" and (words == ["rev-parse", "--show-toplevel"] or words[:1] == ["ls-files"]):
-        from ..git.repository import Repository
-
         return Repository(call).ask(*words)
     if name == "find":
-        from ..find import printed
-
         return printed(call)
     return None
 

@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator, Mapping
 
+from ..find import Search
 from ..index import program_name
 from ..invocation import VAGUE, Access, Invocation, Unreadable, plain
 from ..launchers import reached
@@ -61,7 +62,5 @@ def _beneath(start: Invocation) -> Iterator[Invocation]:
     for call, _ in reached(start):
         yield call
         if program_name(call.argv[0]) == "find":
-            from ..find import Search
-
             for action in Search(call).actions:
                 yield from _beneath(call.child(action[1:]))
