@@ -40,3 +40,37 @@ def test_sessions_run_side_by_side_and_leave_the_harness_alone(box):
     ]
     assert (reason, bystander) == ("a rule forbids it", None)
     assert leaked < 8
+
+
+CAREFUL_HOST = """
+import os, sys, threading
+from stopline import api
+
+os.register_at_fork(before=lambda: print("forked"))
+path = list(sys.path)
+print(api.run(["no-such-program"]).status, api.run(["true"], env=os.environ).status)
+try:
+    api.run(["true"], policy=api.PolicyOptions(profile="no-such-profile"))
+except api.StoplineError as error:
+    print("no-such-profile" in str(error))
+
+reader, writer = os.pipe()
+session = api.Session(api.Options(["sh", "-c", "echo up; exec sleep 60 >&-"], streams=(0, writer, 2)))
+starter = threading.Thread(target=session.start)
+starter.start(); starter.join(); os.close(writer)
+print(open(reader).read().strip())
+session.end(3, "enough")
+print(session.wait(), sys.path == path)
+import sibling
+
+api.Session(api.Options(["sleep", "600"])).start()
+"""
+
+
+def test_the_caller_is_not_forked_or_changed_and_its_sessions_end_with_it(box):
+    (box.project / "host.py").write_text(CAREFUL_HOST)
+    (box.project / "sibling.py").write_text("print('sibling')")
+    (box.project / "mmap.py").write_text("print('planted')")
+    result = box.host(f"{sys.executable} host.py", timeout=60)  # The last session holds the pipes while it lives.
+    assert result.stdout.splitlines() == ["127 0", "True", "up", "3 True", "sibling"], result.stderr
+    assert "the program that started it has gone" in result.stderr

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import sys
 
 # Folders that hold a person's whole life are never handed to an agent as its project.
 _NEVER_A_WORKSPACE = ("", "Documents", "Desktop", "Downloads")
@@ -47,6 +48,16 @@ def path_outside(search_path: str, workspace: str | None) -> list[str]:
     """The folders on a PATH, without those where a session writes unasked."""
     absolute = filter(os.path.isabs, search_path.split(":"))
     return [folder for folder in absolute if not (workspace and is_within(os.path.realpath(folder), workspace))]
+
+
+def import_path_outside(workspace: str) -> list[str]:
+    """With PYTHONPATH=. or `python -m`, a module that a session plants would be imported outside it."""
+    real = os.path.realpath(workspace)
+    return [
+        entry
+        for entry in sys.path
+        if not is_within(os.path.realpath(entry), real) or ("/lib" in entry and "python" in entry)
+    ]
 
 
 def ancestors(path: str) -> list[str]:

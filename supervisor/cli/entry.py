@@ -9,7 +9,7 @@ from ..base.errors import FAILURE_STATUS, StoplineError
 from ..base.text import printable
 
 if TYPE_CHECKING:
-    from ..api import Options
+    from ..session.plan import Options
 
 _SWITCH_SECONDS = 0.001  # A paused call should not wait long behind a thread that is importing.
 
@@ -18,7 +18,7 @@ def main() -> None:
     gc.disable()  # Imports make no garbage, and looking for it is a tenth of their time.
     try:
         if sys.argv[1:3] == ["run", "--"] and len(sys.argv) > 3:  # With no flag to parse, click need not be loaded.
-            from ..api import Options
+            from ..session.plan import Options
 
             run_and_exit(Options(sys.argv[3:]))
         from .main import stopline
@@ -33,7 +33,7 @@ def main() -> None:
 
 
 def run_and_exit(options: "Options") -> NoReturn:
-    from ..api import Session
+    from ..session.session import Session
 
     gc.freeze()
     gc.enable()

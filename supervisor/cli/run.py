@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..api import Options
+from ..session.plan import Options
 from ..settings.model import PolicyOptions
 from .entry import run_and_exit
 from .options import policy_options

@@ -1,0 +1,99 @@
+"""The process that supervises one session for the Python API, so that the caller's own is never forked or changed.
+
+It gets a `Start`, then answers and orders to end. It sends `Running` or an error, cards, and at last `Ended`.
+"""
+
+import os
+import socket
+import threading
+from concurrent.futures import Future
+from typing import Any, NamedTuple, NoReturn
+
+from ..approval.card import Card
+from ..base.errors import FAILURE_STATUS, StoplineError
+from ..broker.questions import Link
+from .plan import Options
+
+
+class Start(NamedTuple):
+    options: Options
+    has_callback: bool
+
+
+class CallbackResult(NamedTuple):
+    card: str
+    answer: str
+    failure: str = ""
+
+
+class End(NamedTuple):
+    status: int
+    why: str
+
+
+class Running(NamedTuple):
+    session: str
+
+
+class Ended(NamedTuple):
+    status: int
+    decisions: list[dict[str, Any]]
+
+
+def main(descriptor: int) -> NoReturn:
+    os.set_inheritable(descriptor, False)
+    link = Link(socket.socket(fileno=descriptor))
+    outcome: Ended | StoplineError
+    try:
+        outcome = _supervise(link)
+    except StoplineError as error:
+        outcome = error
+    try:
+        link.send(outcome)
+    finally:
+        os._exit(0)
+
+
+def _supervise(link: Link) -> Ended:
+    from ..audit.reader import read_records
+    from .session import Session
+
+    messages = iter(link)
+    options, has_callback = next(messages)
+    answers: dict[str, Future[str]] = {}
+
+    def ask(card: Card) -> str:
+        answer = answers[card.id] = Future()
+        link.send(card)
+        return answer.result()
+
+    def obey() -> None:
+        for message in messages:
+            if isinstance(message, End):
+                session.end(*message)
+            elif message.failure:
+                answers.pop(message.card).set_exception(RuntimeError(message.failure))
+            else:
+                answers.pop(message.card).set_result(message.answer)
+        session.end(FAILURE_STATUS, "the program that started it has gone")
+
+    session = Session(options._replace(approver=ask) if has_callback else options)
+    if session.plan.program is None:
+        link.send(Running(session.info.id))
+        return Ended(session.run(), [])
+    session.start()
+    threading.Thread(target=obey, daemon=True).start()
+    _let_go_of({*options.streams[:2]} - {options.streams[2]})
+    link.send(Running(session.info.id))
+    status = session.wait()
+    records = read_records(session.info)
+    return Ended(
+        status, [each for each in records if each["event"] in ("card", "verdict") and each["verdict"] != "ask"]
+    )
+
+
+def _let_go_of(streams: set[int]) -> None:
+    """A pipe must end when the command closes it."""
+    with open(os.devnull, "r+b") as null:
+        for stream in streams:
+            os.dup2(null.fileno(), stream)
