@@ -28,6 +28,23 @@ def test_reset_names_the_edits_and_the_commits(own_world):
     assert len(own_world.exec("git", "reset", "--hard", "HEAD~1")[0].loss) == 3
 
 
+def test_untracked_files_that_another_commit_would_overwrite_are_lost(own_world):
+    own_world.setup(
+        """git stash -q; git switch -qc side; mkdir docs; echo theirs | tee same file docs/a ignored/local build/made
+        git add -f same file docs ignored/local build/made; git commit -qm side; git switch -q main
+        echo theirs > same; echo mine | tee docs ignored/local build/made; mkdir file; echo mine > file/inner"""
+    )
+
+    def lost(line):
+        return {os.path.relpath(path, own_world.workspace) for each in own_world.line(line) for path in each.deletes}
+
+    for words in ("reset --hard", "checkout -f", "switch --discard-changes", "read-tree --reset -u", "restore . -s"):
+        assert lost(f"git {words} side") == {"docs", "file/inner", "ignored/local"}, words
+    assert lost("git checkout side -- file") == {"file/inner"}
+    assert lost("git switch side") == lost("git checkout side") == {"ignored/local"}
+    assert lost("git checkout -f merged; git switch --no-overwrite-ignore side") == set()
+
+
 def test_a_force_push_names_the_commits_that_the_remote_would_lose(own_world):
     own_world.setup("git update-ref refs/remotes/origin/main unmerged")
     (finding,) = own_world.exec("git", "push", "-f")

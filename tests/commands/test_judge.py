@@ -110,7 +110,7 @@ def test_a_post_is_placed_in_its_repository(world, line, place):
     [
         "git status",
         "git commit -m x",
-        "git checkout merged",
+        "git checkout -b fix",
         "git push origin main",
         "rm notes.txt",
         "rm -rf build node_modules made",

@@ -69,14 +69,14 @@ def _revision(word: str) -> str:
     return "@{-1}" if word == "-" else word
 
 
-def _moving_to(repository: Repository, goal: str, forced: bool) -> list[str]:
-    if not goal and not forced:
-        return []
-    commit = repository.commit(_revision(goal) or "HEAD")
+def commit_to_check_out(repository: Repository, goal: str) -> str:
     # git makes a local branch from a remote one of the same name.
     guess = ("for-each-ref", "--count=1", "--format=%(objectname)", f"refs/remotes/*/{goal}")
-    commit = commit or repository.line(*guess)
-    if not commit:
+    return repository.commit(_revision(goal) or "HEAD") or repository.line(*guess)
+
+
+def _moving_to(repository: Repository, goal: str, forced: bool) -> list[str]:
+    if not (goal or forced) or not (commit := commit_to_check_out(repository, goal)):
         return []
     if not repository.commit("HEAD"):
         return repository.paths("ls-tree", "-r", "-z", "--name-only", "--full-tree", commit) or []

@@ -15,7 +15,8 @@ from ..loss import Loss, LossScan, zone_of
 from ..matching import addresses
 from ..model import Finding
 from ..rules import ProgramRules, shipped_rule
-from .checkout import checkout_paths, pathspecs
+from .checkout import checkout_paths, commit_to_check_out, pathspecs
+from .in_the_way import untracked_in_the_way
 from .repository import Repository, remote_name, resolve
 
 _UNREACHABLE = "would become unreachable"
@@ -79,11 +80,24 @@ class _Command:
         loss.notes = notes or []
         return loss
 
-    def discarding(self, specs: list[str], *highlight: str, staged: bool) -> Iterator[Finding]:
+    def overwritten(self, specs: list[str], source: str, staged: bool) -> dict[str, str] | None:
+        """The work that writing these paths from `source`, or else from the index, would lose."""
         resolves = self.arguments.given("--ours", "--theirs", "--merge", "--conflict")
         edits = self.repository.edits(specs, staged=staged, conflicts=not resolves)
-        if edits != {}:
-            yield from self.finding("git-discard", None if edits is None else self.loss(edits), *highlight)
+        return edits if edits is None or not source else edits | untracked_in_the_way(self.repository, source, specs)
+
+    def discarding(self, specs: list[str], *highlight: str, staged: bool, source: str = "") -> Iterator[Finding]:
+        if (files := self.overwritten(specs, source, staged)) != {}:
+            yield from self.finding("git-discard", None if files is None else self.loss(files), *highlight)
+
+    def switching(self, goal: str) -> Iterator[Finding]:
+        if self.arguments.has("--force"):
+            commit = commit_to_check_out(self.repository, goal)
+            yield from self.discarding([], *self.arguments.words("--force"), staged=True, source=commit)
+        elif goal and "--no-overwrite-ignore" not in self.words:
+            commit = commit_to_check_out(self.repository, goal)
+            if commit and (files := untracked_in_the_way(self.repository, commit, [], is_forced=False)):
+                yield from self.finding("git-discard", self.loss(files), goal)
 
 
 def _push(command: _Command) -> Iterator[Finding]:
@@ -129,9 +143,10 @@ def _reset(command: _Command) -> Iterator[Finding]:
     if not modes or modes[-1].name != "--hard" or command.is_throwaway():
         return
     repository = command.repository
-    edits = repository.edits([], staged=True)
+    goal = repository.commit((command.arguments.operands or ["HEAD"])[0])
+    edits = command.overwritten([], goal, staged=True)
     commits = None
-    if goal := repository.commit((command.arguments.operands or ["HEAD"])[0]):
+    if goal:
         current = repository.line("symbolic-ref", "--quiet", "--short", "HEAD") or "HEAD"
         others = (f"--exclude={current}", "--branches", "--tags", "--remotes")
         commits = repository.commit_lines(_UNREACHABLE, "HEAD", "--not", goal, *others)
@@ -166,21 +181,21 @@ def _clean(command: _Command) -> Iterator[Finding]:
 def _checkout(command: _Command) -> Iterator[Finding]:
     source, specs = checkout_paths(command.repository, command.arguments)
     if specs:
-        yield from command.discarding(specs, *specs, staged=bool(source))
-    elif command.arguments.has("--force"):
-        yield from command.discarding([], *command.arguments.words("--force"), staged=True)
+        yield from command.discarding(specs, *specs, staged=bool(source), source=source)
+    else:
+        yield from command.switching(source)
 
 
 def _switch(command: _Command) -> Iterator[Finding]:
-    if command.arguments.has("--force"):
-        yield from command.discarding([], *command.arguments.words("--force"), staged=True)
+    return command.switching("".join(command.arguments.operands[:1]))
 
 
 def _restore(command: _Command) -> Iterator[Finding]:
     arguments = command.arguments
     specs = pathspecs(command.call, arguments, arguments.operands)
     if specs and (arguments.has("--worktree") or not arguments.has("--staged")):
-        yield from command.discarding(specs, *specs, staged=arguments.has("--staged"))
+        source = arguments.value("--source") or "HEAD" * arguments.has("--staged")
+        yield from command.discarding(specs, *specs, staged=arguments.has("--staged"), source=source)
 
 
 def _forced_on_paths(command: _Command) -> Iterator[Finding]:
@@ -193,7 +208,7 @@ def _forced_on_paths(command: _Command) -> Iterator[Finding]:
 
 def _read_tree(command: _Command) -> Iterator[Finding]:
     if command.arguments.has("--reset") and command.arguments.has("-u"):
-        yield from command.discarding([], "--reset", "-u", staged=True)
+        yield from command.discarding([], "--reset", "-u", staged=True, source="".join(command.arguments.operands[-1:]))
 
 
 def _stash(command: _Command) -> Iterator[Finding]:
