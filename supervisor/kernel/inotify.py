@@ -1,4 +1,4 @@
-"""inotify, for a session's own threads. watchdog is slow to import, and delivers its events only later."""
+"""inotify, for where watchdog won't do: events that must be known before a call is judged, and one-shot watches."""
 
 import contextlib
 import errno
@@ -8,8 +8,7 @@ import struct
 
 from .libc import checked, libc
 
-IN_MODIFY, IN_CLOSE_WRITE, IN_MOVED_FROM, IN_MOVED_TO, IN_CREATE, IN_DELETE = 0x2, 0x8, 0x40, 0x80, 0x100, 0x200
-IN_DELETE_SELF, IN_MOVE_SELF, IN_ONESHOT = 0x400, 0x800, 0x80000000
+IN_MODIFY, IN_CLOSE_WRITE, IN_MOVED_TO, IN_CREATE, IN_ONESHOT = 0x2, 0x8, 0x80, 0x100, 0x80000000
 OVERFLOW = -1  # in place of a watch, when events were lost
 _HEADER = struct.Struct("iIII")
 _BLIND_MILLISECONDS = 1000

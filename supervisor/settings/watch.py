@@ -6,43 +6,56 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 
+from watchdog import events
+from watchdog.observers.inotify import InotifyObserver
+
 from ..base.folders import ancestors
-from ..kernel import inotify
 
 _SETTLE_SECONDS = 0.03  # One save is several events, and the file may be empty between them.
+_POLL_SECONDS = 1
 _MAX_LINKS = 40
-_ARRIVING = inotify.IN_CREATE | inotify.IN_MOVED_TO | inotify.IN_MODIFY
-_LEAVING = inotify.IN_DELETE | inotify.IN_MOVED_FROM | inotify.IN_DELETE_SELF | inotify.IN_MOVE_SELF
+# A write is heard when its file is closed, so that a growing log in the same folder wakes nobody.
+_CHANGES = [
+    *(events.FileCreatedEvent, events.FileMovedEvent, events.FileDeletedEvent, events.FileClosedEvent),
+    *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent, events.EventsLostEvent),
+]
+_MOVES = [events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent]
 
 
 def watch(paths: Iterable[str], changed: Callable[[], None]) -> Callable[[], None]:
     """Call `changed`, from another thread, after each change from now on. Returns the function that stops it."""
-    stop, stopper = os.pipe()
-    watcher = _Watcher([os.path.abspath(path) for path in paths])
-    threading.Thread(target=watcher.run, args=(changed, stop), name="settings-watch", daemon=True).start()
-    return lambda: os.close(stopper)
+    return _Watcher([os.path.abspath(path) for path in paths], changed).stop
 
 
-class _Watcher:
-    def __init__(self, paths: list[str]) -> None:
-        self._paths, self._alarm = paths, inotify.Alarm()
-        self._aim()
+class _Watcher(events.FileSystemEventHandler):
+    def __init__(self, paths: list[str], changed: Callable[[], None]) -> None:
+        self._paths, self._stirred, self._is_stopped = paths, threading.Event(), False
         self._seen = self._look()
+        self._observer = InotifyObserver()
+        self._observer.start()
+        self._aim()
+        threading.Thread(target=self._run, args=(changed,), name="settings-watch", daemon=True).start()
 
-    def run(self, changed: Callable[[], None], stop: int) -> None:
-        while self._alarm.wait(stop):
-            # With no watch to be had there is no event, and a revoked grant must still arrive.
-            is_stirred = any(self._matters(*event) for event in self._alarm.events()) or self._look() != self._seen
-            time.sleep(_SETTLE_SECONDS)  # It also keeps a busy neighbour from waking us all the time.
-            if is_stirred:
-                self._aim()
-                self._seen = self._look()
-                changed()
-        self._alarm.close()
-        os.close(stop)
+    def stop(self) -> None:
+        self._is_stopped = True
+        self._stirred.set()
 
-    def _matters(self, number: int, name: str) -> bool:
-        return number == inotify.OVERFLOW or not name or os.path.join(self._folders[number], name) in self._names
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        is_ours = event.src_path in self._names or event.dest_path in self._names
+        # SQLite opens a file for writing even to read it.
+        if is_ours and not (isinstance(event, events.FileClosedEvent) and self._look() == self._seen):
+            self._stirred.set()
+
+    def _run(self, changed: Callable[[], None]) -> None:
+        while not self._is_stopped:
+            # When the user's inotify watches have run out, a revoked grant must still arrive.
+            if self._stirred.wait(_POLL_SECONDS if self._is_blind else None) or self._look() != self._seen:
+                time.sleep(_SETTLE_SECONDS)
+                self._stirred.clear()
+                if not self._is_stopped:
+                    self._aim()
+                    changed()
+        self._observer.stop()
 
     def _look(self) -> list[tuple[str, int, int, int]]:
         found = []
@@ -53,13 +66,18 @@ class _Watcher:
         return found
 
     def _aim(self) -> None:
-        """Watch the folder that holds each name, or the nearest one that exists."""
-        while True:
-            self._alarm.close()
-            self._names, wanted = self._targets()
-            self._folders = {self._alarm.set(folder, _ARRIVING | _LEAVING): folder for folder, _ in wanted}
-            if (self._names, wanted) == self._targets():  # Else a folder was made before its parent was watched.
-                return
+        """Watch the folder that holds each name, or the nearest one that exists; and its parent, in case it moves."""
+        targets = None
+        while targets != (targets := self._targets()):  # Else a folder was made before its parent was watched.
+            self._observer.unschedule_all()
+            self._names, self._is_blind, folders = targets[0], False, [folder for folder, _ in targets[1]]
+            wanted = dict.fromkeys(map(os.path.dirname, folders), _MOVES) | dict.fromkeys(folders, _CHANGES)
+            for folder, kinds in wanted.items():
+                try:
+                    self._observer.schedule(self, folder, event_filter=kinds)
+                except OSError:
+                    self._is_blind |= folder in folders
+        self._seen = self._look()
 
     def _targets(self) -> tuple[set[str], set[tuple[str, int]]]:
         names, wanted = set(), set()

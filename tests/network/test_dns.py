@@ -1,4 +1,4 @@
-"""The stub's reading and writing of DNS messages, against dnspython's."""
+"""The stub's reading and writing of DNS messages."""
 
 import ipaddress
 

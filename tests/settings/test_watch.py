@@ -7,7 +7,6 @@ from harness import wait_for
 
 from stopline.approval import grant_store
 from stopline.approval.named_grants import grant_for
-from stopline.kernel import inotify
 from stopline.settings.watch import watch
 
 
@@ -62,6 +61,15 @@ def test_folders_that_come_and_go(tmp_path, watching):
         arrives(seen, None)
 
 
+def test_a_folder_that_is_moved_away(tmp_path, watching):
+    file = tmp_path / "a/config.yaml"
+    file.parent.mkdir()
+    file.write_text("0")
+    seen = watching(file)
+    file.parent.rename(tmp_path / "b")
+    arrives(seen, None)
+
+
 def test_a_folder_that_is_remade_at_once(tmp_path, watching):
     file = tmp_path / "a/config.yaml"
     file.parent.mkdir()
@@ -109,7 +117,7 @@ def test_changes_arrive_when_inotify_has_run_out(tmp_path, watching, monkeypatch
     def refuse(*_arguments, **_named):
         raise OSError(28, "inotify watch limit reached")
 
-    monkeypatch.setattr(inotify, "watch", refuse)
+    monkeypatch.setattr("watchdog.observers.inotify.InotifyObserver.schedule", refuse)
     seen = watching(tmp_path / "config.yaml")
     (tmp_path / "config.yaml").write_text("1")
     arrives(seen, "1")
