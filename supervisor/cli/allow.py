@@ -16,6 +16,7 @@ from ..policy.machine import MachinePaths
 from ..policy.paths import FileFacts, PathPolicy
 from ..settings.load import load
 from ..settings.model import PolicyOptions
+from ..settings.shipped import path_patterns
 from .options import completing
 
 
@@ -50,5 +51,5 @@ def allow(action: str, place: str, always: bool, agent: str) -> None:
 def _is_key(path: str) -> bool:
     workspace = folders.find_workspace(os.getcwd())
     settings = load(PolicyOptions(), workspace, "", launching=False)
-    paths = PathPolicy(MachinePaths(folders.home(), workspace), settings.ruleset, settings.autonomy)
+    paths = PathPolicy(MachinePaths(folders.home(), workspace), settings.ruleset, settings.autonomy, path_patterns())
     return paths.key_of("read", paths.labels(path), FileFacts(is_folder=os.path.isdir(path))) is not None

@@ -4,9 +4,8 @@ import functools
 import ipaddress
 import re
 import socket
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from ..base import data_cache
 from ..syntax import globs
 from ..syntax.endpoint import split_port
 from .model import Effect, Kind, Request
@@ -107,9 +106,8 @@ def _in_ascii(name: str) -> str:
 
 
 class HostPolicy:
-    def __init__(self, rules: Rules, payment_hosts: Sequence[str]) -> None:
-        self._rules, self._payment_hosts = rules, payment_hosts
-        self._data = data_cache.load("network.yaml")
+    def __init__(self, rules: Rules, network: Mapping[str, list[str]], payment_hosts: Sequence[str]) -> None:
+        self._rules, self._data, self._payment_hosts = rules, network, payment_hosts
         # Changed rules bring a new HostPolicy, so nothing here goes stale.
         self.request = functools.lru_cache(4096)(self._request)
         self.is_special = functools.lru_cache(4096)(self._is_special)

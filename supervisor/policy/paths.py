@@ -4,10 +4,9 @@ import posixpath
 from typing import NamedTuple
 
 from ..base.folders import is_within
-from ..settings.shipped import path_patterns
 from .machine import MachinePaths
 from .model import DISPLAY, DISPOSABLE, REDACTABLE, Autonomy, Kind, Mode, Request, Rule, Ruleset
-from .path_labels import SCRATCH, GuardedPattern, PathLabeler, PathLabels, Zone, binds, is_anchored
+from .path_labels import SCRATCH, GuardedPattern, PathLabeler, PathLabels, PathPatterns, Zone, binds, is_anchored
 
 BY_CONTENTS = ("sniff", "git", "lines")
 _OUTSIDE = "it is outside the workspace"
@@ -28,9 +27,9 @@ class FileFacts(NamedTuple):
 
 
 class PathPolicy:
-    def __init__(self, layout: MachinePaths, ruleset: Ruleset, autonomy: Autonomy) -> None:
+    def __init__(self, layout: MachinePaths, ruleset: Ruleset, autonomy: Autonomy, patterns: PathPatterns) -> None:
         self.layout = layout
-        self.labeler = PathLabeler(layout, ruleset, path_patterns())
+        self.labeler = PathLabeler(layout, ruleset, patterns)
         self._is_dry_run = autonomy.mode is Mode.DRY_RUN
 
     def labels(self, path: str) -> PathLabels:

@@ -1,10 +1,12 @@
 """All the classifiers of one ruleset, together."""
 
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from .machine import MachinePaths
 from .model import Autonomy, Ruleset
+from .path_labels import PathPatterns
 from .paths import PathPolicy
 from .rules import Rules
 
@@ -12,15 +14,28 @@ if TYPE_CHECKING:
     from .hosts import HostPolicy
 
 
+class PolicyData(NamedTuple):
+    """What profiles/ and the user's rule files say. A session that reaches no host never needs the last two."""
+
+    paths: PathPatterns
+    network: Callable[[], Mapping[str, list[str]]]
+    payment_hosts: Callable[[], Sequence[str]]
+
+
 class Policy:
-    def __init__(self, layout: MachinePaths, ruleset: Ruleset, autonomy: Autonomy) -> None:
-        self.layout, self.ruleset, self.autonomy = layout, ruleset, autonomy
-        self.paths = PathPolicy(layout, ruleset, autonomy)
+    def __init__(
+        self, layout: MachinePaths, ruleset: Ruleset, autonomy: Autonomy, data: PolicyData | None = None
+    ) -> None:
+        if data is None:  # To be deleted, once every caller passes it.
+            from ..state.policy_data import policy_data
+
+            data = policy_data()
+        self.layout, self.ruleset, self.autonomy, self.data = layout, ruleset, autonomy, data
+        self.paths = PathPolicy(layout, ruleset, autonomy, data.paths)
         self.rules = Rules(ruleset)
 
     @cached_property
     def hosts(self) -> "HostPolicy":
-        from ..commands.index import payment_hosts
         from .hosts import HostPolicy
 
-        return HostPolicy(self.rules, payment_hosts())
+        return HostPolicy(self.rules, self.data.network(), self.data.payment_hosts())

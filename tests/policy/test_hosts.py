@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stopline.base import data_cache
 from stopline.policy import hosts
 from stopline.policy.decide import decide
 from stopline.policy.grants import Grants
@@ -19,7 +20,7 @@ def rules(patterns, action="network"):
 
 def policy(patterns=None, tightening=None):
     ruleset = Ruleset(rules(patterns or {}), (rules(tightening),) if tightening else ())
-    return hosts.HostPolicy(Rules(ruleset), ["*.pay.test"])
+    return hosts.HostPolicy(Rules(ruleset), data_cache.load("network.yaml"), ["*.pay.test"])
 
 
 def verdict(request, level=Level.AUTO):
@@ -103,7 +104,9 @@ def test_a_name_may_be_looked_up_if_any_of_its_ports_may_be_reached(patterns, ti
 
 
 def test_listen_rules_name_a_port_or_an_address_and_port():
-    ruled = hosts.HostPolicy(Rules(Ruleset(rules({"3000": "allow", "0.0.0.0:4000": "allow"}, "listen"))), [])
+    ruled = hosts.HostPolicy(
+        Rules(Ruleset(rules({"3000": "allow", "0.0.0.0:4000": "allow"}, "listen"))), data_cache.load("network.yaml"), []
+    )
     anywhere = hosts.parse_address("0.0.0.0")
     assert [bool(ruled.listen_request(anywhere, port).rule) for port in (3000, 4000, 300)] == [True, True, False]
 
