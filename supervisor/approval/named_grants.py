@@ -5,10 +5,11 @@ import os
 import time
 
 from ..base.errors import StoplineError
+from ..base.text import quoted
 from ..policy.grants import PATH_ACTIONS, TASK_SECONDS
 from ..policy.model import Grant, Kind
 from ..settings import patterns
-from ..settings.yaml_tree import look_up, quoted, unknown
+from ..settings.yaml_tree import look_up, unknown
 from ..syntax.endpoint import split_port
 
 # the word: (the row that the grant answers, the request's action)

@@ -1,12 +1,13 @@
 """Each session's folder in the state folder, and finding one again."""
 
+import contextlib
 import fcntl
-import json
 import os
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..base import folders
+from ..base import folders, json_store
+from ..base.atomic_write import replacing
 from ..base.errors import StoplineError
 from ..base.secrets import mask_arguments
 
@@ -59,11 +60,10 @@ def new_id() -> str:
 def register(info: SessionInfo) -> int:
     """Make the session's folder. It counts as running for as long as the returned descriptor is open."""
     path = os.path.join(folders.private_folder("sessions", info.id), "session.json")
-    lock = os.open(f"{path}.new", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    fcntl.flock(lock, fcntl.LOCK_EX)
-    os.write(lock, json.dumps({"format": FORMAT, **info._asdict(), "command": mask_arguments(info.command)}).encode())
-    os.rename(f"{path}.new", path)
-    return lock
+    with replacing(path, durable=False) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        file.write(json_store.encode(FORMAT, **info._replace(command=mask_arguments(info.command))._asdict()))
+        return os.dup(file.fileno())
 
 
 def all_sessions() -> list[SessionInfo]:
@@ -71,14 +71,13 @@ def all_sessions() -> list[SessionInfo]:
     root = os.path.join(folders.state_folder(), "sessions")
     found = []
     for name in os.listdir(root) if os.path.isdir(root) else ():
-        try:
-            with open(os.path.join(root, name, "session.json"), "rb") as file:
-                stored = json.load(file)
-            if stored["format"] == FORMAT:
-                found.append(SessionInfo(*(stored[field] for field in SessionInfo._fields)))
-        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
-            continue  # It is starting or being pruned, or a power cut emptied it.
-    return sorted(found, key=lambda info: info.started)
+        with contextlib.suppress(StoplineError):  # It is being pruned, or a power cut emptied it.
+            found.append(json_store.read(os.path.join(root, name, "session.json"), FORMAT, _info_of))
+    return sorted(filter(None, found), key=lambda info: info.started)
+
+
+def _info_of(stored: dict[str, Any]) -> SessionInfo:
+    return SessionInfo(*(stored[field] for field in SessionInfo._fields))
 
 
 def sessions_here() -> list[SessionInfo]:

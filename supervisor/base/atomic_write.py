@@ -2,12 +2,20 @@
 
 import contextlib
 import os
+from collections.abc import Iterator
+from typing import BinaryIO
 
 from .errors import StoplineError
 
 
-def replace_file(path: str, contents: bytes) -> None:
-    """A link stays a link, and an existing file keeps its permissions."""
+def replace_file(path: str, contents: bytes, durable: bool = True) -> None:
+    with replacing(path, durable) as file:
+        file.write(contents)
+
+
+@contextlib.contextmanager
+def replacing(path: str, durable: bool = True) -> Iterator[BinaryIO]:
+    """A link stays a link, and an existing file keeps its permissions. Only `durable` waits for the disk."""
     real = os.path.realpath(path)
     draft = f"{real}.{os.urandom(4).hex()}.new"
     try:
@@ -15,9 +23,10 @@ def replace_file(path: str, contents: bytes) -> None:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             with contextlib.suppress(FileNotFoundError):
                 os.fchmod(file.fileno(), os.stat(real).st_mode & 0o777)
-            file.write(contents)
+            yield file
             file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                os.fsync(file.fileno())
         os.replace(draft, real)
     except OSError as error:
         with contextlib.suppress(OSError):

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from . import folders
+from .atomic_write import replace_file
+from .errors import StoplineError
 
 T = TypeVar("T")
 
@@ -23,11 +25,9 @@ def cached(name: str, source: bytes, build: Callable[[], T]) -> T:
         if built_from == source:
             return value  # type: ignore[no-any-return]
     value = build()
-    with contextlib.suppress(OSError):  # A cache that can't be written only costs time.
+    with contextlib.suppress(OSError, StoplineError):  # A cache that can't be written only costs time.
         folders.private_folder("cache")
-        with open(f"{path}.{os.getpid()}", "wb") as draft:
-            draft.write(marshal.dumps((source, value)))  # type: ignore[arg-type]
-        os.replace(draft.name, path)
+        replace_file(path, marshal.dumps((source, value)), durable=False)  # type: ignore[arg-type]
     return value
 
 

@@ -58,9 +58,10 @@ _TOKEN_SHAPES = {
     ("eyJ",): r"[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
 }
 VENDOR_PREFIXES = tuple(prefix for prefixes in _TOKEN_SHAPES for prefix in prefixes)
+_KEY_HEADING = r"PRIVATE KEY(?: BLOCK)?-----"
 # (text that must be there, in lower case; a pattern whose first group is the secret)
 _SHAPES = (
-    ("private key", r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(.+?)(?:-----END |\Z)"),
+    ("private key", rf"(?s)-----BEGIN [A-Z0-9 ]{{0,30}}{_KEY_HEADING}(.+?)(?:-----END |\Z)"),
     ("@", r"://[^\s/:'\"]*+:(?!\$[{(A-Z])([^\s/\"]+)@"),
     ("@", r"https?://([\w-]{20,}+):?@"),
     ("authorization", r"(?i)authorization\\?[\"']?[:=] ?\\?[\"']?(?:[a-z]{3,10} )?+([\w+/=.~:-]++)"),
@@ -128,6 +129,21 @@ def is_secret_name(name: str) -> bool:
 def has_secret(value: str) -> bool:
     """Whether a value shows by its shape that it holds a secret, whatever its name."""
     return any(_shaped(value, _SHAPES)) or any(_tokens(value))
+
+
+def is_key_file(contents: bytes) -> bool:
+    """Whether a file with a doubtful name, such as `.pem` or `.key`, holds a private key or a login."""
+    return bool(_compiled(rb"-----BEGIN [A-Z0-9 ]*PRIVATE KEY|PuTTY-User-Key-File|\"refresh_token\"").search(contents))
+
+
+def has_key_lines(contents: bytes) -> bool:
+    """Whether a private key follows its heading on lines of its own, none of which shows by itself what it is."""
+    return bool(_compiled(rf"{_KEY_HEADING}\r?\n".encode()).search(contents))
+
+
+def without_login(address: str) -> str:
+    """A URL or a connection string without the parts where a password may be."""
+    return re.sub(r"(?<=://)[^/\s]*@|\?\S*|\bpassword=\S*", "", address)
 
 
 def secret_parts(name: str, value: str) -> list[_Span]:

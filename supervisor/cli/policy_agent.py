@@ -10,9 +10,10 @@ from collections.abc import Sequence
 
 from ..base import folders
 from ..base.errors import StoplineError
+from ..base.text import quoted
 from ..settings.model import Profile
 from ..settings.profiles import NAME_PATTERN, read_profile, users_folder
-from ..settings.yaml_tree import quoted, read_source
+from ..settings.yaml_tree import read_source
 
 DRAFT = "profile.md"
 _INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")

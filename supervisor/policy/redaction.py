@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from ..base.secrets import has_secret, is_secret_name
+from ..base.secrets import has_secret, is_key_file, is_secret_name
 from ..syntax import git_config
 
 MAX_BYTES = 1 << 20
@@ -19,9 +19,8 @@ def _bytes(text: str) -> bytes:
 
 def holds_secret(style: str, name: str, content: bytes) -> bool:
     if style == "sniff":
-        is_private = re.search(rb"-----BEGIN [A-Z0-9 ]*PRIVATE KEY|PuTTY-User-Key-File|\"refresh_token\"", content)
         is_unknown_pem = name.lower().endswith(".pem") and content.strip() and b"-----BEGIN " not in content
-        return bool(is_private or is_unknown_pem)
+        return bool(is_unknown_pem or is_key_file(content))
     return without_secrets(style, content) != _bytes(_text(content))
 
 

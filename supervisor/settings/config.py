@@ -3,11 +3,12 @@
 import os
 
 from ..base import folders
+from ..base.text import quoted
 from ..policy.model import Level, Mode, Rule
 from ..syntax.globs import has_wildcard
 from .model import Config
 from .permission import read_pattern, read_permission
-from .yaml_tree import Node, decode, parse, quoted
+from .yaml_tree import Node, decode, parse
 
 LEVELS = {level.value: level for level in Level} | {
     "normal": Level.ASK,

@@ -1,10 +1,9 @@
 """What the person has agreed to: trusted project files and confirmed warnings. Each is one file in the state folder."""
 
-import json
 import os
 
-from ..base import folders
-from ..base.atomic_write import replace_file
+from ..base import folders, json_store
+from ..base.errors import StoplineError
 
 FORMAT = 1
 
@@ -15,16 +14,15 @@ def consent_file(subject: str) -> str:
 
 def is_given(subject: str, contents: bytes = b"") -> bool:
     try:
-        with open(consent_file(subject), "rb") as file:
-            return file.read() == _record(subject, contents)
-    except OSError:
+        return json_store.read(consent_file(subject), FORMAT, dict) == _record(subject, contents)
+    except StoplineError:
         return False
 
 
 def give(subject: str, contents: bytes = b"") -> None:
     """Agree to `subject` for as long as it has these contents."""
     folders.private_folder("consent")
-    replace_file(consent_file(subject), _record(subject, contents))
+    json_store.write(consent_file(subject), FORMAT, **_record(subject, contents))
 
 
 def withdraw(subject: str) -> bool:
@@ -35,8 +33,8 @@ def withdraw(subject: str) -> bool:
     return True
 
 
-def _record(subject: str, contents: bytes) -> bytes:
-    return json.dumps({"format": FORMAT, "subject": subject, "sha256": _digest(contents)}).encode()
+def _record(subject: str, contents: bytes) -> dict[str, str]:
+    return {"subject": subject, "sha256": _digest(contents)}
 
 
 def _digest(contents: bytes) -> str:

@@ -2,8 +2,8 @@
 
 import re
 
+from ..base.text import quoted
 from ..syntax.endpoint import split_port
-from .yaml_tree import quoted
 
 _HOST = r"(\*\.)?([\w-]{1,63}\.)*[\w-]{1,63}\.?"
 _NETWORK_FORMS = "host, *.host, host:port, [IPv6]:port, a CIDR range or *"

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
+from ..base.text import quoted
 from ..policy.model import Outcome, Rule
 from . import patterns
-from .yaml_tree import Node, quoted
+from .yaml_tree import Node
 
 VERDICTS: dict[str, Outcome] = {"allow": "allow", "ask": "ask", "deny": "deny"}
 

@@ -6,10 +6,11 @@ import re
 
 from ..base import folders
 from ..base.errors import StoplineError
+from ..base.text import quoted
 from .config import LEVELS, MODES, read_phrases
 from .model import Limits, Profile
 from .permission import read_permission
-from .yaml_tree import Node, decode, look_up, parse, quoted, read_source, unknown
+from .yaml_tree import Node, decode, look_up, parse, read_source, unknown
 
 DEFAULT = "default"
 NAME_PATTERN = r"\w[\w .-]{0,63}"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..base import data_cache, folders
 from ..base.errors import StoplineError
-from ..base.text import quoted as quoted
+from ..base.text import quoted
 
 T = TypeVar("T")
 

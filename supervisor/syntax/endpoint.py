@@ -2,6 +2,11 @@
 
 import re
 
+SOCKS_SCHEMES = ("socks", "socks4", "socks4a", "socks5", "socks5h")
+USUAL_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443, "ftp": 21, "ssh": 22} | dict.fromkeys(
+    SOCKS_SCHEMES, 1080
+)
+
 
 def split_port(place: str) -> tuple[str, str | None]:
     """`host`, `host:port`, `[v6]:port` or a bare IPv6 address, as the host and the port."""

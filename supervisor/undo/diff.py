@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ..audit.sessions import SessionInfo
 from ..base.folders import is_within
-from ..base.secrets import MASK, has_secret, mask
+from ..base.secrets import MASK, has_key_lines, has_secret, mask
 from ..base.text import printable, size
 from ..settings.layers import read_given, read_layers
 from . import files
@@ -112,7 +112,7 @@ def _check_readable(mode: int, byte_count: int) -> None:
 
 
 def _censor(key_styles: set[str | None], contents: bytes) -> Callable[[str], str]:
-    if key_styles - {None, "sniff", "shell", "git"} or re.search(rb"PRIVATE KEY( BLOCK)?-----\r?\n", contents):
+    if key_styles - {None, "sniff", "shell", "git"} or has_key_lines(contents):
         return _without_value
     if key_styles != {None}:  # A shell profile or git's settings: what the session added there must be readable.
         return mask

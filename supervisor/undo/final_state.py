@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..audit.sessions import SessionInfo
+from ..base.atomic_write import replace_file
 from ..base.errors import StoplineError
 from ..base.folders import is_within
 from . import files
@@ -100,10 +101,8 @@ def _apply_seal(history: History, notes: Any, path: str) -> None:
 
 def _write_seal(path: str, seal: dict[str, Any]) -> None:
     # On a full disk the session counts as killed, and is sealed when it is next looked at.
-    with contextlib.suppress(OSError):
-        with open(f"{path}.{os.urandom(4).hex()}", "w") as draft:
-            draft.write(json.dumps(seal))
-        os.rename(draft.name, path)
+    with contextlib.suppress(StoplineError):
+        replace_file(path, json.dumps(seal).encode(), durable=False)
 
 
 class _Sealer:

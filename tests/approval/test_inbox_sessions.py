@@ -12,8 +12,7 @@ from stopline.settings import warnings
 from stopline.settings.consent import give
 from stopline.settings.load import load
 from stopline.settings.model import PolicyOptions
-from stopline.ui.phone import pairing
-from stopline.ui.phone.surface import pairing_path
+from stopline.ui.phone import pairing, pairing_path
 from stopline.ui.phone.telegram import Bot
 
 # Tries each way to its own card, given everything that it would need to know.

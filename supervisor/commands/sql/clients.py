@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
+from ...base.secrets import without_login
 from ..invocation import VAGUE, Invocation, Unreadable
 from ..matching import Sources, any_holds, arguments_of, fits, match_rules
 from ..model import Finding
@@ -17,7 +18,7 @@ _MAX_NAMED = 20
 _CHUNK_BYTES = 1 << 16
 _INCLUDE = re.compile(r"(\\ir?|\\include(?:_relative)?|\\\.|source|\.read)\s+(.*)", re.IGNORECASE)
 _OTHER_DATABASE = re.compile(r"\.open\b|attach\b", re.IGNORECASE)
-_SECRET = re.compile(r"(?<=://)[^/\s]*@|\?\S*|\bpassword=\S*")
+
 _JAVASCRIPT_STRING = re.compile(r"""'(?:[^'\\]+|\\.)*'?|"(?:[^"\\]+|\\.)*"?|`(?:[^`\\]+|\\.)*`?""", re.DOTALL)
 
 
@@ -129,8 +130,8 @@ class Client:
 
     def _placed(self, finding: Finding) -> Finding:
         named = " on ".join(self._each("database"))
-        database = _SECRET.sub(
-            "", (self._call.path(named) or named) if named and "file" in self._settings else named
+        database = without_login(
+            (self._call.path(named) or named) if named and "file" in self._settings else named
         ).strip()
         if not database:
             return finding

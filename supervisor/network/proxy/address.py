@@ -7,8 +7,7 @@ from urllib.parse import unquote_to_bytes
 from ...classify.hosts import THIS_MACHINE
 from ...kernel import sockets
 from ...policy import hosts
-
-_PORTS = {"http": 80, "https": 443} | dict.fromkeys(("socks", "socks4", "socks4a", "socks5", "socks5h"), 1080)
+from ...syntax.endpoint import SOCKS_SCHEMES, USUAL_PORTS
 
 
 class Proxy(NamedTuple):
@@ -24,7 +23,11 @@ def parse(url: str) -> tuple[str, Proxy] | None:
     """The scheme that a client is to use with the relay, and the proxy."""
     found = re.fullmatch(r"(?:(\w+)://)?(?:([^:]*?)(?::(.*))?@)?([^@/]+)/?", url.strip())
     scheme = (found[1] or "http").lower() if found else ""
-    if not found or scheme not in _PORTS or not (place := parse_authority(found[4], _PORTS[scheme])):
+    if (
+        not found
+        or scheme not in ("http", "https", *SOCKS_SCHEMES)
+        or not (place := parse_authority(found[4], USUAL_PORTS[scheme]))
+    ):
         return None
     user, password = (unquote_to_bytes((part or "").encode(errors="surrogateescape")) for part in found.group(2, 3))
     proxy = Proxy(*place, (user, password) if user or password else None, scheme == "https")

@@ -8,11 +8,11 @@ from http import HTTPStatus
 import h11
 
 from ...policy import hosts
+from ...syntax.endpoint import USUAL_PORTS
 from .address import Proxy, parse_authority
 from .connection import CHUNK_BYTES, Conversation, read_through
 
 MAX_HEAD_BYTES = 64 << 10
-_PORTS = {"http": 80, "https": 443, "ftp": 21}
 
 
 def serve(talk: Conversation) -> None:
@@ -70,9 +70,9 @@ def rewritten(request: h11.Request, proxy: Proxy) -> tuple[str, int, bytes]:
         target = authority = hosts.endpoint(*place)
     else:
         url = re.fullmatch(r"(?i)(https?|ftp)://([^/?#]*)([/?].*)?", target)
-        if not url or not (place := parse_authority(url[2], _PORTS[url[1].lower()])):
+        if not url or not (place := parse_authority(url[2], USUAL_PORTS[url[1].lower()])):
             raise ValueError("it names no host")
-        authority = hosts.endpoint(*place).removesuffix(f":{_PORTS[url[1].lower()]}")
+        authority = hosts.endpoint(*place).removesuffix(f":{USUAL_PORTS[url[1].lower()]}")
         target = f"{url[1].lower()}://{authority}/{(url[3] or '').removeprefix('/')}"
     own = {b"Host": authority.encode()}
     if proxy.login:

@@ -1,7 +1,6 @@
 """Which bot speaks for this computer, and which one person may answer through it."""
 
 import contextlib
-import json
 import os
 import re
 import secrets
@@ -10,12 +9,13 @@ import urllib.parse
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ...base import folders
+from ...base import folders, json_store
 from ...base.errors import StoplineError
-from .surface import pairing_path
+from . import pairing_path
 from .telegram import POLL_SECONDS, Bot, TelegramError
 
 FORMAT = 1
+_REMEDY = "run `stopline phone unpair`"
 PAIRING_SECONDS = 300
 
 
@@ -32,30 +32,15 @@ def phone_file(name: str) -> str:
 
 def read_store(path: str) -> dict[str, Any]:
     """Empty if the file is not there."""
-    try:
-        with open(path, "rb") as file:
-            stored = dict(json.load(file))
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError, TypeError) as error:
-        raise StoplineError(f"can't read {path}: {error}") from error
-    if stored.pop("format", None) != FORMAT:
-        raise StoplineError(f"{path} was written by another version of Stopline; run `stopline phone unpair`")
-    return stored
+    return json_store.read(path, FORMAT, dict, _REMEDY) or {}
 
 
 def write_store(path: str, **fields: Any) -> None:
-    with open(os.open(f"{path}.new", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as draft:
-        json.dump({"format": FORMAT, **fields}, draft)
-    os.replace(f"{path}.new", path)
+    json_store.write(path, FORMAT, **fields)
 
 
 def load_pairing() -> Pairing | None:
-    stored = read_store(pairing_path())
-    try:
-        return Pairing(**{**stored, "bot": Bot(*stored["bot"])}) if stored else None
-    except (KeyError, TypeError) as error:
-        raise StoplineError(f"{pairing_path()} is damaged; run `stopline phone unpair`") from error
+    return json_store.read(pairing_path(), FORMAT, lambda kept: Pairing(**{**kept, "bot": Bot(*kept["bot"])}), _REMEDY)
 
 
 def unpair() -> bool:

@@ -4,14 +4,10 @@ import os
 from typing import TYPE_CHECKING
 
 from ...audit.sessions import SessionInfo
-from ...base import folders
+from . import pairing_path
 
 if TYPE_CHECKING:
     from .sender import Phone
-
-
-def pairing_path() -> str:
-    return os.path.join(folders.state_folder(), "phone", "pairing.json")
 
 
 def phone_surface(session: SessionInfo) -> "Phone | None":

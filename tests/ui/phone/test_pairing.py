@@ -8,8 +8,7 @@ from card_holder import started
 from telegram_mock import OWNER, TOKEN, refused
 
 from stopline.base.errors import StoplineError
-from stopline.ui.phone import pairing
-from stopline.ui.phone.surface import pairing_path
+from stopline.ui.phone import pairing, pairing_path
 from stopline.ui.phone.telegram import Bot
 
 
@@ -78,8 +77,8 @@ def test_without_a_pairing_nothing_heavy_is_loaded(box):
         import sys
         before = set(sys.modules)
         import stopline.ui.desktop, stopline.approval.inbox
-        from stopline.phone.place import phone_place
-        assert phone_place(None) is None
+        from stopline.ui.phone.surface import phone_surface
+        assert phone_surface(None) is None
         print(*set(sys.modules) - before)
     """
     loaded = subprocess.run([sys.executable, "-c", source], env=box.env, capture_output=True, text=True, check=True)
