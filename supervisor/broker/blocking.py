@@ -1,17 +1,44 @@
-"""Calls that block: each waits in a thread of its own, so that it holds no worker."""
+"""Calls that block. One thread keeps them all, so that none holds a worker.
+
+Linux has no event for a signal that is pending for another process, nor for an outsider who waits at a FIFO. So each
+call also gets a look now and then: the more calls wait, the rarer, which keeps the cost of all the looks small.
+"""
 
 import contextlib
 import errno
+import functools
+import heapq
+import math
+import os
 import select
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from queue import SimpleQueue
 
-from ..kernel import pidfd, procfs
+from ..kernel import inotify, pidfd, procfs
+from ..kernel.notify import Listener
 from .call import Call
 
 _ERESTARTSYS = 512
-_FIRST_PAUSE_MS, _LONGEST_PAUSE_MS = 1, 50
+_FIRST_PAUSE_SECONDS, _USUAL_PAUSE_SECONDS = 0.001, 0.05
+_LOOKS_A_SECOND = 200  # at all of a worker's calls together
+
+
+@dataclass
+class _Blocked:
+    call: Call
+    attempt: Callable[[], bool]
+    events: dict[int, int]  # by descriptor
+    fifo: str
+    deadline: float
+    late_error: int
+    progress: Callable[[], int]
+    finish: Callable[[], object]
+    held: list[int]
+    watch: int | None = None
+    pause: float = _FIRST_PAUSE_SECONDS
 
 
 def keep_trying(
@@ -21,46 +48,117 @@ def keep_trying(
     timeout: tuple[float, int] | None = None,
     progress: Callable[[], int] = int,
     finish: Callable[[], object] = int,
+    fifo: str = "",
 ) -> None:
     """Repeat `attempt`, which never blocks, until it has answered the call and says so.
 
-    `wake` is a descriptor and poll events that make another try worthwhile, and `timeout` is seconds and an errno.
-    A call that is cut short returns `progress()`, if that is not zero. However it ends, `finish` is called.
+    Another try is worthwhile on `wake`, a descriptor and poll events, and when somebody opens the path `fifo`.
+    `timeout` is seconds and an errno. A call that is cut short returns `progress()`, if that is not zero.
+    However it ends, `finish` is called.
     """
-    is_done = True
-    try:
-        is_done = attempt()
-    finally:
-        if is_done:
-            finish()
-    if is_done:
-        return
-    caller = call.hold(pidfd.open_process(call.pid()))  # If it is killed, its end of a FIFO must go at once.
-    held, call.held = call.held, []
-    listener, deadline = call.worker.listener, time.monotonic() + timeout[0] if timeout else None
+    with contextlib.ExitStack() as unless_it_waits:
+        unless_it_waits.callback(finish)
+        if attempt():
+            return
+        caller = call.hold(pidfd.open_process(call.pid()))  # If it is killed, its end of a FIFO must go at once.
+        events = dict([(caller, select.POLLIN), *([wake] if wake else [])])
+        seconds, error = timeout or (math.inf, 0)
+        blocked_calls = _blocked_calls_of(call.worker.listener)
+        held, call.held = call.held, []
+        blocked_calls.add(
+            _Blocked(call, attempt, events, fifo, time.monotonic() + seconds, error, progress, finish, held)
+        )
+        unless_it_waits.pop_all()
 
-    def wait() -> None:
-        poller, pause = select.poll(), _FIRST_PAUSE_MS
-        poller.register(caller, select.POLLIN)
-        if wake:
-            poller.register(*wake)
+
+class _BlockedCalls:
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
+        self._arrivals: SimpleQueue[_Blocked] = SimpleQueue()
+        self._arrived = os.eventfd(0)
+        self._poller = select.epoll()
+        self._poller.register(self._arrived, select.POLLIN)
+        self._inotify: int | None = None
+        self._calls: dict[int, _Blocked] = {}
+        self._by_descriptor: dict[int, _Blocked] = {}
+        self._by_watch: dict[int, dict[int, _Blocked]] = {}  # oldest first
+        self._looks: list[tuple[float, int]] = []  # a heap of when, and which call
+        threading.Thread(target=self._serve, daemon=True).start()
+
+    def add(self, blocked: _Blocked) -> None:
+        self._arrivals.put(blocked)
+        os.eventfd_write(self._arrived, 1)
+
+    def _serve(self) -> None:
+        while True:
+            for descriptor, _ in self._poller.poll(max(self._looks[0][0] - time.monotonic(), 0) if self._looks else -1):
+                if descriptor == self._arrived:
+                    for _ in range(os.eventfd_read(self._arrived)):
+                        self._admit(self._arrivals.get())
+                elif descriptor == self._inotify:
+                    self._try_at_opened_fifos(descriptor)
+                elif descriptor in self._by_descriptor:
+                    self._try(self._by_descriptor[descriptor])
+            while self._looks and self._looks[0][0] <= time.monotonic():
+                blocked = self._calls.get(heapq.heappop(self._looks)[1])
+                if blocked and not self._try(blocked):
+                    self._plan_a_look(blocked)
+
+    def _admit(self, blocked: _Blocked) -> None:
+        self._calls[blocked.call.id] = blocked
+        with contextlib.suppress(OSError):  # Once the user's watches have run out, the looks must do.
+            for descriptor, events in blocked.events.items():
+                self._poller.register(descriptor, events)
+                self._by_descriptor[descriptor] = blocked
+            if blocked.fifo:
+                if self._inotify is None:
+                    self._inotify = inotify.create()
+                    self._poller.register(self._inotify, select.POLLIN)
+                blocked.watch = inotify.watch(self._inotify, blocked.fifo, inotify.IN_OPEN)
+                self._by_watch.setdefault(blocked.watch, {})[blocked.call.id] = blocked
+        self._plan_a_look(blocked)
+
+    def _plan_a_look(self, blocked: _Blocked) -> None:
+        heapq.heappush(self._looks, (min(time.monotonic() + blocked.pause, blocked.deadline), blocked.call.id))
+        blocked.pause = min(blocked.pause * 4, max(_USUAL_PAUSE_SECONDS, len(self._calls) / _LOOKS_A_SECOND))
+
+    def _try_at_opened_fifos(self, descriptor: int) -> None:
+        for watch in {watch for watch, _ in inotify.drain(descriptor)}:
+            # Those who wait at one FIFO all wait for the same end.
+            while (waiting := self._by_watch.get(watch)) and self._try(next(iter(waiting.values()))):
+                pass
+
+    def _try(self, blocked: _Blocked) -> bool:
+        """True if the call is over."""
+        call, listener = blocked.call, self._listener
         try:
-            while True:
-                poller.poll(pause)
-                pause = min(pause * 2, _LONGEST_PAUSE_MS)
-                if not listener.is_waiting(call.id) or attempt():
-                    return None
-                is_late = timeout and deadline and time.monotonic() > deadline
-                if error := timeout[1] if timeout and is_late else _interruption(call.thread):
-                    return listener.give(call.id, progress()) if progress() else listener.fail(call.id, error)
-        except OSError as error:
+            if listener.is_waiting(call.id) and not blocked.attempt():
+                error = blocked.late_error if time.monotonic() >= blocked.deadline else _interruption(call.thread)
+                if not error:
+                    return False
+                listener.give(call.id, blocked.progress()) if blocked.progress() else listener.fail(call.id, error)
+        except OSError as problem:
             with contextlib.suppress(OSError):
-                listener.fail(call.id, error.errno or errno.EIO)
-        finally:
-            call.worker.close_all(held)
-            finish()
+                listener.fail(call.id, problem.errno or errno.EIO)
+        self._dismiss(blocked)
+        return True
 
-    threading.Thread(target=wait, daemon=True).start()
+    def _dismiss(self, blocked: _Blocked) -> None:
+        del self._calls[blocked.call.id]
+        for descriptor in blocked.events:
+            if self._by_descriptor.pop(descriptor, None):
+                self._poller.unregister(descriptor)  # Closing is not enough while the caller has the file too.
+        if blocked.watch is not None and self._inotify is not None:
+            del self._by_watch[blocked.watch][blocked.call.id]
+            if not self._by_watch[blocked.watch]:
+                del self._by_watch[blocked.watch]
+                inotify.unwatch(self._inotify, blocked.watch)
+        for descriptor in blocked.held:
+            os.close(descriptor)
+        blocked.finish()
+
+
+_blocked_calls_of = functools.cache(_BlockedCalls)  # A worker that meets no such call starts no thread.
 
 
 def _interruption(thread: int) -> int:

@@ -9,6 +9,7 @@ import struct
 from .libc import checked, libc
 
 IN_MODIFY, IN_CLOSE_WRITE, IN_MOVED_TO, IN_CREATE, IN_ONESHOT = 0x2, 0x8, 0x80, 0x100, 0x80000000
+IN_OPEN = 0x20
 OVERFLOW = -1  # in place of a watch, when events were lost
 _HEADER = struct.Struct("iIII")
 _BLIND_MILLISECONDS = 1000
@@ -20,6 +21,10 @@ def create() -> int:
 
 def watch(descriptor: int, path: str, events: int) -> int:
     return checked(libc.inotify_add_watch(descriptor, os.fsencode(path), events))
+
+
+def unwatch(descriptor: int, number: int) -> None:
+    libc.inotify_rm_watch(descriptor, number)  # It fails if the file has taken the watch with it.
 
 
 def drain(descriptor: int) -> list[tuple[int, str]]:
