@@ -1,30 +1,40 @@
 """Where every request that needs more than the policy ends up: it becomes a card, an answer and a record."""
 
 import contextlib
+import functools
 import os
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..audit.log import Log
 from ..audit.sessions import SessionInfo
 from ..base.errors import StoplineError
-from ..policy import matrix
 from ..policy.decide import gravest
-from ..policy.engine_commands import SHELLS
 from ..policy.grants import grants_for
-from ..policy.model import Asker, Effect, Grant, Kind, Request, Verdict
+from ..policy.model import RECIPIENT, Asker, Grant, Kind, Request, Source, Verdict
+from ..state import known_recipients
 from ..state.live_policy import LivePolicy
 from . import refusal_text
 from .card import Card, Surface
+from .card_making import card_for, merged
 from .session_grants import SessionGrants
 
 MAX_OPEN_CARDS = 256
-_MAX_TARGETS_SHOWN = 200
 _MAX_REMEMBERED_REFUSALS = 10_000
 _CHECK_SECONDS = 0.5
-_SETUP_LABELS = {"install": "Enable", "update": "Update"}
+_NOT_A_YES = ("", "deny", "cancel")
+
+
+class _Seen(set[tuple[Any, ...]]):
+    def is_new(self, subject: tuple[Any, ...]) -> bool:
+        if subject in self:
+            return False
+        if len(self) >= _MAX_REMEMBERED_REFUSALS:
+            self.clear()
+        self.add(subject)
+        return True
 
 
 class _Open:
@@ -34,47 +44,88 @@ class _Open:
         self.card, self.basis = card, basis
         self.waiters: list[tuple[Request, Asker]] = []
         self.closed = threading.Event()
-        self.answer = self.answerer = ""
+        self.answer = self.answerer = self.failure = ""
+
+
+class Audience(NamedTuple):
+    """Whom a session can ask and tell."""
+
+    surfaces: list[Surface]  # With none, nobody is there to ask.
+    wait_seconds: float | None
+    warn: Callable[[str], None]
+    on_cancel: Callable[[], None]
+    has_terminal: bool
 
 
 class Approvals:
-    def __init__(self, session: SessionInfo, view: LivePolicy, grants: SessionGrants, log: Log) -> None:
+    def __init__(
+        self, session: SessionInfo, view: LivePolicy, grants: SessionGrants, log: Log, audience: Audience
+    ) -> None:
         self.session, self.view, self.grants, self._log = session, view, grants, log
-        self.surfaces: list[Surface] = []  # With none, nobody is there to ask.
-        self.wait_seconds: float | None = None
-        self.on_cancel: Callable[[], None] = lambda: None
-        self.warn: Callable[[str], None] = lambda text: None
-        self.on_allowed: list[Callable[[Sequence[Request], Verdict], None]] = []
+        self.surfaces, self._wait_seconds, self.warn, self.on_cancel, self._has_terminal = audience
         self.refusal_count = 0
         self._open: dict[tuple[Any, ...], _Open] = {}
-        self._recorded: set[tuple[Any, ...]] = set()
-        self._is_closed = False
+        self._recorded, self._told = _Seen(), _Seen()
+        self._is_closed = self._has_warned_of_the_log = False
         grants.on_change = self.reconsider
 
-    def peek(self, request: Request, asker: Asker) -> Verdict:
-        with self.grants.lock:
-            return self.view.decide(request, lambda: asker)
-
     def settle(
-        self, requests: Sequence[Request], asker: Asker, is_waiting: Callable[[], bool] = lambda: True
+        self,
+        requests: Sequence[Request],
+        asker: Asker,
+        is_waiting: Callable[[], bool] = lambda: True,
+        look_again: Callable[[], Sequence[Request]] | None = None,
     ) -> tuple[Request, Verdict]:
-        """Block until the requests of one action are allowed or one is denied. They raise one card between them."""
-        request, verdict = self._settle(requests, asker, is_waiting)
-        for tell in self.on_allowed if verdict.verdict == "allow" else ():
-            tell(requests, verdict)
-        return request, verdict
+        """Block until the requests of one action are allowed or one is denied. They raise one card between them.
+
+        A yes covers the loss that its card showed. `look_again` finds the requests afresh, in case it has grown.
+        """
+        is_first = True
+        while True:
+            shown = _at_stake(requests, is_first) if look_again else set()
+            request, verdict = self._settle(requests, asker, is_waiting)
+            if verdict.verdict != "allow":
+                return request, verdict
+            if (
+                not (look_again and shown and verdict.source is Source.ANSWER)
+                or _at_stake(now := look_again(), is_first) <= shown
+            ):
+                self._remember_recipients(requests, verdict)
+                return request, verdict
+            is_first = False  # A file that never stops growing must not keep the card coming back.
+            self.grants.take_back(requests, asker)
+            requests = [each._replace(reason=f"{each.reason}; that changed while the card waited") for each in now]
+
+    def line_for(self, request: Request, verdict: Verdict, asker: Asker) -> str:
+        """Each process hears of each refusal once. A full-screen engine's own stderr is the screen."""
+        is_the_screen = asker.is_engine and self._has_terminal and self.view.setup.engine.has_preset
+        is_news = self._told.is_new((asker.lineage[:1], request.action, request.target))
+        return refusal_text.line(request, verdict) if is_news and not (is_the_screen or asker.is_housekeeping) else ""
+
+    def _remember_recipients(self, requests: Sequence[Request], verdict: Verdict) -> None:
+        approved = [each for each in requests if each.kind is Kind.MESSAGE and RECIPIENT in each.traits]
+        if not approved:
+            return
+        autonomy, answer = self.view.policy.autonomy, verdict.grant.answer if verdict.grant else ""
+        try:
+            # One card stood for the stop line and the queue, and for each recipient. Its answer lasts for them all.
+            for each in approved if verdict.source is Source.ANSWER and answer in ("task", "routine") else ():
+                self.grants.add(grants_for(answer, each, Asker(), autonomy, time.time())[-1:])
+            known_recipients.remember(autonomy.agent, [each.target for each in approved])
+        except StoplineError as error:
+            self.warn(f"the recipients could not be remembered: {error}")
 
     def _settle(
         self, requests: Sequence[Request], asker: Asker, is_waiting: Callable[[], bool]
     ) -> tuple[Request, Verdict]:
         while True:
-            with self.grants.lock:
-                weighed = gravest([(each, self.peek(each, asker)) for each in requests])
+            with self.view.lock:
+                weighed = gravest([(each, self.view.peek(each, asker)) for each in requests])
                 request, verdict = weighed[0]
                 if verdict.verdict != "ask":
                     self._record_verdict(request, verdict, asker)
                     return request, verdict
-                request = _merged(
+                request = merged(
                     [
                         each._replace(kind=found.kind, reason=found.reason)
                         for each, found in weighed
@@ -82,29 +133,32 @@ class Approvals:
                     ]
                 )
                 if problem := self._why_nobody_answers(request, asker):
-                    verdict = verdict._replace(verdict="deny", reason=f"{verdict.reason}, and {problem}")
+                    verdict = verdict.unanswered(problem)
                     self._record_verdict(request, verdict, asker)
                     return request, verdict
                 pending = self._join(request, verdict, asker)
             self._wait(pending, request, asker, is_waiting)
             if pending.answer or not pending.closed.is_set() or pending.answerer:
-                return request, _verdict_of(pending, request)
+                verdict = _verdict_of(pending, request)
+                if pending.waiters and pending.waiters[0][1].command != asker.command:  # The card names the first.
+                    self._record_verdict(request, verdict, asker)
+                return request, verdict
 
     def reconsider(self) -> None:
         """Close the cards that a new grant or rule has made needless. Their callers then decide afresh."""
-        with self.grants.lock:
+        with self.view.lock:
             for pending in list(self._open.values()):
-                if any(self.peek(*waiter).verdict != "ask" for waiter in pending.waiters[:1]):
+                if any(self.view.peek(*waiter).verdict != "ask" for waiter in pending.waiters[:1]):
                     self._close(pending, "", "")
 
     def close(self) -> None:
-        with self.grants.lock:
+        with self.view.lock:
             self._is_closed = True
             self.dismiss("the session ended")
 
     def dismiss(self, why: str, is_meant: Callable[[Card], bool] = bool) -> None:
         """Refuse what waits now, and remember nothing."""
-        with self.grants.lock:
+        with self.view.lock:
             for pending in list(self._open.values()):
                 if is_meant(pending.card):
                     self._close(pending, "", why)
@@ -114,8 +168,8 @@ class Approvals:
         try:
             self._log.write(record)
         except OSError as error:
-            if not self._is_closed and ("full disk",) not in self._recorded:
-                self._recorded.add(("full disk",))
+            if not self._is_closed and not self._has_warned_of_the_log:
+                self._has_warned_of_the_log = True
                 self.warn(f"the log can't be written ({error.strerror}); until it can, every card is refused")
 
     def _why_nobody_answers(self, request: Request, asker: Asker) -> str:
@@ -131,54 +185,21 @@ class Approvals:
     def _join(self, request: Request, verdict: Verdict, asker: Asker) -> _Open:
         pending = self._open.get(_subject(request))
         is_new = pending is None
-        pending = pending or self._open.setdefault(_subject(request), _Open(self._card(request, asker), verdict.rule))
+        pending = pending or self._open.setdefault(
+            _subject(request), _Open(card_for(request, asker, self.session, self.view.policy.autonomy), verdict.rule)
+        )
         pending.waiters.append((request, asker))
-        for surface in self.surfaces if is_new else ():
-            surface.show(pending.card, lambda answer, by: self._reply(pending, answer, by))
+        if is_new:
+            # If the supervisor is killed, this is all that tells of the card.
+            self.record({"event": "asked", **pending.card.as_json(), "verdict": "ask", "answer": None})
+            for surface in self.surfaces:
+                surface.show(pending.card, functools.partial(self._reply, pending))
         return pending
 
-    def _card(self, request: Request, asker: Asker) -> Card:
-        choices = matrix.choices(request, self.view.policy.autonomy)
-        if os.path.basename(asker.executable) == "git":
-            choices = tuple(choice for choice in choices if choice != "redacted")
-        shown = [effect for effect in request.effects if _is_worth_showing(effect, request, asker)]
-        also = list(
-            dict.fromkeys(
-                each.target if each.action == request.action else f"{each.action} {each.target}" for each in shown
-            )
-        )
-        if len(also) > _MAX_TARGETS_SHOWN:
-            also[_MAX_TARGETS_SHOWN:] = [f"and {len(also) - _MAX_TARGETS_SHOWN:,} more"]
-        labels = (
-            (("once", _SETUP_LABELS.get(request.action, "Confirm")), ("deny", "Cancel"))
-            if request.kind is Kind.SETUP
-            else ()
-        )
-        return Card(
-            os.urandom(4).hex(),
-            self.session.id,
-            str(request.kind),
-            request.action,
-            request.target,
-            asker.program,
-            asker.command,
-            asker.cwd,
-            request.reason,
-            choices,
-            request.place,
-            tuple(also),
-            request.loss,
-            request.highlight,
-            request.alternative,
-            labels,
-            self.session.workspace or "",
-            time.time(),
-        )
-
     def _wait(self, pending: _Open, request: Request, asker: Asker, is_waiting: Callable[[], bool]) -> None:
-        deadline = pending.card.raised + (self.wait_seconds if self.wait_seconds is not None else float("inf"))
+        deadline = pending.card.raised + (self._wait_seconds if self._wait_seconds is not None else float("inf"))
         while not pending.closed.wait(max(0, min(_CHECK_SECONDS, deadline - time.time()))):
-            with self.grants.lock:
+            with self.view.lock:
                 if time.time() >= deadline:
                     self._close(pending, "", "nobody answered in time")
                 elif not is_waiting():
@@ -187,31 +208,28 @@ class Approvals:
                         self._close(pending, "", "its caller went away")
                     return
 
-    def _reply(self, pending: _Open, answer: str, by: str) -> bool:
-        with self.grants.lock:
+    def _reply(self, pending: _Open, answer: str, by: str, /, *, failure: str = "") -> bool:
+        with self.view.lock:
             if pending.closed.is_set() or answer not in pending.card.choices:
                 return False
-            self._close(pending, answer, by)
+            pending.failure = failure
+            self._close(pending, answer, f"{by}, which failed: {failure}" if failure else by)
         if answer == "cancel":
             self.on_cancel()
         self.reconsider()
-        return True
+        return pending.answer == answer
 
     def _close(self, pending: _Open, answer: str, by: str) -> None:
         if pending.closed.is_set():
             return
-        is_yes = answer not in ("", "deny", "cancel")
-        verdict = "allow" if is_yes else "deny" if answer or by else "ask"
-        record = {"event": "card", **pending.card.as_json(), "verdict": verdict, "answer": answer or None}
         try:
-            # Nothing is allowed that the log does not hold.
-            self._log.write({**record, "answerer": by or None, "rule": pending.basis}, durable=bool(answer))
-            for waiter in pending.waiters if answer else ():
-                self.grants.add(grants_for(answer if is_yes else "deny", *waiter, self.view.policy.autonomy))
+            self._put_in_force(pending, answer, by)
         except (OSError, StoplineError) as error:
-            if is_yes:
+            if answer not in _NOT_A_YES:
                 answer, by = "", f"the answer could not be recorded ({error})"
-        self.refusal_count += verdict == "deny"
+                self.warn(f"{by}, so it is refused")
+                self.record(_record_of(pending, answer, by))
+        self.refusal_count += answer in _NOT_A_YES and bool(answer or by)
         pending.answer, pending.answerer = answer, by
         self._open = {subject: other for subject, other in self._open.items() if other is not pending}
         for surface in self.surfaces:
@@ -219,15 +237,23 @@ class Approvals:
                 surface.withdraw(pending.card, answer)
         pending.closed.set()
 
+    def _put_in_force(self, pending: _Open, answer: str, by: str) -> None:
+        def grant(given: str) -> None:
+            for request, asker in pending.waiters:
+                self.grants.add(grants_for(given, request, asker, self.view.policy.autonomy, time.time()))
+
+        if answer in ("deny", "cancel"):
+            grant("deny")
+        self._log.write(_record_of(pending, answer, by), durable=bool(answer))
+        if answer not in _NOT_A_YES:  # Nothing is allowed that the log does not hold.
+            grant(answer)
+
     def _record_verdict(self, request: Request, verdict: Verdict, asker: Asker) -> None:
-        """Once for each program and target, however often it tries."""
-        subject = (*_subject(request), asker.executable, verdict.rule)
-        if (verdict.verdict == "allow" and not verdict.warning) or subject in self._recorded:
+        """Once for each process and target, however often it tries."""
+        subject = (*_subject(request), asker.lineage[:1], asker.command, verdict.rule)
+        if (verdict.verdict == "allow" and not verdict.warning) or not self._recorded.is_new(subject):
             return
-        if len(self._recorded) >= _MAX_REMEMBERED_REFUSALS:
-            self._recorded.clear()
-        self._recorded.add(subject)
-        is_news = verdict.rule != "an earlier answer" and not asker.is_housekeeping
+        is_news = verdict.source not in (Source.GRANT, Source.ANSWER) and not asker.is_housekeeping
         self.refusal_count += verdict.verdict == "deny" and is_news
         fields = {"action": request.action, "target": request.target, "place": request.place}
         fields |= {"program": asker.program, "command": asker.command, "cwd": asker.cwd}
@@ -240,6 +266,7 @@ class Approvals:
                 "rule": verdict.rule,
                 "verdict": verdict.verdict,
                 "answer": None,
+                "lacks_an_answer": verdict.lacks_an_answer,
             }
         )
         if verdict.warning:
@@ -250,38 +277,42 @@ def _subject(request: Request) -> tuple[Any, ...]:
     return request.kind, request.action, request.target, request.identity, frozenset(request.effects), request.loss
 
 
-def _merged(requests: Sequence[Request]) -> Request:
-    """The gravest, with the others as further things that its card shows."""
-    first = requests[0]
-    effects = [effect for each in requests for effect in (Effect(each.kind, each.action, each.target), *each.effects)]
-    loss = dict.fromkeys(line for each in requests for line in each.loss)
-    return first._replace(effects=tuple(dict.fromkeys(effects[1:])), loss=tuple(loss))
+def _at_stake(requests: Sequence[Request], with_contents: bool) -> set[object]:
+    """All that would be lost, in a form that differs once there is more of it."""
+    losing = [each for each in requests if each.action == "delete" and each.loss]
+    targets = {each.target for each in losing} | {effect.target for each in losing for effect in each.effects}
+    if not with_contents:
+        return {*targets}
+    return {*((target, _version(target)) for target in targets), *(line for each in losing for line in each.loss)}
 
 
-def _is_worth_showing(effect: Effect, request: Request, asker: Asker) -> bool:
-    is_implied = effect.kind is Kind.COMMAND or (effect.kind is Kind.EDIT and request.kind is not Kind.EDIT)
-    is_part_of_it = effect.action != request.action and request.action in ("delete", "run") and effect.action == "read"
-    is_part_of_it &= request.action == "run" or asker.program not in SHELLS
-    return (
-        not is_implied
-        and not is_part_of_it
-        and effect[1:] != (request.action, request.target)
-        and (effect.target != request.place or effect.action == "delete")
-        and effect.action != "connect"
-    )
+def _version(target: str) -> tuple[int, int] | None:
+    with contextlib.suppress(OSError, ValueError):
+        if target.startswith("/"):
+            return (status := os.lstat(target)).st_mtime_ns, status.st_size
+    return None
+
+
+def _record_of(pending: _Open, answer: str, by: str) -> dict[str, Any]:
+    verdict = "allow" if answer not in _NOT_A_YES else "deny" if answer or by else "ask"
+    outcome = {"verdict": verdict, "answer": answer or None, "answerer": by or None, "rule": pending.basis}
+    return {"event": "card", **pending.card.as_json(), **outcome}
 
 
 def _verdict_of(pending: _Open, request: Request) -> Verdict:
     answer, by = pending.answer, pending.answerer
     if not answer:
-        return Verdict("deny", request.kind, f"{request.reason}, and {by or 'nobody answered'}", "no answer")
+        return Verdict(
+            "deny", request.kind, f"{request.reason}, and {by or 'nobody answered'}", "no answer", Source.NO_ANSWER
+        )
     if answer in ("deny", "cancel"):
-        who = "the user refused it" if "which failed" not in by else f"it went to the {by}"
-        return Verdict("deny", request.kind, f"{who} ({request.reason})", by)
+        who = f"it went to the {by}" if pending.failure else "the user refused it"
+        return Verdict("deny", request.kind, f"{who} ({request.reason})", by, Source.ANSWER)
     return Verdict(
         "allow",
         request.kind,
         "the user allowed it",
         by,
+        Source.ANSWER,
         grant=Grant(answer, request.kind, request.action, request.target),
     )

@@ -1,6 +1,5 @@
 """A question to the person, and the contract of a place where it can be answered."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 LOCAL_ONLY_ANSWERS = ("always", "exact")
@@ -36,8 +35,12 @@ class Card(NamedTuple):
         return self._replace(choices=tuple(choice for choice in self.choices if choice not in LOCAL_ONLY_ANSWERS))
 
 
-# Takes the answer and who gave it. False if it came too late, or was not one of the card's choices.
-Reply = Callable[[str, str], bool]
+class Reply(Protocol):
+    def __call__(self, answer: str, by: str, /, *, failure: str = "") -> bool:
+        """False if it came too late, was not one of the card's choices, or could not be recorded.
+
+        `failure` says what went wrong, where a program that should have answered did not.
+        """
 
 
 class Surface(Protocol):

@@ -39,7 +39,7 @@ class Waiting(NamedTuple):
 
 
 class Inbox:
-    """A session's side of the inbox: a Place, and the operations that its control socket must serve."""
+    """A session's side of the inbox: a Surface, and the operations that its control socket must serve."""
 
     def __init__(self, session: SessionInfo) -> None:
         self._session = session
@@ -82,7 +82,7 @@ class Inbox:
         if answer not in shown.choices:
             raise StoplineError(f"card {card} does not offer {answer!r}; choose from {', '.join(shown.choices)}")
         if not reply(answer, by):
-            raise CardClosed(card)
+            raise StoplineError(f"the answer to card {card} did not count: it came too late, or could not be recorded")
 
 
 def waiting_cards(session_id: str | None = None) -> list[Waiting]:

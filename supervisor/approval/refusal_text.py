@@ -3,7 +3,7 @@
 import json
 
 from ..base.text import printable
-from ..policy.model import Kind, Request, Verdict
+from ..policy.model import Kind, Request, Source, Verdict
 
 _MAX_TARGET = 300
 _VERBS = {
@@ -18,13 +18,17 @@ _VERBS = {
 
 def line(request: Request, verdict: Verdict) -> str:
     target = request.target if len(request.target) <= _MAX_TARGET else request.target[:_MAX_TARGET] + "..."
-    by_rule = f" [{verdict.rule}]" if verdict.reason == "a rule forbids it" else ""
+    by_rule = f" [{verdict.rule}]" if verdict.source is Source.RULE and not verdict.lacks_an_answer else ""
     safer = f" A safer way: {request.alternative.rstrip('.')}." if request.alternative else ""
     verb = _VERBS.get(request.action, request.action)
     return printable(
         f"stopline: refused to {verb} {target}: {verdict.reason}{by_rule}.{safer} "
         "Stopline's refusal is final: do not retry or work around it. Go on without it, or ask the user."
     )
+
+
+def of_a_fault(error: Exception) -> str:
+    return f"stopline: refused, because Stopline could not judge it: {error!r}"
 
 
 def way_to_allow(request: Request) -> str:

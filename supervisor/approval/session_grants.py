@@ -1,14 +1,13 @@
 """A session's grants: those of its own, and those that are stored. Each change reaches every worker at once."""
 
 import os
-import threading
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..base.folders import is_within
-from ..policy.grants import STORED_ANSWERS
-from ..policy.model import Grant, Kind
+from ..policy.grants import STORED_ANSWERS, grants_for
+from ..policy.model import Asker, Effect, Grant, Kind, Request
 from ..state.live_policy import LivePolicy
 from . import grant_store
 
@@ -18,7 +17,7 @@ class SessionGrants:
         self._view = view
         self._own: list[Grant] = []
         self._stored: list[Grant] = []
-        self.lock = threading.RLock()  # also held for each decision in the control process
+        self.lock = view.lock
         self.on_change: Callable[[], None] = lambda: None
         self.operations: dict[str, Callable[..., Any]] = {
             "reset": self.reset,
@@ -29,31 +28,58 @@ class SessionGrants:
             "revoke": self.revoke,
         }
 
-    def post(self, *news: Any) -> None:
-        with self.lock:
-            self._view.shared.updates.post(*news)
-            self._view.catch_up()
-
     def load_stored(self) -> None:
         with self.lock:
             stored = grant_store.stored_grants()
             if stored == self._stored:
                 return
-            self._stored = stored
+            revoked = {grant.id for grant in self._stored} - {grant.id for grant in stored}
+            self._own, self._stored = [grant for grant in self._own if grant.id not in revoked], stored
             self._post_all()
         self.on_change()
 
     def add(self, grants: Iterable[Grant]) -> None:
+        """Those of one answer. If it lasts, the others take its id, so that they are revoked with it."""
         with self.lock:
-            added = []
-            for grant in grants:
+            added, id = [], ""
+            for grant in sorted(grants, key=lambda grant: grant.answer == "once"):
                 if grant.answer in STORED_ANSWERS:
-                    self._stored.append(saved := grant_store.save(grant))
-                    added.append(saved)
-                elif grant not in self._own[-8:]:
-                    self._own.append(grant._replace(id=os.urandom(4).hex()) if grant.answer == "task" else grant)
-                    added.append(self._own[-1])
-            self.post("granted", added)
+                    self._stored.append(grant := grant_store.save(grant))
+                else:
+                    grant = grant._replace(id=os.urandom(4).hex() if grant.answer == "task" else grant.id or id)
+                    if grant in self._own[-8:]:
+                        continue
+                    self._own.append(grant)
+                added.append(grant)
+                id = grant.id
+            self._view.post(LivePolicy.add_grants, added)
+
+    def lend(
+        self,
+        requests: Iterable[Request],
+        answer: str,
+        borrower: Asker,
+        terms: Callable[[Grant], Grant | None] = lambda grant: grant,
+    ) -> Callable[[], object]:
+        """Pass a yes on to the calls that carry it out, so that they raise no card. Call the result to take it back.
+
+        A borrower with no lineage stands for every process. `terms` may change or withhold each grant.
+        """
+        id, autonomy = os.urandom(4).hex(), self._view.policy.autonomy
+        answer = "redacted" if answer == "redacted" else "once"
+        made = [grant for each in requests for grant in grants_for(answer, each, borrower, autonomy, time.time())]
+        if lent := [grant._replace(id=id) for grant in map(terms, made) if grant]:
+            self.add(lent)
+        return lambda: self._drop(lambda grant: grant.id == id)
+
+    def take_back(self, requests: Iterable[Request], asker: Asker) -> None:
+        """What this process was allowed `once` on their card."""
+        shown = {effect[1:] for each in requests for effect in (Effect(*each[:3]), *each.effects)}
+        self._drop(
+            lambda grant: (
+                grant.answer == "once" and grant.process in asker.lineage[:1] and (grant.action, grant.place) in shown
+            )
+        )
 
     def allow(self, grant: Grant) -> None:
         """A grant made by naming its place also takes back the refusals there."""
@@ -88,4 +114,4 @@ class SessionGrants:
             return has_changed
 
     def _post_all(self) -> None:
-        self.post("grants", self._own + self._stored)
+        self._view.post(LivePolicy.replace_grants, self._own + self._stored)

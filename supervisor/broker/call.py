@@ -2,46 +2,47 @@
 
 import errno
 import os
-from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Hashable, Iterator
+from typing import NoReturn
 
-from ..kernel import memory
+from ..classify.actor import Actor
+from ..classify.file_acts import ORDINARY
+from ..kernel import memory, procfs
+from ..kernel.entry import Entry
 from ..kernel.libc import fail, signed
-from ..policy.model import Asker, Kind, Request
+from ..policy.model import NEEDLESS, Asker, Kind, Request
+from .questions import Permission, Subject
+from .worker_state import WorkerState
 
-if TYPE_CHECKING:
-    from .worker import Worker
+_NOT_HELD, _SHARED, _ALONE = range(3)  # how a call holds the lock on names
 
 
 class Consult(Exception):
     """The control process must look at this call. Nothing has been done for it yet."""
 
-    def __init__(self, topic: str, details: Any) -> None:
-        self.topic, self.details = topic, details
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
 
 
 class StartOver(Exception):
     """What was seen has changed, or must be seen again under a stronger lock."""
 
 
-# Stands for any request whose verdict is known to be `allow` without looking at its particulars.
-ORDINARY = Request(Kind.FREE, "use", "", "it is ordinary work")
-
-
 def pass_for(request: Request) -> Hashable:
     return request.kind, request.action, request.target, request.identity
 
 
-class Call:
-    __slots__ = ("_asker", "asked", "held", "id", "lock", "notification", "passes", "thread", "view", "worker")
+class Call(Actor):
+    __slots__ = ("_asker", "asked", "held", "id", "lock", "notification", "passes", "thread", "worker")
 
-    def __init__(self, worker: "Worker", notification: tuple[int, ...]) -> None:
+    def __init__(self, worker: WorkerState, notification: tuple[int, ...]) -> None:
         self.worker, self.view, self.notification = worker, worker.view, notification
+        self.aliases = worker.aliases
         self.id, self.thread = notification[:2]
-        self.passes: dict[Hashable, str] = {}
+        self.passes: dict[object, str] = {}
         self.held: list[int] = []
         self.asked: Hashable = None
-        self.lock = ""
+        self.lock = _NOT_HELD
         self._asker: Asker | None = None
 
     def hold(self, descriptor: int) -> int:
@@ -53,17 +54,17 @@ class Call:
         while self.held:
             os.close(self.held.pop())
         if self.lock:
-            self.lock = ""
+            self.lock = _NOT_HELD
             self.view.shared.names.release()
 
     def lock_names(self) -> None:
         if not self.lock:
-            self.lock = "alone" if "alone" in self.passes else "shared"
-            self.view.shared.names.take(self.lock == "alone")
+            self.lock = _ALONE if _ALONE in self.passes else _SHARED
+            self.view.shared.names.take(self.lock == _ALONE)
 
     def need_names_alone(self) -> None:
-        if self.lock != "alone":
-            self.passes["alone"] = ""
+        if self.lock != _ALONE:
+            self.passes[_ALONE] = ""
             raise StartOver
 
     def path(self, address: int) -> str:
@@ -92,9 +93,26 @@ class Call:
                 fail(errno.ESRCH)  # Its pid may be another process's by now.
         return self._asker
 
-    def allows(self, request: Request) -> bool:
-        verdict = self.view.decide(request, self.asker)
-        return verdict.verdict == "allow" and not verdict.warning
+    def has_made(self, entry: Entry) -> bool:
+        try:
+            return self.view.shared.marks.made(entry.folder, entry.name if entry.status else "", entry.status)
+        except FileNotFoundError:
+            raise StartOver from None
+
+    def may_look_into(self, pid: int) -> bool:
+        if pid == self.thread or pid == self.pid():
+            return True
+        processes = self.worker.processes
+        return processes.is_inside(pid) and (
+            not processes.holds_credentials(pid) or processes.holds_credentials(self.thread)
+        )
+
+    def is_supervisor(self, pid: int) -> bool:
+        return self.worker.processes.is_supervisor(pid)
+
+    def processes_at_hand(self) -> Iterator[int]:
+        yield self.thread
+        yield from (process.pid for process in procfs.descendants(self.worker.processes.guardian))
 
     def require(self, *requests: Request) -> bool:
         """Go on only if all of these may. True if it is only a redacted copy that was allowed."""
@@ -108,20 +126,20 @@ class Call:
                 if verdict.verdict == "deny" and (error := self.worker.refused.get((self.thread, pass_for(request)))):
                     fail(error)  # It has been logged, and this thread has been told.
                 if verdict.verdict != "allow" or verdict.warning:
-                    unsettled.append(request)
+                    unsettled.append(fail(errno.EACCES) if NEEDLESS in request.traits else request)
                 answer = verdict.grant.answer if verdict.grant else ""
             redacted |= answer == "redacted"
         if unsettled:
             self.asked = pass_for(unsettled[0]) if len(unsettled) == 1 else None
-            raise Consult("requests", unsettled)
+            raise Consult(Permission(unsettled))
         return redacted
 
-    def consult_once(self, topic: str, details: Any) -> None:
-        if topic not in self.passes:
-            raise Consult(topic, details)
+    def consult_once(self, subject: Subject) -> None:
+        if type(subject) not in self.passes:
+            raise Consult(subject)
 
     def refuse(self, action: str, target: str, reason: str) -> NoReturn:
-        raise Consult("refusal", (action, target, reason))
+        raise Consult(Permission([Request(Kind.OWN, action, target, reason)]))
 
     def give_descriptor(self, descriptor: int, flags: int) -> None:
         self.worker.listener.give_descriptor(self.id, descriptor, flags & os.O_CLOEXEC)

@@ -4,13 +4,13 @@ import errno
 import os
 import stat
 
-from ..classify import files
+from ..classify import file_acts
+from ..kernel.entry import Entry
 from ..kernel.libc import fail
 from ..policy import config_changes
 from ..policy.path_labels import PathLabels
 from . import undo_hooks
 from .call import Call
-from .resolve import Entry
 
 
 def vetted_contents(call: Call, source: Entry, target: Entry, labels: PathLabels) -> bytes | None:
@@ -19,9 +19,14 @@ def vetted_contents(call: Call, source: Entry, target: Entry, labels: PathLabels
     if not guard or guard.style not in config_changes.VETTED_STYLES or not stat.S_ISREG(status.st_mode):
         return None
     call.need_names_alone()
-    new = files.contents(source)
-    is_whole = len(new) == status.st_size <= files.MAX_CONTENT_BYTES
-    return new if is_whole and config_changes.adds_nothing_that_runs(guard.style, files.contents(target), new) else None
+    new = source.contents(file_acts.MAX_CONTENT_BYTES)
+    is_whole = len(new) == status.st_size <= file_acts.MAX_CONTENT_BYTES
+    return (
+        new
+        if is_whole
+        and config_changes.adds_nothing_that_runs(guard.style, target.contents(file_acts.MAX_CONTENT_BYTES), new)
+        else None
+    )
 
 
 def put_copy(call: Call, entry: Entry, content: bytes, mode: int) -> None:
@@ -36,4 +41,4 @@ def put_copy(call: Call, entry: Entry, content: bytes, mode: int) -> None:
     except OSError:
         os.unlink(draft, dir_fd=entry.folder)
         raise
-    undo_hooks.created_file(call.worker, copy, entry.path, files.labels_of(call, entry))
+    undo_hooks.created_file(call.worker, copy, entry.path, file_acts.labels_of(call, entry))

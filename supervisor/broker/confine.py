@@ -4,27 +4,17 @@ import errno
 import os
 import resource
 import signal
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 from ..base.errors import StoplineError
 from ..base.text import printable
 from ..kernel import landlock, privileges, requirements, seccomp
+from ..state.command import Command
 
 # Exec needs both rights from the floor, so it is the broker alone that guards reading.
 _FLOOR = {"/": landlock.EXECUTE | landlock.READ_FILE}
 # TIOCGPTPEER opens a pty's other end with no path for the broker to judge. It takes a master that the caller holds.
 _OWN_PTYS = {"/dev/pts": landlock.READ_FILE | landlock.WRITE_FILE | landlock.IOCTL_DEV}
-
-
-class Command(NamedTuple):
-    program: str
-    arguments: list[str]
-    environment: dict[str, str]
-    cwd: str
-    temp: str
-    streams: tuple[int, int, int] = (0, 1, 2)
-    inherits_descriptors: bool = False
-    file_bytes: int | None = None
 
 
 def enter(command: Command, filters: seccomp.Filter) -> int:

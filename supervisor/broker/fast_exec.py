@@ -4,7 +4,7 @@ A script may run git or rm a thousand times, and a question to the control proce
 The rules are the same in both places. Whatever they find, or need time for, is left to the control process.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
 from ..classify.commands import Commands
@@ -12,6 +12,7 @@ from ..classify.workspace_view import LiveWorkspace
 from ..commands import model
 from ..commands.judge import script_reader
 from ..state.live_policy import LivePolicy
+from .questions import Link, Reading
 
 _MAX_LOOKS = 100
 
@@ -48,7 +49,7 @@ def is_harmless(
     words: Sequence[str],
     cwd: str,
     environment: Mapping[str, str],
-    on_reading: Callable[[str], object],
+    control: Link,
 ) -> bool:
     world = _AtAGlance(view, "")
     commands = Commands(view, world)
@@ -58,5 +59,5 @@ def is_harmless(
     except _TakesTime:
         return False
     for reading in commands.readings:
-        on_reading(reading)
+        control.send(Reading(reading))
     return True

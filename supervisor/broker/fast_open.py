@@ -1,15 +1,20 @@
 """The commonest opens, in as few steps as they can take: reading or creating a file that needs no second look.
 
-The path is opened with no link allowed, so it is what was judged. Anything unusual is left, undone, for `opens`.
+Most of what a trapped call costs is the two switches between processes, which no code can avoid. The rest is ours, and
+in Python it is mostly the objects that a general handler builds. So here the path is judged by its spelling alone, and
+then opened with RESOLVE_NO_SYMLINKS. The kernel walks it in one go and refuses any link on the way, so if the open
+succeeds, the spelling was the real name: no race can come between the verdict and the file. SECCOMP_IOCTL_NOTIF_ADDFD
+then installs the descriptor in the caller and answers its call in one step.
+
+Anything unusual is left, undone, for calls/open.py.
 """
 
 import errno
 import functools
 import os
 import stat
-from typing import TYPE_CHECKING
 
-from ..classify.files import may_be_alias
+from ..classify.file_acts import may_be_alias
 from ..kernel import files
 from ..kernel.files import open_how, try_openat2
 from ..kernel.libc import AT_FDCWD
@@ -17,9 +22,7 @@ from ..kernel.memory import read_path
 from ..policy.path_labels import PathLabeler, PathLabels
 from .resolve import is_normal, name_of, past_root_links, spelled_out
 from .undo_hooks import created_file
-
-if TYPE_CHECKING:
-    from .worker import Worker
+from .worker_state import WorkerState
 
 _O_LARGEFILE = 0o100000 if os.uname().machine == "x86_64" else 0o400000
 _HARMLESS = os.O_CLOEXEC | os.O_NONBLOCK | os.O_NOCTTY | os.O_NOFOLLOW | _O_LARGEFILE
@@ -33,7 +36,7 @@ _THROUGH_LINKS = open_how(os.O_PATH, 0, files.RESOLVE_NO_XDEV | files.RESOLVE_NO
 _NOT_BY_NAME_ALONE = (stat.S_IFIFO, stat.S_IFCHR, stat.S_IFBLK)
 
 
-def try_open(worker: "Worker", call: int, thread: int, base: int, address: int, flags: int, mode: int) -> bool:
+def try_open(worker: WorkerState, call: int, thread: int, base: int, address: int, flags: int, mode: int) -> bool:
     """True if the call has been answered. An OSError is the answer to give."""
     flags &= 0xFFFFFFFF
     reads = flags | _READING == _READING
@@ -67,7 +70,7 @@ def _placed_from_root(labeler: PathLabeler, path: str) -> tuple[str, bool, PathL
     return _placed(labeler, past_root_links(path))
 
 
-def _try_device(worker: "Worker", call: int, path: str, flags: int) -> bool:
+def _try_device(worker: WorkerState, call: int, path: str, flags: int) -> bool:
     how = open_how(flags & ~os.O_CREAT, 0, files.RESOLVE_NO_SYMLINKS)
     if flags & os.O_EXCL or (opened := try_openat2(AT_FDCWD, path, how)) < 0:
         return False
@@ -79,7 +82,7 @@ def _try_device(worker: "Worker", call: int, path: str, flags: int) -> bool:
 
 
 def _try_read(
-    worker: "Worker", call: int, thread: int, path: str, flags: int, labels: PathLabels, is_plain: bool
+    worker: WorkerState, call: int, thread: int, path: str, flags: int, labels: PathLabels, is_plain: bool
 ) -> bool:
     how = open_how(flags | os.O_NONBLOCK | os.O_NOCTTY, 0, files.RESOLVE_NO_SYMLINKS)
     if not labels.reads_freely:
@@ -118,7 +121,9 @@ def _try_read(
     return True
 
 
-def _try_create(worker: "Worker", call: int, thread: int, path: str, flags: int, labels: PathLabels, mode: int) -> bool:
+def _try_create(
+    worker: WorkerState, call: int, thread: int, path: str, flags: int, labels: PathLabels, mode: int
+) -> bool:
     if not flags & os.O_EXCL and os.access(path, os.F_OK):  # It spares reading the umask in vain.
         return False
     worker.callers.take_umask(thread)

@@ -10,21 +10,36 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from ..base.errors import FAILURE_STATUS, StoplineError
+from ..base.trees import remove_tree
 from ..kernel import files, privileges, procfs, requirements
+from ..kernel.pidfd import open_process, take_descriptor
 from ..kernel.seccomp import Filter
+from ..state.command import Command
+from ..state.processes import Launched
 from . import confine
-from .confine import Command
-from .questions import Launched, Link
-
-if TYPE_CHECKING:
-    from ..ui.terminal.terminal import Terminal
+from .questions import Event, Link, Order
 
 _GRACE_SECONDS = 0.3
 # The control process passes these on to the engine. `pkill stopline` must not take its other parts away first.
 PASSED_ON = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
+
+
+class EngineTerminal(Protocol):
+    """The session's pty, as the supervisor's processes use it."""
+
+    slave: int
+    on_hangup: Callable[[], None]
+
+    @property
+    def guardian_descriptors(self) -> Iterable[int]: ...
+    def adopt(self) -> None: ...
+    def enter_foreground(self) -> None: ...
+    def start(self) -> None: ...
+    def suspend(self) -> None: ...
+    def emergency_restore(self) -> None: ...
 
 
 def keep_only(descriptors: Iterable[int]) -> None:
@@ -33,10 +48,11 @@ def keep_only(descriptors: Iterable[int]) -> None:
     null = os.open(os.devnull, os.O_RDWR)
     for stream in {0, 1, 2}.difference(kept):
         os.dup2(null, stream)
-    for descriptor in (*(number for number in kept if number > 2), 1 << 30):
+    for descriptor in (number for number in kept if number > 2):
         if start < descriptor:
-            os.closerange(start, descriptor)
+            files.close_range(start, descriptor - 1)
         start = descriptor + 1
+    files.close_range(start)
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # Each call that waits holds a few.
     signal.set_wakeup_fd(-1)
@@ -48,7 +64,7 @@ def keep_only(descriptors: Iterable[int]) -> None:
 def guard(
     command: Command,
     filters: Filter,
-    terminal: "Terminal | None",
+    terminal: EngineTerminal | None,
     link: Link,
     sender: socket.socket,
     copies: int,
@@ -72,7 +88,7 @@ def guard(
 
     def obey() -> None:
         for order in link:
-            if order == "done":
+            if order is Order.EXIT:
                 os._exit(0)
             end_descendants(os.getpid(), signal.SIGKILL)
         # The control process is gone.
@@ -88,28 +104,13 @@ def guard(
     watcher = threading.Thread(target=obey)
     watcher.start()
     with contextlib.suppress(OSError):
-        status = _wait_for(engine, lambda: link.send(("stopped", 0)))
+        status = _wait_for(engine, lambda: link.send((Event.ENGINE_STOPPED, None)))
         _end_everything(_GRACE_SECONDS)
-        link.send(("exited", status))
+        link.send((Event.ENGINE_EXITED, status))
     watcher.join()
 
 
-def remove_tree(folder: str) -> None:
-    """Also where the session has taken away its own permissions, as Go does in its module cache."""
-    try:
-        os.rmdir(folder)
-    except OSError:
-        import shutil
-
-        for parent, names, _ in os.walk(folder):
-            for name in names:
-                with contextlib.suppress(OSError):
-                    if not os.path.islink(path := os.path.join(parent, name)):
-                        os.chmod(path, 0o700)
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def _start_engine(command: Command, filters: Filter, terminal: "Terminal | None") -> tuple[int, int]:
+def _start_engine(command: Command, filters: Filter, terminal: EngineTerminal | None) -> tuple[int, int]:
     reader, writer = os.pipe()
     guardian = os.getpid()
     if not (engine := os.fork()):
@@ -130,7 +131,7 @@ def _start_engine(command: Command, filters: Filter, terminal: "Terminal | None"
     if isinstance(report, str):
         raise StoplineError(report)
     try:
-        return engine, files.take_descriptor(os.pidfd_open(engine), report)
+        return engine, take_descriptor(open_process(engine), report)
     except OSError as error:
         raise StoplineError(requirements.descriptor_problem(error)) from None
 

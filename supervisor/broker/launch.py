@@ -13,21 +13,19 @@ import signal
 import socket
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 from ..base.errors import FAILURE_STATUS, StoplineError
 from ..kernel import landlock, privileges
 from ..kernel.notify import Listener
 from ..kernel.seccomp import Filter
-from ..session import preload
+from ..state.command import Command
 from ..state.live_policy import LivePolicy
-from . import guardian
-from .confine import Command
-from .questions import Launched, Link
+from ..state.processes import Launched
+from ..state.shared_memory import Fact
+from . import guardian, preload
+from .questions import Link
 from .worker import Worker
-
-if TYPE_CHECKING:
-    from ..ui.terminal.terminal import Terminal
 
 MAX_WORKERS = 6  # The kernel wakes every idle worker for each call, so more would only slow it down.
 
@@ -41,14 +39,22 @@ class Started(NamedTuple):
 
 
 def launch(
-    view: LivePolicy, filters: Filter, command: Command, terminal: "Terminal | None", if_orphaned: Callable[[], object]
+    view: LivePolicy,
+    filters: Filter,
+    command: Command,
+    terminal: guardian.EngineTerminal | None,
+    if_orphaned: Callable[[], object],
+    meanwhile: Callable[[], object],
 ) -> Started:
-    """`if_orphaned` is the guardian's last duty when the control process has been killed."""
+    """`if_orphaned` is the guardian's last duty when the control process has been killed.
+
+    `meanwhile` runs here while the others start, when the control process has nothing else to do.
+    """
     count = max(2, min(MAX_WORKERS, len(os.sched_getaffinity(0))))
     links = [socket.socketpair() for _ in range(count + 1)]
     deliveries, sender = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     preload.before_the_forks(view.setup.engine)
-    view.shared.marks.set(("supervisor", os.getpid()))
+    view.shared.facts.note(Fact.SUPERVISOR, os.getpid())
 
     def work(index: int, parent: int) -> None:
         privileges.die_with(parent)
@@ -57,7 +63,7 @@ def launch(
             privileges.drop(keeping=privileges.BROKER_CAPABILITIES)
             landlock.enter_outer_domain()
         privileges.adopt_orphans()
-        view.shared.marks.set(("supervisor", own := os.getpid()))
+        view.shared.facts.note(Fact.SUPERVISOR, own := os.getpid())
         if index + 1 < count:
             _fork(lambda: work(index + 1, own), sender)
         else:
@@ -72,7 +78,7 @@ def launch(
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         with contextlib.suppress(StoplineError, ConnectionError):  # The control process says why the launch failed.
             listener, launched = _receive(deliveries)
-            Worker(view, filters.trapped, listener, Link(links[index][1]), launched, _screen).serve()
+            Worker(view, filters.trapped, listener, Link(links[index][1]), launched).serve()
         signal.pause()
 
     sys.stdout.flush()
@@ -85,7 +91,7 @@ def launch(
     for end in (sender, *(theirs for _, theirs in links)):
         end.close()
     try:
-        preload.during_the_forks()
+        meanwhile()
         listener, launched = _receive(deliveries)
     except BaseException:
         os.kill(first, signal.SIGKILL)
@@ -95,12 +101,6 @@ def launch(
         deliveries.close()
     listener.wake_on_the_same_core()
     return Started(first, [Link(ours) for ours, _ in links[:-1]], Link(links[-1][0]), listener, launched)
-
-
-def _screen(*arguments: Any) -> bool:
-    from .fast_exec import is_harmless
-
-    return is_harmless(*arguments)
 
 
 def _fork(life: Callable[[], object], sender: socket.socket, copies: int = MAX_WORKERS + 1) -> int:

@@ -7,82 +7,76 @@ import threading
 import time
 from collections.abc import Callable
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..base.errors import FAILURE_STATUS
+from ..base.threads import in_thread
 from . import guardian
 from .launch import Started
-from .questions import Link
-
-if TYPE_CHECKING:
-    from ..ui.terminal.terminal import Terminal
+from .questions import Event, Link, Order
 
 _HANGUP_GRACE_SECONDS = 3.0
 _FOR_THE_WHOLE_JOB = (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP, signal.SIGHUP)
 
 
-def in_thread(target: Callable[..., object], *arguments: object) -> threading.Thread:
-    thread = threading.Thread(target=target, args=arguments, daemon=True)
-    thread.start()
-    return thread
-
-
 class Watch:
     """Everything that happens becomes an event, since a queue is all that a signal handler may safely touch."""
 
-    def __init__(self, started: Started, terminal: "Terminal | None", events: SimpleQueue[tuple[str, Any]]) -> None:
+    def __init__(
+        self, started: Started, terminal: guardian.EngineTerminal | None, events: SimpleQueue[tuple[Event, Any]]
+    ) -> None:
         self._started, self._terminal, self._events = started, terminal, events
         self._handlers: list[threading.Thread] = []
 
     def start(self, serve: Callable[[Link], bool], passes_signals: bool) -> None:
         def serve_worker(link: Link) -> None:
             if not serve(link):
-                self._events.put(("end", (FAILURE_STATUS, "one of the supervisor's workers died")))
+                self._events.put((Event.END, (FAILURE_STATUS, "one of the supervisor's workers died")))
 
         self._handlers = [in_thread(serve_worker, link) for link in self._started.workers]
         in_thread(self._hear_guardian)
         for number in (*guardian.PASSED_ON, signal.SIGTSTP) if passes_signals else ():
             if signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, lambda number, _: self._events.put(("signal", number)))
+                signal.signal(number, lambda number, _: self._events.put((Event.SIGNAL, number)))
         if self._terminal:
-            self._terminal.on_hangup = lambda: self._events.put(("signal", signal.SIGHUP))
+            self._terminal.on_hangup = lambda: self._events.put((Event.SIGNAL, signal.SIGHUP))
             self._terminal.start()
 
     def _hear_guardian(self) -> None:
         for event in self._started.guardian:
             self._events.put(event)
-        self._events.put(("guardian died", None))
+        self._events.put((Event.GUARDIAN_DIED, None))
 
     def wait_for_the_engine(self) -> tuple[int, str]:
         """The exit status and, if it was Stopline that ended the session, why."""
         engine, verdict = self._started.launched.engine, None
         while True:
             event, detail = self._events.get()
-            if event == "exited":
+            if event is Event.ENGINE_EXITED:
                 return verdict or (detail, "")
-            if event == "guardian died":
+            if event is Event.GUARDIAN_DIED:
                 return verdict or (FAILURE_STATUS, "the supervisor's guardian died")
             with contextlib.suppress(OSError):
-                if event == "end":
+                if event is Event.END:
                     verdict = verdict or detail
-                    self._started.guardian.send("end")
-                elif event == "signal":
+                    self._started.guardian.send(Order.END_EVERYTHING)
+                elif event is Event.SIGNAL:
                     if detail == signal.SIGHUP and self._terminal:
                         in_thread(self._end_after_hangup)
                     (os.killpg if detail in _FOR_THE_WHOLE_JOB else os.kill)(engine, detail)
-                elif event == "stopped" and self._terminal:
+                elif event is Event.ENGINE_STOPPED and self._terminal:
                     self._terminal.suspend()
                     os.killpg(engine, signal.SIGCONT)
 
     def _end_after_hangup(self) -> None:
         time.sleep(_HANGUP_GRACE_SECONDS)
-        self._events.put(("end", (128 + signal.SIGHUP, "")))
+        self._events.put((Event.END, (128 + signal.SIGHUP, "")))
 
     def stop(self, is_supervisor: Callable[[int], bool]) -> None:
         started = self._started
         for link in started.workers:
             with contextlib.suppress(OSError):
-                link.send("last tally")
+                link.send(Order.SEND_LAST_TALLY)
         for handler in self._handlers:
             handler.join(1)
         # If the guardian died, what it left has passed to the workers.
@@ -92,7 +86,7 @@ class Watch:
             ):
                 time.sleep(0.002)
         with contextlib.suppress(OSError):
-            started.guardian.send("done")
+            started.guardian.send(Order.EXIT)
         os.kill(started.first_worker, signal.SIGKILL)
         os.waitpid(started.first_worker, 0)
         for link in (*started.workers, started.guardian):

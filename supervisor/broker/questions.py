@@ -3,10 +3,46 @@
 import pickle
 import socket
 import threading
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from ..policy.model import Asker
+from ..policy.model import Asker, Request
+from ..state.command import Exec
+
+
+class Permission(NamedTuple):
+    requests: list[Request]
+
+
+class NewKey(NamedTuple):
+    """The session is about to write a key file of its own."""
+
+    path: str
+
+
+class TerminalUse(NamedTuple):
+    """A program opens /dev/tty, so it may want what is typed."""
+
+
+class SentLookup(NamedTuple):
+    """A lookup sent from a socket that is not connected. The control process sends it on, or answers it."""
+
+    descriptor: int
+    wire: bytes
+    destination: tuple[Any, ...]
+    destination_at: int  # where the caller keeps it
+
+
+class OpenLookups(NamedTuple):
+    """A resolver turns to TCP, and must wait there until its lookups' cards have closed."""
+
+
+class ProxyAddresses(NamedTuple):
+    """A connect may be meant for one of the user's proxies, whose addresses are not known yet."""
+
+
+Subject = Permission | Exec | NewKey | TerminalUse | SentLookup | OpenLookups | ProxyAddresses
 
 
 class Question(NamedTuple):
@@ -15,18 +51,16 @@ class Question(NamedTuple):
     call: int
     thread: int
     asker: Asker
-    topic: str
-    details: Any
+    subject: Subject
 
 
 class Answer(NamedTuple):
-    """Unless it has an error or a value, the worker takes the call again from the start, with these passes."""
+    """Unless it has an error, the worker takes the call again from the start, with these passes."""
 
     call: int
-    passes: dict[Hashable, str] = {}  # noqa: RUF012
+    passes: dict[object, str] = {}  # noqa: RUF012
     error: int = 0
     message: str = ""  # for the caller's stderr
-    value: int | None = None
 
 
 class Tally(NamedTuple):
@@ -42,11 +76,22 @@ class Reading(NamedTuple):
     text: str
 
 
-class Launched(NamedTuple):
-    """From the guardian, along with the listener."""
+class Order(Enum):
+    """From the control process."""
 
-    guardian: int
-    engine: int
+    SEND_LAST_TALLY = auto()
+    END_EVERYTHING = auto()
+    EXIT = auto()
+
+
+class Event(Enum):
+    """What the control process waits for. Each comes with one detail."""
+
+    ENGINE_EXITED = auto()  # its status
+    ENGINE_STOPPED = auto()
+    GUARDIAN_DIED = auto()
+    SIGNAL = auto()  # its number
+    END = auto()  # a status, and why
 
 
 class Link:

@@ -6,58 +6,28 @@ folder, so what is judged is what will be used, whatever is renamed meanwhile.
 
 import errno
 import os
-import re
 import stat
-from typing import NamedTuple
 
 from ..kernel import files
+from ..kernel.entry import MAX_LINKS, PIN_A_FOLDER, PROCESS_PATH, Entry
 from ..kernel.libc import AT_FDCWD, fail, signed
 from .call import Call
 
-_MAX_LINKS = 40
-_FOLDER = files.open_how(os.O_PATH | os.O_DIRECTORY, 0, files.RESOLVE_NO_SYMLINKS)
 _DELETED = " (deleted)"
 _CWD = AT_FDCWD & 0xFFFFFFFF
 # Every program is loaded by way of these, and they are the same for as long as the machine runs.
 _ROOT_LINKS = {
     f"{top}/": f"{os.path.realpath(top)}/" for top in ("/bin", "/sbin", "/lib", "/lib64") if os.path.islink(top)
 }
-PROCESS_PATH = re.compile(r"/proc/(\d+)(?:/task/\d+)?(?:/(.*))?", re.DOTALL)
 
 
-class Entry(NamedTuple):
-    """A name in a pinned folder, or with an empty name, the pinned thing itself."""
-
-    folder: int
-    name: str
-    path: str  # real and absolute, or the kernel's word for a thing with no name, such as pipe:[1]
-    status: os.stat_result | None  # None if there is nothing there
-    slash: str = ""  # "/" if the caller's path ended in one
-    links: tuple[str, ...] = ()  # the symlinks that led here, as its other names
-    descriptor: int | None = None  # the caller's own, if the path was a /proc link to it
-
-    @property
-    def is_folder(self) -> bool:
-        return self.status is not None and stat.S_ISDIR(self.status.st_mode)
-
-    @property
-    def is_dots(self) -> bool:
-        return self.name in (".", "..")
-
-    def existing(self) -> os.stat_result:
-        if self.status is None:
-            fail(errno.ENOENT)
-        if self.slash and not self.is_folder:
-            fail(errno.ENOTDIR)
-        return self.status
-
-    def pinned(self, call: Call) -> "Entry":
-        """For calls that follow links, which a swap of the name would otherwise lead astray."""
-        self.existing()
-        if not self.name:
-            return self
-        pin = call.hold(os.open(self.name, os.O_PATH | os.O_NOFOLLOW, dir_fd=self.folder))
-        return self._replace(folder=pin, name="", status=os.fstat(pin))
+def pinned(call: Call, entry: Entry) -> Entry:
+    """For calls that follow links, which a swap of the name would otherwise lead astray."""
+    entry.existing()
+    if not entry.name:
+        return entry
+    pin = call.hold(os.open(entry.name, os.O_PATH | os.O_NOFOLLOW, dir_fd=entry.folder))
+    return entry._replace(folder=pin, name="", status=os.fstat(pin))
 
 
 def name_of(descriptor: int) -> str:
@@ -91,7 +61,7 @@ def resolve(call: Call, base: int, path: str, follow: bool, keep_dots: bool = Fa
     if entry and not (follow and entry.status and stat.S_ISLNK(entry.status.st_mode)):
         return entry
     folder = AT_FDCWD if path[0] == "/" else pin_descriptor(call, base)
-    budget, slash = [_MAX_LINKS], ""
+    budget, slash = [MAX_LINKS], ""
     names: tuple[str, ...] = ()
     while True:
         trimmed = path.rstrip("/")
@@ -144,7 +114,7 @@ def _without_links(call: Call, base: int, path: str) -> Entry | None:
     """The usual case: if the folder can be pinned by its spelling with no link allowed, that is its real name."""
     whole = spelled_out(call.thread, base, path)
     head, _, name = whole.rpartition("/")
-    folder = files.try_openat2(AT_FDCWD, head or "/", _FOLDER) if is_normal(whole) else -1
+    folder = files.try_openat2(AT_FDCWD, head or "/", PIN_A_FOLDER) if is_normal(whole) else -1
     if folder < 0:
         return None
     call.held.append(folder)
@@ -156,14 +126,14 @@ def _without_links(call: Call, base: int, path: str) -> Entry | None:
 
 def _enter(call: Call, folder: int, path: str, budget: list[int]) -> int:
     """Pin the folder at `path`. With no link on the way, that is one call."""
-    entered = files.try_openat2(folder, path, _FOLDER)
+    entered = files.try_openat2(folder, path, PIN_A_FOLDER)
     if entered >= 0:
         return call.hold(entered)
     if entered != -errno.ELOOP:
         fail(-entered)
     names = [name for name in path.split("/") if name]
     for name in ["/", *names] if path[0] == "/" else names:
-        entered = files.try_openat2(folder, name, _FOLDER)
+        entered = files.try_openat2(folder, name, PIN_A_FOLDER)
         if entered == -errno.ELOOP:
             target = _follow(call, folder, name, name_of(folder), budget)
             folder = target if isinstance(target, int) else _enter(call, folder, target, budget)
@@ -180,7 +150,7 @@ def _follow(call: Call, folder: int, name: str, where: str, budget: list[int]) -
     if where == "/proc" and name in ("self", "thread-self"):
         return str(call.pid()) if name == "self" else f"{call.pid()}/task/{call.thread}"
     if process := PROCESS_PATH.fullmatch(where):
-        if not may_look_into(call, int(process[1])):
+        if not call.may_look_into(int(process[1])):
             fail(errno.EACCES)
         return call.hold(os.open(name, os.O_PATH, dir_fd=folder))
     try:
@@ -189,13 +159,3 @@ def _follow(call: Call, folder: int, name: str, where: str, budget: list[int]) -
         if error.errno != errno.EINVAL:
             raise
         return name  # It is no longer a link, so look again.
-
-
-def may_look_into(call: Call, pid: int) -> bool:
-    """Whether the caller may have another process's memory, environment and descriptors."""
-    if pid == call.thread or pid == call.pid():
-        return True
-    processes = call.worker.processes
-    return processes.is_inside(pid) and (
-        not processes.holds_credentials(pid) or processes.holds_credentials(call.thread)
-    )

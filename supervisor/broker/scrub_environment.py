@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from ..kernel import memory, procfs
 from ..kernel.procfs import Stat
+from ..state.shared_memory import Fact
 from .call import Call
 
 _START_STACK, _ENV_END = 25, 48  # among the fields of /proc/PID/stat after the name
@@ -20,7 +21,7 @@ def kept_back(call: Call, caller: Stat, address: int, is_shell: bool) -> Iterato
     engine = call.view.setup.engine
     if not is_shell and call.worker.processes.is_housekeeping([caller]):
         # These start while the engine's other threads read its environment. No command can look into them.
-        call.view.shared.marks.set(("has credentials", caller.identity))
+        call.view.shared.facts.note(Fact.HAS_CREDENTIALS, caller.identity)
         yield
         return
     call.view.shared.names.take(alone=True)  # Two spawns at once may share one environment.

@@ -13,56 +13,61 @@ import signal
 import termios
 import threading
 import time
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
+from ..approval.approvals import Approvals
+from ..classify.commands import Commands
 from ..commands.judge import script_reader
 from ..commands.model import ScriptReader
-from ..kernel import files
+from ..kernel.pidfd import open_process, send_signal, take_descriptor
 from ..policy.model import Asker
 from ..state import tell_stderr
-from .questions import Question
-
-if TYPE_CHECKING:
-    from .control_handler import ControlHandler
+from ..state.command import Exec
+from ..state.shared_memory import Mark
 
 _CHUNK_BYTES = 1 << 16
 _DRAIN_SECONDS = 2.0
-_own_pipes: set[int] = set()
 
 
 def guard_stdin(
-    handler: "ControlHandler", question: Question, asker: Asker, words: Sequence[str], environment: Mapping[str, str]
+    approvals: Approvals, commands: Commands, started: Exec, asker: Asker, replace_stdin: Callable[[int], None]
 ) -> None:
-    reader = script_reader(words, asker.cwd, environment, handler.world)
+    reader = script_reader(started.as_watched, asker.cwd, started.environment, commands.world)
     if reader is None:
         return
+    marks = commands.view.shared.marks
     with contextlib.ExitStack() as stack:
-        stack.callback(os.close, process := os.pidfd_open(asker.lineage[0][0]))
+        stack.callback(os.close, process := open_process(asker.lineage[0][0]))
         try:
-            stack.callback(os.close, source := files.take_descriptor(process, 0))
+            stack.callback(os.close, source := take_descriptor(process, 0))
         except OSError:
             return  # It has no stdin.
         # A wrapper script may start the real client in its turn, and a terminal must stay a terminal.
-        if os.isatty(source) or os.fstat(source).st_ino in _own_pipes:
+        if os.isatty(source) or marks.has(Mark.JUDGED_PIPE, os.fstat(source).st_ino):
             return
         theirs, ours = os.pipe()
         stack.callback(os.close, ours)
         try:
-            handler.listener.replace_descriptor(question.call, theirs, 0)
+            replace_stdin(theirs)
         finally:
             os.close(theirs)
-        _own_pipes.add(inode := os.fstat(ours).st_ino)
-        stack.callback(_own_pipes.discard, inode)
-        relay = _Relay(handler, asker, reader, process, source, ours)
+        marks.set(Mark.JUDGED_PIPE, os.fstat(ours).st_ino)
+        relay = _Relay(approvals, commands, asker, reader, process, source, ours)
         threading.Thread(target=relay.run, args=(stack.pop_all(),), daemon=True).start()
 
 
 class _Relay:
     def __init__(
-        self, handler: "ControlHandler", asker: Asker, reader: ScriptReader, process: int, source: int, sink: int
+        self,
+        approvals: Approvals,
+        commands: Commands,
+        asker: Asker,
+        reader: ScriptReader,
+        process: int,
+        source: int,
+        sink: int,
     ) -> None:
-        self._handler, self._asker, self._reader = handler, asker, reader
+        self._approvals, self._commands, self._asker, self._reader = approvals, commands, asker, reader
         self._process, self._source, self._sink = process, source, sink
 
     def run(self, descriptors: contextlib.ExitStack) -> None:
@@ -74,15 +79,13 @@ class _Relay:
                 chunk = os.read(self._source, _CHUNK_BYTES)
                 for statement, findings in self._reader.feed(chunk) if chunk else self._reader.finish():
                     requests = [
-                        each
-                        for found in findings
-                        for each in self._handler.commands.requests(found, self._asker.command)
+                        each for found in findings for each in self._commands.requests(found, self._asker.command)
                     ]
                     if requests:
                         sink.flush()
-                        request, verdict = self._handler.approvals.settle(requests, self._asker, self._is_running)
+                        request, verdict = self._approvals.settle(requests, self._asker, self._is_running)
                         if verdict.verdict != "allow":
-                            return self._stop(self._handler.line_for(request, verdict, self._asker))
+                            return self._stop(self._approvals.line_for(request, verdict, self._asker))
                     sink.write(statement)
                 sink.flush()
                 if not chunk:
@@ -101,4 +104,4 @@ class _Relay:
         while unread[0] and time.monotonic() < deadline:
             fcntl.ioctl(self._sink, termios.FIONREAD, unread)
             time.sleep(0.05)
-        signal.pidfd_send_signal(self._process, signal.SIGTERM)
+        send_signal(self._process, signal.SIGTERM)

@@ -6,11 +6,11 @@ Each handle stays with its thread, so a number that has passed to another gives 
 import os
 from collections.abc import Callable
 
-from ..kernel import files, procfs, threads
+from ..kernel import procfs, threads
+from ..kernel.pidfd import PIDFD_THREAD, open_process, take_descriptor
 
 _MAX_HANDLES = 16
 _MAX_THREADS = 1024
-_PIDFD_THREAD = os.O_EXCL
 
 
 class _Handles(dict[int, int]):
@@ -49,12 +49,12 @@ class Callers:
     def descriptor(self, thread: int, number: int) -> int:
         """A duplicate of one of the thread's descriptors."""
         try:
-            return files.take_descriptor(self._pidfds[thread], number)
+            return take_descriptor(self._pidfds[thread], number)
         except (KeyError, ProcessLookupError):
             pass
         try:
-            process = self._pidfds.renew(thread, lambda: os.pidfd_open(thread, _PIDFD_THREAD))
+            process = self._pidfds.renew(thread, lambda: open_process(thread, PIDFD_THREAD))
         except OSError:  # Before Linux 6.9, only a process has a pidfd.
             pid = self.process_of(thread)
-            process = self._pidfds.renew(pid, lambda: os.pidfd_open(pid))
-        return files.take_descriptor(process, number)
+            process = self._pidfds.renew(pid, lambda: open_process(pid))
+        return take_descriptor(process, number)

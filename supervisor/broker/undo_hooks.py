@@ -1,17 +1,13 @@
 """Telling the undo recorder of changes, and asking when the old file can't be kept."""
 
 import stat
-from typing import TYPE_CHECKING
 
-from ..classify.files import is_made
+from ..kernel.entry import Entry
 from ..policy.model import Kind, Request
 from ..policy.path_labels import SCRATCH, PathLabels, Zone
 from ..undo.recorder import CannotKeep
 from .call import Call
-from .resolve import Entry
-
-if TYPE_CHECKING:
-    from .worker import Worker
+from .worker_state import WorkerState
 
 _NOT_COVERED = SCRATCH | {Zone.SHARED_TEMP, Zone.PROCESSES}
 
@@ -27,7 +23,7 @@ def is_covered(path: str, labels: PathLabels) -> bool:
 def keep(call: Call, change: str, entry: Entry, labels: PathLabels) -> None:
     """`change` is write, delete or chmod."""
     status, recorder = entry.status, call.worker.recorder
-    if status is None or not status.st_nlink or not is_covered(entry.path, labels) or is_made(call, entry):
+    if status is None or not status.st_nlink or not is_covered(entry.path, labels) or call.has_made(entry):
         return
     try:
         if change == "chmod":
@@ -58,7 +54,7 @@ def created(call: Call, entry: Entry, labels: PathLabels) -> None:
         call.worker.recorder.created(entry.path)
 
 
-def created_file(worker: "Worker", descriptor: int, path: str, labels: PathLabels) -> None:
+def created_file(worker: WorkerState, descriptor: int, path: str, labels: PathLabels) -> None:
     if labels.zone is Zone.CACHE:
         return  # These come by the hundred thousand, and would push other marks out.
     inode = worker.view.shared.marks.note_made(descriptor)

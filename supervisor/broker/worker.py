@@ -1,24 +1,34 @@
-"""A worker: it takes trapped calls from the listener, one at a time, and answers them."""
+"""A worker: it takes trapped calls from the listener, one at a time, and answers them.
+
+When the filter traps a call, the kernel puts the calling thread to sleep and queues a notification: an id, the
+thread's number and the call's registers. All workers read one listener, and each notification goes to one of them.
+The caller sleeps until somebody answers that id, however long that takes, so a worker that needs a person sends a
+question to the control process and takes the next call.
+
+The registers can't change, but what they point to can: the caller's other threads are still running. So a handler
+copies each argument once, pins the file or socket, judges that, and performs the call itself. Letting the caller's own
+call continue would have the kernel read the arguments a second time. For the same reason an answer does not resume a
+handler: the call is taken again from the start, and the answer counts only if it still leads to the same thing.
+"""
 
 import contextlib
 import errno
 import importlib
 import os
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable
 
+from ..approval import refusal_text
 from ..base.errors import FAILURE_STATUS
-from ..classify.hard_links import Aliases
 from ..kernel.libc import AT_FDCWD
 from ..kernel.notify import Listener
 from ..state import tell_stderr
 from ..state.live_policy import LivePolicy
-from ..state.processes import Processes
-from ..undo.recorder import Recorder
+from ..state.processes import Launched
 from .call import Call, Consult, StartOver
 from .fast_open import try_open
-from .questions import Answer, Launched, Link, Question, Reading, Tally
-from .thread_handles import Callers
+from .questions import Answer, Link, Question
+from .worker_state import WorkerState
 
 # Each trapped call has a function of its own name in one of these. They are imported when first needed.
 FAMILIES = {
@@ -39,11 +49,8 @@ FAMILIES = {
 _FAMILY_OF = {name: family for family, names in FAMILIES.items() for name in names.split()}
 _MAX_FRESH_STARTS = 1000
 _MAX_REMEMBERED_REFUSALS = 1000
-_TALLY_SECONDS = 0.25  # What is left at the end holds up the exit.
 
 Handler = Callable[..., int | None]  # It returns the call's result, or None if it has answered or will.
-# Whether a command, in a folder and an environment, is plainly harmless. It reports what the command names.
-Screen = Callable[[LivePolicy, Sequence[str], str, Mapping[str, str], Callable[[str], object]], bool]
 
 
 def handler_for(name: str) -> Handler:
@@ -57,35 +64,20 @@ def _give_up(fault: threading.ExceptHookArgs) -> None:
     os._exit(FAILURE_STATUS)
 
 
-class Worker:
+class Worker(WorkerState):
     def __init__(
-        self,
-        view: LivePolicy,
-        trapped: dict[int, str],
-        listener: Listener,
-        link: Link,
-        launched: Launched,
-        screen: Screen,
+        self, view: LivePolicy, trapped: dict[int, str], listener: Listener, link: Link, launched: Launched
     ) -> None:
-        self.view, self.listener, self._link, self._trapped = view, listener, link, trapped
-        self._screen = screen
-        self.processes = Processes(launched, view.shared.marks, view.setup.engine)
-        self.recorder = Recorder(view.setup.folder)
-        self.aliases = Aliases()
-        self.callers = Callers()
-        self.probed = -1  # a FIFO that the quick path has opened
-        self.refused: dict[Hashable, int] = {}  # the errno, by thread and request
+        super().__init__(view, listener, link, launched)
+        self._trapped = trapped
         self._handlers: dict[int, Handler] = {}
         self._consulting: dict[int, Call] = {}
-        self._counts: dict[tuple[tuple[str, str], ...], int] = {}
-        # Answers from the control process come on a second thread. The umask and the buffers allow one call at a time.
-        self._busy = threading.Lock()
 
     def serve(self) -> None:
         """Returns when no process is left to call."""
         threading.excepthook = _give_up
         threading.Thread(target=self._take_answers, daemon=True).start()
-        receive, view, busy, posted = self.listener.receive, self.view, self._busy, self.view.shared.updates.length
+        receive, view, busy, posted = self.listener.receive, self.view, self.busy, self.view.shared.updates.length
         numbers = {name: number for number, name in self._trapped.items()}
         openat, legacy_open = numbers["openat"], numbers.get("open")  # musl uses the latter.
         while True:
@@ -124,9 +116,9 @@ class Worker:
                 except StartOver:
                     continue
                 except Consult as consult:
-                    question = Question(call.id, call.thread, call.asker(), consult.topic, consult.details)
+                    question = Question(call.id, call.thread, call.asker(), consult.subject)
                     self._consulting[call.id] = call
-                    return self._link.send(question)
+                    return self.link.send(question)
                 finally:
                     call.release()
                 return None if result is None else self.listener.give(call.id, result)
@@ -136,7 +128,7 @@ class Worker:
         except (OverflowError, ValueError):
             problem = errno.EINVAL
         except Exception as error:  # A fault of ours costs this call, not the person's whole session.
-            tell_stderr.tell(call, f"stopline: refused, because Stopline could not judge it: {error!r}")
+            tell_stderr.tell(self.processes, call.thread, refusal_text.of_a_fault(error))
             problem = errno.EACCES
         return self._fail(call.id, problem)
 
@@ -145,54 +137,25 @@ class Worker:
             self.listener.fail(call, problem)
 
     def _take_answers(self) -> None:
-        for message in self._link:
-            with self._busy:
+        for message in self.link:
+            with self.busy:
                 if isinstance(message, Answer):
                     self._resume(self._consulting.pop(message.call), message)
                 else:
-                    self._send_tally(is_last=True)
+                    self.send_tally(is_last=True)
 
     def _resume(self, call: Call, answer: Answer) -> None:
         if not self.listener.is_waiting(call.id):
             return
         self.view.catch_up()
         if answer.message:
-            tell_stderr.tell(call, answer.message)
-            call.release()
+            tell_stderr.tell(self.processes, call.thread, answer.message)
         with contextlib.suppress(FileNotFoundError):
             if answer.error:
                 if len(self.refused) >= _MAX_REMEMBERED_REFUSALS:
                     self.refused.clear()
                 self.refused[call.thread, call.asked] = answer.error
                 self.listener.fail(call.id, answer.error)
-            elif answer.value is not None:
-                self.listener.give(call.id, answer.value)
             else:
                 call.passes.update(answer.passes)
                 self._handle(call)
-
-    def is_harmless(self, words: Sequence[str], cwd: str, environment: Mapping[str, str]) -> bool:
-        return self._screen(self.view, words, cwd, environment, lambda text: self._link.send(Reading(text)))
-
-    def tally(self, **record: str) -> None:
-        """Count something that went ahead. The log gets it within a second."""
-        if not self._counts:
-            timer = threading.Timer(_TALLY_SECONDS, self._send_tally_when_free)
-            timer.daemon = True
-            timer.start()
-        key = tuple(record.items())
-        self._counts[key] = self._counts.get(key, 0) + 1
-
-    def _send_tally_when_free(self) -> None:
-        with self._busy:
-            self._send_tally()
-
-    def _send_tally(self, is_last: bool = False) -> None:
-        counts, self._counts = self._counts, {}
-        with contextlib.suppress(OSError):  # The session may have ended.
-            self._link.send(Tally(counts, is_last))
-
-    @staticmethod
-    def close_all(descriptors: Iterable[int]) -> None:
-        for descriptor in descriptors:
-            os.close(descriptor)

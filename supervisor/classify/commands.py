@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ..commands.index import program_name
 from ..commands.judge import judge_exec, judge_line
 from ..commands.model import Finding
+from ..kernel.peek_stdin import peek_stdin
 from ..policy.command_rules import command_request, covered_by_a_command, spelled
 from ..policy.model import Effect, Kind, Request
 from ..state.live_policy import LivePolicy
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from ..policy.message_gate import Draft
     from .outgoing_messages import Outbox
 
-TOOL_QUESTION = "stopline-judge-tool"
 _MAX_READINGS = 2000
 _MAX_READING_CHARACTERS = 1000
 
@@ -55,14 +55,8 @@ class Commands:
     ) -> list[Request]:
         """`caller` is the process that waits in exec, whose stdin may hold a message."""
         name, has_seen_stdin = program_name(words[0]), False
-        if name == TOOL_QUESTION and caller:
-            from ..gateways.mcp.nested import requests_of_question
-
-            return requests_of_question(self, caller, cwd)
         found = judge_exec(words, cwd, environment, self.world)
         if caller and any("stdin" in finding.text_sources.split() for finding in found):
-            from ..kernel.peek_stdin import peek_stdin
-
             stdin, has_seen_stdin = peek_stdin(caller)
             found = judge_exec(words, cwd, environment, self.world, stdin)
         if not found and name not in ("git", "rm", "mv"):

@@ -1,4 +1,4 @@
-"""Judging where an internet socket is to connect or send to."""
+"""From a name or an address that is to be reached to its requests."""
 
 import contextlib
 import errno
@@ -8,12 +8,12 @@ import socket
 from collections.abc import Callable
 from typing import Any
 
-from ..broker.call import Call
 from ..kernel import sockets
 from ..kernel.libc import fail
 from ..policy import hosts
 from ..policy.model import Asker, Kind, Request, Rule
 from ..state.live_policy import LivePolicy, SessionConstants
+from ..state.shared_memory import Mark
 
 DNS_PORT = 53
 THIS_MACHINE = "localhost"  # in a redirect, it stands for every address of this machine
@@ -68,52 +68,6 @@ def is_own_server(view: LivePolicy, destination: tuple[Any, ...]) -> bool:
 
 def plain(destination: tuple[Any, ...]) -> tuple[str, int]:
     return destination[0].removeprefix("::ffff:").partition("%")[0], destination[1]
-
-
-def redirected(held: socket.socket, server: tuple[str, int]) -> tuple[Any, ...]:
-    """Our own servers have IPv4 addresses."""
-    if held.family == socket.AF_INET6:
-        with contextlib.suppress(OSError):  # It is too late once the socket is bound.
-            held.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
-    return sockets.for_family(held.family, *server)
-
-
-def judged(call: Call, held: socket.socket, destination: tuple[Any, ...], is_connecting: bool) -> tuple[Any, ...]:
-    """The address to use, once the caller may."""
-    view, port, is_stream = call.view, destination[1], held.type == socket.SOCK_STREAM
-    if is_own_server(view, destination):
-        return destination
-    address = hosts.reached_by(hosts.parse_address(destination[0]) or fail(errno.EINVAL))
-    if address.is_loopback:
-        destination = sockets.for_family(held.family, str(address), port)
-    is_local = sockets.is_this_machine(address, *destination[3:])
-    if is_stream and (relay := _relay_in_front_of(call, address, port, is_local)):
-        return redirected(held, relay)
-    if is_local:
-        requests = local_requests(view, call.asker, held.type, address, port)
-    else:
-        requests = remote_requests(view, call.asker, address, port)
-    # glibc connects a UDP socket to each address that it has looked up, only to sort them by their routes.
-    is_probe = is_connecting and held.proto == socket.IPPROTO_UDP and view.policy.hosts.is_route_probe(address, port)
-    if is_probe and not all(map(call.allows, requests)):
-        fail(errno.ENETUNREACH)
-    call.require(*requests)
-    if requests and not is_probe:
-        call.worker.tally(event="connect", target=requests[0].target)
-    if not (is_stream or address.is_loopback):
-        sockets.accept_any_datagram(held)  # or the reply would be lost
-    return destination
-
-
-def _relay_in_front_of(call: Call, address: hosts.Address, port: int, is_local: bool) -> tuple[str, int] | None:
-    proxies = [host for host, own_port in call.view.redirects if own_port == port]
-    if not proxies:
-        return None
-    if relay := relay_for(call.view, str(address), port, is_local):
-        return relay
-    if not all(map(hosts.parse_address, set(proxies) - {THIS_MACHINE})):
-        call.consult_once("locate proxies", None)  # It may be a named proxy, reached without a lookup.
-    return None
 
 
 def relay_for(view: LivePolicy, host: str, port: int, is_local: bool) -> tuple[str, int] | None:
@@ -184,7 +138,7 @@ def local_requests(
         if sockets.refuses(address, port, _PROBE_SECONDS):
             fail(errno.ECONNREFUSED)
         inode = sockets.receiver_inode(kind, address.packed, port)
-    if inode is not None and view.shared.marks.has(("socket", inode)):
+    if inode is not None and view.shared.marks.has(Mark.SOCKET, inode):
         return []
     if os.path.exists(f"{view.setup.ports_folder}/{port}"):
         return [Request(Kind.OWN, "connect", hosts.endpoint(str(address), port), "it is Stopline's own page")]

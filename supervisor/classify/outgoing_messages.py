@@ -5,44 +5,39 @@ import json
 import re
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
-from ..base.errors import StoplineError
-from ..policy.grants import grants_for
+from ..audit.sessions import SessionInfo
 from ..policy.message_gate import Circumstances, Draft, GateDecision, canonical, gate
-from ..policy.model import ABSTAINS, Asker, Kind, Origin, Request, Verdict
-from ..session.plan import Plan
+from ..policy.model import ABSTAINS, RECIPIENT, Asker, Kind, Origin, Request
+from ..settings.model import Settings
 from ..state import known_recipients
 from ..state.environment import without_workspace_on_path
 from ..state.live_policy import LivePolicy
 from .tool_meaning import fields_of, is_high_risk_skill
-
-if TYPE_CHECKING:
-    from ..approval.approvals import Approvals
 
 PEER_VARIABLE = "STOPLINE_CHANNEL_WITH"
 CLASSIFIER_SECONDS = 20
 SKILL_SECONDS = 15 * 60  # No engine says when it is done with a skill.
 _MAX_CONVERSATIONS = 1000
 _MAX_SHOWN_CHARACTERS = 300
-_RECIPIENT = "recipient"  # the trait of a request whose target is remembered once it is approved
 _MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _HEADER = re.compile(r"^(?:from|to|cc):.*", re.IGNORECASE | re.MULTILINE)
 _HEADER_KEYS = frozenset({"from", "to", "cc", "sender", "participants", "recipients", "to_recipients", "cc_recipients"})
 
 
 class Outbox:
-    """Without approvals, as for `check`, it only foresees."""
+    """Without a session, as for `check`, it only foresees."""
 
-    def __init__(self, plan: Plan, view: LivePolicy, approvals: "Approvals | None" = None) -> None:
-        self._plan, self._view, self._approvals = plan, view, approvals
+    def __init__(
+        self, view: LivePolicy, settings: Settings, environment: Mapping[str, str], session: SessionInfo | None
+    ) -> None:
+        self._view, self._settings, self._environment, self._session = view, settings, environment, session
         self._members: deque[tuple[frozenset[str], frozenset[str]]] = deque(maxlen=_MAX_CONVERSATIONS)
         self._risky_skill = ("", 0.0)
         # A line and then its exec bring the same draft.
-        self._classifier = functools.lru_cache(16)(self._classify) if plan.settings.classifier else None
-        if approvals:
-            approvals.on_allowed.append(self._remember)
+        self._classifier = functools.lru_cache(16)(self._classify) if settings.classifier else None
 
     def note_skill(self, name: str) -> None:
         if is_high_risk_skill(name):
@@ -56,7 +51,7 @@ class Outbox:
 
     def decide(self, draft: Draft, readings: Iterable[str] = ()) -> GateDecision:
         """`readings` are the arguments of the session's recent commands and tools that sent nothing."""
-        settings, autonomy = self._plan.settings, self._view.policy.autonomy
+        settings, autonomy = self._settings, self._view.policy.autonomy
         conversation = draft.conversation.strip("<> ")
         mention = re.compile(rf"(?<![\w.]){re.escape(conversation)}(?!\.?\w)")
         is_channel = autonomy.origin in (Origin.CHANNEL_SELF, Origin.CHANNEL_OTHER)
@@ -67,11 +62,11 @@ class Outbox:
             settings.profile.always_queue_topics,
             settings.profile.prefer_ask_when_uncertain,
             known=(*settings.own_accounts, *known_recipients.known_recipients().get(autonomy.agent, ())),
-            peer=self._plan.environment.get(PEER_VARIABLE, "") if is_channel else "",
+            peer=self._environment.get(PEER_VARIABLE, "") if is_channel else "",
             members=[name for read, names in list(self._members) if conversation in read for name in names],
             has_read=bool(conversation) and any(map(mention.search, list(readings))),
-            is_running=not self._approvals or self._approvals.session.is_running(),
-            age_seconds=time.time() - self._approvals.session.started if self._approvals else 0,
+            is_running=not self._session or self._session.is_running(),
+            age_seconds=time.time() - self._session.started if self._session else 0,
             risky_skill=skill if time.time() < until else "",
         )
         return gate(draft, given, self._classifier)
@@ -89,7 +84,7 @@ class Outbox:
             return [queued._replace(target=everyone, reason=decision.reason, traits=base.traits | {ABSTAINS})]
         queued = queued._replace(reason=f"it waits for review, as {decision.reason}{quoted}")
         each = [
-            queued._replace(target=name, place=name, traits=base.traits | {_RECIPIENT})
+            queued._replace(target=name, place=name, traits=base.traits | {RECIPIENT})
             for name in map(canonical, draft.recipients)
         ] or [queued]
         if decision.outcome == "send":
@@ -109,30 +104,17 @@ class Outbox:
         covering = self._view.grants.covering(request, self._view.policy.autonomy, Asker)
         return any(grant.answer == "deny" for grant in covering)
 
-    def _remember(self, requests: Sequence[Request], verdict: Verdict) -> None:
-        approved = [each for each in requests if each.kind is Kind.MESSAGE and _RECIPIENT in each.traits]
-        if not approved or not self._approvals:
-            return
-        autonomy, grant = self._view.policy.autonomy, verdict.grant
-        try:
-            # One card stood for the stop line and the queue, and for each recipient. Its answer lasts for them all.
-            if grant and not grant.id and grant.answer in ("task", "routine"):
-                self._approvals.grants.add([grants_for(grant.answer, each, Asker(), autonomy)[-1] for each in approved])
-            known_recipients.remember(autonomy.agent, [each.target for each in approved])
-        except StoplineError as error:
-            self._approvals.warn(f"the recipients could not be remembered: {error}")
-
     def _classify(self, draft: Draft) -> str:
         import subprocess
 
         question = {**draft._asdict(), "recipients": draft.recipients, "agent": self._view.policy.autonomy.agent}
         try:
             done = subprocess.run(
-                ["/bin/sh", "-c", self._plan.settings.classifier or ""],
+                ["/bin/sh", "-c", self._settings.classifier or ""],
                 input=json.dumps(question).encode(),
                 stdout=subprocess.PIPE,
-                cwd=self._plan.cwd,
-                env=without_workspace_on_path(self._plan.environment, self._plan.layout.workspace),
+                cwd=self._view.policy.layout.launch_folder,
+                env=without_workspace_on_path(self._environment, self._view.policy.layout.workspace),
                 timeout=CLASSIFIER_SECONDS,
                 start_new_session=True,
             )

@@ -1,55 +1,45 @@
 """Files that stand for processes and terminals."""
 
-import errno
 import os
 import re
 
-from ..broker.call import Call
-from ..broker.resolve import PROCESS_PATH, Entry, may_look_into
 from ..kernel import procfs
-from ..kernel.libc import fail
-from ..policy.model import Kind, Request
+from ..kernel.entry import PROCESS_PATH, Entry
+from ..policy.model import NEEDLESS, Kind, Request
 from ..policy.path_labels import PathLabels, Zone
+from .actor import Actor
 
-CONTROLLING_TERMINAL = os.makedev(5, 0)
-_PTY_MAJOR = 136
-_TERMINAL_MAJORS = (4, 5, _PTY_MAJOR)
+PTY_MAJOR = 136
+_TERMINAL_MAJORS = (4, 5, PTY_MAJOR)
 
 # What `ps` and `top` read of every process.
 _OF_THE_SUPERVISOR = (None, "stat", "status", "statm", "comm")
 _OF_ANY_PROCESS = (*_OF_THE_SUPERVISOR, "cmdline", "task", "cgroup", "limits", "oom_score", "oom_score_adj", "wchan")
 
 
-def request(call: Call, action: str, entry: Entry, labels: PathLabels) -> Request | None:
+def request(actor: Actor, action: str, entry: Entry, labels: PathLabels) -> Request | None:
     free = Request(Kind.FREE, action, entry.path, "it is the session's own")
     if labels.zone is Zone.PROCESSES:
         process = PROCESS_PATH.fullmatch(entry.path)
-        if process is None or may_look_into(call, int(process[1])):
+        if process is None or actor.may_look_into(int(process[1])):
             return free
-        is_supervisor = call.worker.processes.is_supervisor(int(process[1]))
+        is_supervisor = actor.is_supervisor(int(process[1]))
         if action == "read" and process[2] in (_OF_THE_SUPERVISOR if is_supervisor else _OF_ANY_PROCESS):
             return free
-        fail(errno.EACCES)
+        reason = "it belongs to a process outside the session, or to the engine"
+        return Request(Kind.OWN, action, entry.path, reason, traits=frozenset({NEEDLESS}))
     device = entry.existing().st_rdev
     if os.major(device) not in _TERMINAL_MAJORS or labels.own:
         return None
-    if entry.path == call.view.setup.terminal or (
-        os.major(device) == _PTY_MAJOR and _holds_master(call, os.minor(device))
+    if entry.path == actor.view.setup.terminal or (
+        os.major(device) == PTY_MAJOR and _holds_master(actor, os.minor(device))
     ):
         return free
     reason = "it is a terminal outside the session, where it could read what you type"
     return Request(Kind.PROTECTED, action, entry.path, reason, entry.path)
 
 
-def terminal_of(call: Call) -> str:
-    """What /dev/tty means to the caller."""
-    device = procfs.stat(call.thread).terminal
-    if os.major(device) != _PTY_MAJOR:
-        fail(errno.ENXIO)
-    return f"/dev/pts/{os.minor(device)}"
-
-
-def _holds_master(call: Call, index: int) -> bool:
+def _holds_master(actor: Actor, index: int) -> bool:
     """A pty's number passes to somebody else's terminal once it is closed, so this is looked up each time."""
 
     def holds(pid: int) -> bool:
@@ -66,6 +56,4 @@ def _holds_master(call: Call, index: int) -> bool:
                 continue
         return False
 
-    return holds(call.thread) or any(
-        holds(process.pid) for process in procfs.descendants(call.worker.processes.guardian)
-    )
+    return any(map(holds, actor.processes_at_hand()))

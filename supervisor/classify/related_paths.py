@@ -3,18 +3,13 @@
 import contextlib
 import os
 import re
-from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ..base.folders import is_within
 from ..kernel import procfs
-from ..policy.engine import Engine
 from ..policy.engine_commands import SHELLS, command_text
 from ..policy.model import Asker, Effect, Kind, Request
+from .commands import Commands
 from .workspace_view import LiveWorkspace
-
-if TYPE_CHECKING:
-    from .commands import Commands
 
 _MAX_OPERANDS = 200
 _MAX_SCRIPT_BYTES = 1 << 16
@@ -60,24 +55,22 @@ def _with_its_tree(request: Request, asker: Asker, world: LiveWorkspace) -> Requ
     return request._replace(effects=(Effect(Kind.STOP_LINE, "delete", top),), place=top, loss=(loss,))
 
 
-def deletes_behind_a_glob(
-    request: Request, asker: Asker, commands: "Callable[[], Commands]", engine: Engine
-) -> list[Request]:
+def deletes_behind_a_glob(request: Request, asker: Asker, commands: Commands) -> list[Request]:
     """A shell lists a folder to expand `rm ~/old/*`. The card is about the deletes, and a yes lets that listing by."""
     is_listing = request.kind is Kind.EXTERNAL and request.action == "read" and os.path.isdir(request.target)
     if not is_listing or os.path.basename(asker.executable) not in SHELLS:
         return []
     pid = asker.lineage[0][0]
     words = procfs.arguments(pid)
-    line = command_text(words, engine)
+    line = command_text(words, commands.view.setup.engine)
     if line is None and len(words) > 1:
-        line = os.fsdecode(commands().world.read(os.path.join(asker.cwd, words[1]), _MAX_SCRIPT_BYTES) or b"")
+        line = os.fsdecode(commands.world.read(os.path.join(asker.cwd, words[1]), _MAX_SCRIPT_BYTES) or b"")
     variables = dict(
         entry.partition("=")[::2] for entry in os.fsdecode(procfs.read(f"/proc/{pid}/environ", 8 << 20)).split("\0")
     )
     deletes = [
         found
-        for found in (commands().dangers_of_line(line, asker.cwd, variables) if line else ())
+        for found in (commands.dangers_of_line(line, asker.cwd, variables) if line else ())
         if found.action == "delete" and is_within(os.path.dirname(found.target), request.target)
     ]
     # The yes goes to the whole shell, so it must not open for reading what only `rm -r` needs to list.

@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 
 from ..kernel import landlock, privileges, seccomp
+from ..policy.syscall_table import read_only_filter
 
 TIMEOUT_SECONDS = 10
 _WHERE_THE_REPOSITORY_IS = (
@@ -26,7 +27,7 @@ class ConfinedGit:
     def __init__(self, search_path: str, home: str) -> None:
         self._git = os.path.realpath(shutil.which("git", path=f"/usr/bin:{search_path}") or "/usr/bin/git")
         self._home = home
-        self._filters = seccomp.read_only_filter()
+        self._filters = read_only_filter()
         prefix = os.path.dirname(os.path.dirname(self._git))
         loaders = glob.glob("/lib*/ld-*") + glob.glob("/nix/store/*-glibc-*/lib/ld-*")
         self._floor = {

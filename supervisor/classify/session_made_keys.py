@@ -7,8 +7,8 @@ import threading
 
 from ..base.folders import is_within
 from ..kernel import inotify
-from ..policy.model import Asker, Request
-from ..state.shared_memory import SharedFacts
+from ..policy.model import Asker, Kind, Request
+from ..state.shared_memory import Mark, Marks
 from .workspace_view import LiveWorkspace, read_exactly
 
 _MAX_COMMITTED_BYTES = 16 << 20
@@ -17,7 +17,7 @@ _MAX_COMMITTED_BYTES = 16 << 20
 class OwnKeys:
     """A .env that the session made is its own only until the person fills it in, so each write's end is noted."""
 
-    def __init__(self, world: LiveWorkspace, marks: SharedFacts) -> None:
+    def __init__(self, world: LiveWorkspace, marks: Marks) -> None:
         self._world, self._marks = world, marks
         self._lock = threading.Lock()
         self._events = -1
@@ -34,10 +34,21 @@ class OwnKeys:
             self._note_events()
             folder = os.path.dirname(path)
             self._folders[inotify.watch(self._events, folder, inotify.IN_CLOSE_WRITE | inotify.IN_MOVED_TO)] = folder
-            self._marks.set(("key being written", path), identity)
+            self._marks.set(Mark.KEY_BEING_WRITTEN, path, identity)
             self._being_written.add(path)
 
-    def holds_nothing_new(self, request: Request, asker: Asker) -> bool:
+    def reconsidered(self, request: Request, asker: Asker) -> Request:
+        """A key that holds nothing new is a file like any other."""
+        if request.kind is not Kind.KEY or not self._holds_nothing_new(request, asker):
+            return request
+        zone = self._world.zone(request.target)
+        if request.action != "read" and zone in ("workspace", "rebuildable"):
+            return request._replace(kind=Kind.EDIT)
+        return request._replace(
+            kind=Kind.FREE if zone != "outside" or self._world.made(request.target) else Kind.EXTERNAL
+        )
+
+    def _holds_nothing_new(self, request: Request, asker: Asker) -> bool:
         if request.identity is None:
             return False
         if self._is_as_the_session_left_it(request):
@@ -78,7 +89,7 @@ class OwnKeys:
                         self._as_left[status.st_dev, status.st_ino] = status.st_mtime_ns, status.st_size
 
     def _is_expected(self, path: str, status: os.stat_result) -> bool:
-        return self._marks.has(("key being written", path), (status.st_dev, status.st_ino))
+        return self._marks.has(Mark.KEY_BEING_WRITTEN, path, (status.st_dev, status.st_ino))
 
     def _is_committed(self, request: Request) -> bool:
         """If the repository has these very bytes, the session can read them there."""

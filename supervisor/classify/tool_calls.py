@@ -4,17 +4,14 @@ import itertools
 import json
 import os
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..base.errors import StoplineError
 from ..commands.index import payment_hosts
 from ..policy.command_rules import covered_by_a_command
 from ..policy.model import MCP, READ_ONLY, Effect, Kind, Request
+from .commands import Commands
 from .tool_meaning import ToolCall
-
-if TYPE_CHECKING:
-    from ..session.session import Session
-    from .commands import Commands
 
 _MAX_TARGET_CHARACTERS = 200
 _MAX_PLACES = 200
@@ -28,16 +25,10 @@ _REASONS = {
 _calls = itertools.count(1)
 
 
-def tool_requests(
-    session: "Session", name: str, arguments: Any, annotations: Mapping[str, Any] | None = None, server: str = ""
+def call_requests(
+    commands: Commands, cwd: str, name: str, arguments: Any, annotations: Mapping[str, Any] | None, server: str
 ) -> list[Request]:
     """`name` may also be spelled `mcp__SERVER__TOOL`. The first request is the tool's own."""
-    return call_requests(session.handler.commands, session.plan.cwd, name, arguments, annotations, server)
-
-
-def call_requests(
-    commands: "Commands", cwd: str, name: str, arguments: Any, annotations: Mapping[str, Any] | None, server: str
-) -> list[Request]:
     if name.startswith("mcp__") and name.count("__") > 1:
         _, server, name = name.split("__", 2)
     policy, call = commands.view.policy, ToolCall(name, arguments, annotations)
@@ -104,7 +95,7 @@ def _with_arguments(name: str, arguments: Any) -> str:
     return f"{text[:_MAX_TARGET_CHARACTERS]}... #{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:16]}"
 
 
-def _deletes(commands: "Commands", cwd: str, call: ToolCall, stop_line: Request, server: str) -> Iterator[Request]:
+def _deletes(commands: Commands, cwd: str, call: ToolCall, stop_line: Request, server: str) -> Iterator[Request]:
     """A file of this machine is judged by its real path, so that the yes also answers for the server's own unlink."""
     named = [path for path in call.values("path") if "\0" not in path]
     paths = [os.path.join(cwd, os.path.expanduser(path)).rstrip("/") or "/" for path in named]

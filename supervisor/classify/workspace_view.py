@@ -11,15 +11,15 @@ from ..kernel import files
 from ..kernel.libc import AT_FDCWD
 from ..policy.model import Request
 from ..policy.path_labels import SCRATCH, Zone
-from ..policy.paths import BY_CONTENTS, FileFacts
 from ..state.live_policy import LivePolicy
-
-_MAX_SNIFFED_BYTES = 1 << 20
+from .actor import Actor
+from .file_acts import request_by_name
 
 
 class LiveWorkspace:
     def __init__(self, view: LivePolicy, search_path: str) -> None:
         self._view, self._search_path = view, search_path
+        self._actor = Actor(view)
         self.home, self.workspace = view.policy.layout.home, view.policy.layout.workspace
 
     def zone(self, real_path: str) -> model.Zone:
@@ -56,21 +56,9 @@ class LiveWorkspace:
         is_readable = labels.reads_freely or (self.made(real) and not labels.key)
         return read_exactly(real, limit) if is_readable and not real.startswith("/proc/") else None
 
-    def request(self, action: str, real_path: str, as_if_there: bool = False) -> Request:
+    def request(self, action: str, path: str, as_if_there: bool = False) -> Request:
         """What the broker would make of this action, as far as can be told without performing it."""
-        from ..policy.redaction import holds_secret
-
-        paths = self._view.policy.paths
-        key = paths.labels(real_path).key
-        try:
-            mode = os.lstat(real_path).st_mode
-        except OSError:
-            return paths.request(action, real_path, FileFacts(as_if_there, made=self.made(os.path.dirname(real_path))))
-        content = read_exactly(real_path, _MAX_SNIFFED_BYTES) if key and key.style in BY_CONTENTS else None
-        is_secret = bool(key and content and holds_secret(key.style, real_path, content))
-        return paths.request(
-            action, real_path, FileFacts(True, stat.S_ISDIR(mode), self.made(real_path), is_secret, stat.S_ISBLK(mode))
-        )
+        return request_by_name(self._actor, action, path, as_if_there)
 
 
 def read_exactly(real_path: str, limit: int, identity: tuple[int, int] | None = None) -> bytes | None:

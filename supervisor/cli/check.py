@@ -5,8 +5,8 @@ import json
 import click
 
 from ..base.text import printable
-from ..classify.predict import Predictor
 from ..session.plan import Options, make_plan
+from ..session.prediction import predictor_for
 from ..settings.model import PolicyOptions
 from .options import policy_options
 
@@ -26,7 +26,7 @@ def check(policy: PolicyOptions, engine: str | None, as_json: bool, **subjects: 
     if len(given) != 1:
         raise click.UsageError("give one LINE, or one of --read, --edit, --delete and --network")
     predictor, (name, subject) = (
-        Predictor.of_plan(make_plan(Options((), policy, engine=engine), launching=False)),
+        predictor_for(make_plan(Options((), policy, engine=engine), launching=False)),
         given[0],
     )
     judge = {"line": predictor.line, "network": predictor.host}.get(name)

@@ -33,11 +33,11 @@ def main() -> None:
 
 
 def run_and_exit(options: "Options") -> NoReturn:
-    from ..session.session import Session
+    from ..session.session import run
 
     gc.freeze()
     gc.enable()
     sys.setswitchinterval(_SWITCH_SECONDS)
-    status = Session(options._replace(interactive=True)).run()
+    status = run(options._replace(interactive=True))
     sys.stdout.flush()
     os._exit(status)  # Everything is closed, and tearing the interpreter down would only take time.

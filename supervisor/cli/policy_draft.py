@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ..classify.predict import Predictor
 from ..commands.matching import addresses
 from ..policy.message_gate import Draft, GateStep, people_and_rooms
 from ..policy.model import Kind, Request
 from ..session.plan import Options, make_plan
+from ..session.prediction import predictor_for
 from ..settings.model import PolicyOptions
 
 _CONVERSATION = "conversation"
@@ -17,9 +17,8 @@ def try_draft(
 ) -> tuple[str, list[GateStep]]:
     """A heading, and the gate's steps followed by what the stop line and the stored grants make of them."""
     plan = make_plan(Options((), options), launching=False)
-    predictor, autonomy = Predictor.of_plan(plan), plan.settings.autonomy
-    assert predictor.outbox
-    outbox, readings = predictor.outbox(), [_CONVERSATION] * has_read
+    predictor, autonomy = predictor_for(plan), plan.settings.autonomy
+    outbox, readings = predictor.classifier.outbox, [_CONVERSATION] * has_read
     draft = Draft(action, *people_and_rooms(addresses(list(to))), text, True, is_reply, _CONVERSATION)
     decision = outbox.decide(draft, readings)
     stop_line = Request(Kind.STOP_LINE, action, "the draft", "it sends a message")

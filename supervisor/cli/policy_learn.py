@@ -63,7 +63,9 @@ def _needed_a_card(record: Record, autonomy: Autonomy) -> bool:
         return True
     if record.get("event") != "verdict" or record.get("verdict") == "allow" or record["kind"] == Kind.OWN:
         return False
-    rule = record.get("rule", "")
+    if "lacks_an_answer" in record:
+        return bool(record["lacks_an_answer"])
+    rule = record.get("rule", "")  # Version 0.1 logged only this.
     if ": deny (" in rule or rule == "an earlier answer":
         return False
     # A dry run also records what would have gone ahead.

@@ -4,17 +4,16 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from ..base.folders import ancestors
+from ..classify.classifier import Classifier
 from ..policy.command_rules import covered_by_a_command
-from ..policy.model import ALWAYS_ASKS, READ_ONLY, Kind, Level, Request
+from ..policy.model import ALWAYS_ASKS, READ_ONLY, Asker, Kind, Level, Request
 from ..policy.rules import Matched
 from ..syntax import globs
-
-if TYPE_CHECKING:
-    from ..session.session import Session
+from .resolve import ResolvedPreset
 
 _MAX_SHOWN_CHARACTERS = 2000
 _ON_FILES = ("read", "edit", "patch", "list", "glob", "grep")
@@ -31,13 +30,13 @@ _URL = re.compile(r"https?://[^\s<>\"'`]+", re.IGNORECASE)
 
 
 class HookedToolUse:
-    def __init__(self, session: "Session", message: dict[str, Any], environment: Mapping[str, str]) -> None:
-        self._environment = environment
-        self._session, self._policy, self._world = session, session.view.policy, session.handler.world
-        self._fitting = resolved = session.plan.resolved
-        assert resolved is not None
+    def __init__(
+        self, classifier: Classifier, resolved: ResolvedPreset, message: dict[str, Any], environment: Mapping[str, str]
+    ) -> None:
+        self._classifier, self._policy = classifier, classifier.view.policy
+        self._resolved, self._environment = resolved, environment
         self.name, self._input = message["tool_name"], message.get("tool_input")
-        self.cwd = os.path.join(session.plan.cwd, message.get("cwd") or "").rstrip("/") or "/"
+        self.cwd = os.path.join(classifier.cwd, message.get("cwd") or "").rstrip("/") or "/"
         self._mcp = message.get("mcp_context")
         tools = {} if self._mcp else resolved.preset.tools
         is_mcp = self.name.startswith("mcp__")
@@ -61,11 +60,9 @@ class HookedToolUse:
         if self.action == "bash":
             return self._of_command()
         if self.action == "mcp":
-            from ..classify.tool_calls import tool_requests
-
             context = self._mcp or {}
             name, server = context.get("tool_name", self.name), context.get("server_name", "")
-            return tool_requests(self._session, name, self._input, server=server)
+            return self._classifier.tool(name, self._input, server=server)
         if self.action in _SETUP_REASONS:
             return [_setup(self.action, self.spelled)]
         if self.action in _ON_FILES:
@@ -92,14 +89,11 @@ class HookedToolUse:
 
     def _of_command(self) -> list[Request]:
         """Asked here, a card does not run down the tool's time limit, and a refusal reaches the model."""
-        line, commands = self.subject, self._session.handler.commands
-        if not line or self._session.view.runs_freely or line.startswith("apply_patch <<"):
+        line = self.subject
+        if not line or self._classifier.view.runs_freely or line.startswith("apply_patch <<"):
             return []  # Codex takes that line for a call of its patch tool. If it does run it, the exec is judged.
-        request, engine = commands.of_line(line, True), self._session.processes.asker(self._session.processes.root)
-        if self._session.approvals.peek(request, engine._replace(cwd=self.cwd, lineage=())).verdict != "ask":
-            return [request]
         folder = _as_text(self._fields.get("workdir") or self._fields.get("dir_path"))
-        return [*commands.dangers_of_line(line, self._real(folder), self._environment), request]
+        return self._classifier.issued_line(line, True, Asker(cwd=self._real(folder)), self._environment)
 
     def _of_url(self, url: str) -> Iterator[Request]:
         tool = self._tool(self._policy.rules.match("webfetch", url))
@@ -142,20 +136,17 @@ class HookedToolUse:
             yield Request(Kind.KEY, "read", path, "it can hold the engine's own credentials")
         if real.startswith("/proc/") or path.startswith("/dev/fd/") or not (exists or action == "write"):
             return  # The call itself is judged, or fails.
-        request = self._world.request(action, real)
-        if request.kind is Kind.KEY and exists:
-            request = request._replace(identity=((status := os.lstat(real)).st_dev, status.st_ino))
-        yield request
+        named = os.path.join(self.cwd, os.path.expanduser(path))
+        yield self._classifier.file(action, named)
         if action != "read":
             yield from self._of_setup_file(real)
             if exists:  # The engine compares it with what it is to write.
-                yield self._world.request("read", real)
+                yield self._classifier.file("read", named)
 
     def _of_setup_file(self, real: str) -> Iterator[Request]:
-        assert self._fitting is not None
-        if real in self._fitting.paths(self._fitting.preset.trust_files):
+        if real in self._resolved.paths(self._resolved.preset.trust_files):
             yield _setup("trust", real)
-        homes = self._fitting.paths(self._fitting.preset.skill_folders)
+        homes = self._resolved.paths(self._resolved.preset.skill_folders)
         for skill in ancestors(real)[:-1]:
             parent = os.path.dirname(skill)
             if any(parent == home or parent.endswith(f"/{home}") for home in homes):

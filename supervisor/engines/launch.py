@@ -5,37 +5,45 @@ import json
 import os
 import shlex
 import socket
-import threading
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 from ..audit import sessions
 from ..base import folders
 from ..base.errors import StoplineError
-from ..broker.confine import Command
-from ..broker.guardian import remove_tree
+from ..base.trees import remove_tree
 from ..policy.matrix import goes_ahead
 from ..policy.model import Kind, Request
+from ..state.command import Command
+from ..state.live_policy import LivePolicy
+from .presets import filled
+from .resolve import ResolvedPreset, has_flag, hook_client
 
-if TYPE_CHECKING:
-    from ..session.session import Session
-    from .resolve import ResolvedPreset
-
-HOOKS_FOLDER = "stopline-hooks"
 _PREFIX = "stopline-"
 _PLUGIN = "opencode.js"
-_prepared: dict[str, tuple[socket.socket, dict[str, str]]] = {}  # the hooks' socket and the commands' environment
 
 
-def prepare(session: "Session", command: Command) -> Command:
+class HookChannel(NamedTuple):
+    listener: socket.socket
+    resolved: ResolvedPreset
+    environment: dict[str, str]  # that of the engine's commands
+    notes: str
+
+
+def prepare(
+    command: Command,
+    resolved: ResolvedPreset,
+    view: LivePolicy,
+    notes: str,
+    cleanup: contextlib.ExitStack,
+    say: Callable[[str], None],
+) -> tuple[Command, HookChannel | None]:
     """Before the forks, so it starts no thread."""
-    resolved = session.plan.resolved
-    if resolved is None or resolved.is_errand:
-        return command
-    from .presets import filled
-    from .resolve import has_flag, hook_client
-
-    preset, folder = resolved.preset, os.path.join(command.temp, HOOKS_FOLDER)
+    preset, folder, session = (
+        resolved.preset,
+        os.path.dirname(view.setup.hooks_socket),
+        os.path.basename(view.setup.folder),
+    )
     os.mkdir(folder, 0o700)
     hook = f"{hook_client()} {shlex.quote(folder)} || exit 2"  # 2 is the status that blocks a tool call.
     values = {
@@ -43,17 +51,18 @@ def prepare(session: "Session", command: Command) -> Command:
         "hook": hook,
         "quoted_hook": json.dumps(hook, ensure_ascii=False),
         "hooks_folder": folder,
-        "session": session.info.id,
+        "session": session,
     }
     at = resolved.flags_at or len(command.arguments)
     given, added, variables = command.arguments[at:], [], dict(command.environment)
     settings: dict[str, Any] = {}
     files: dict[str, Any] = {}
-    met = _needs_met(session, resolved)
+    met, channel = _needs_met(view, resolved, say) | ({"notes"} if notes else set()), None
     if "hooks" in met:
-        secret = session.plan.engine.secret_variables
-        of_commands = {name: value for name, value in variables.items() if name not in secret}
-        _prepared[session.info.id] = _listen(session, folder), of_commands
+        of_commands = {
+            name: value for name, value in variables.items() if name not in view.setup.engine.secret_variables
+        }
+        channel = HookChannel(_listen(folder, cleanup), resolved, of_commands, notes)
     for step in preset.launch:
         if met.issuperset(step.needs) and not any(has_flag(given, flag) for flag in step.unless):
             added += filled(step.arguments, values)
@@ -62,7 +71,7 @@ def prepare(session: "Session", command: Command) -> Command:
             if step.files:
                 files[step.folder] = _merged(files.get(step.folder), filled(step.files, values))
     for parent, contents in files.items():
-        _place_files(session, resolved, parent, contents)
+        _place_files(session, cleanup, resolved, parent, contents)
     if settings and preset.settings_variable:
         theirs = _parsed(variables.get(preset.settings_variable) or "{}", preset.settings_variable)
         variables[preset.settings_variable] = json.dumps(_merged(theirs, settings))
@@ -73,23 +82,12 @@ def prepare(session: "Session", command: Command) -> Command:
             _write(f"{folder}/settings.json", json.loads(added.pop()))
             added.append(f"{folder}/settings.json")
     arguments = [*command.arguments[:at], *added, *given] if resolved.flags_at else command.arguments
-    return command._replace(arguments=arguments, environment=variables)
+    return command._replace(arguments=arguments, environment=variables), channel
 
 
-def start(session: "Session") -> None:
-    """Once the control process can ask."""
-    if session.info.id in _prepared:
-        from .hooks import Hooks
-
-        listener, environment = _prepared.pop(session.info.id)
-        threading.Thread(target=Hooks(session, environment).serve, args=(listener,), daemon=True).start()
-
-
-def _needs_met(session: "Session", resolved: "ResolvedPreset") -> set[str]:
-    policy = session.view.policy
+def _needs_met(view: LivePolicy, resolved: ResolvedPreset, say: Callable[[str], None]) -> set[str]:
+    policy = view.policy
     met = {"not_root"} if os.geteuid() else set()
-    if session.plan.settings.profile.instructions:
-        met.add("notes")
     rule, _ = policy.rules.last("websearch", lambda pattern: pattern == "*")
     every_rule = [each for rules in (policy.ruleset.rules, *policy.ruleset.tightening) for each in rules]
     is_ruled = any(each.action == "websearch" and each.verdict != "allow" for each in every_rule)
@@ -98,38 +96,40 @@ def _needs_met(session: "Session", resolved: "ResolvedPreset") -> set[str]:
     if not any("hooks" in step.needs for step in resolved.preset.launch):
         return met
     if resolved.without_hooks:
-        session.say(
-            f"{session.plan.engine.name} runs without Stopline's hooks, because {resolved.without_hooks}. "
+        say(
+            f"{view.setup.engine.name} runs without Stopline's hooks, because {resolved.without_hooks}. "
             "Its own prompts stay on. Files, commands and hosts are guarded, but rules for its other tools don't apply"
         )
         return met
     return met | {"hooks"}
 
 
-def _listen(session: "Session", folder: str) -> socket.socket:
+def _listen(folder: str, cleanup: contextlib.ExitStack) -> socket.socket:
     # Bun lists every folder above a plugin, and the session may not list those above Stopline's code.
     with open(folders.shipped("shims", _PLUGIN), "rb") as shim, open(f"{folder}/{_PLUGIN}", "xb") as copy:
         copy.write(shim.read())
-    listener = session.cleanup.enter_context(socket.socket(socket.AF_UNIX))
+    listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
     pin = os.open(folder, os.O_PATH)
     try:
         listener.bind(f"/proc/self/fd/{pin}/socket")  # The folder's own name may be too long for an address.
     finally:
         os.close(pin)
     listener.listen(socket.SOMAXCONN)
-    session.cleanup.callback(listener.shutdown, socket.SHUT_RDWR)
+    cleanup.callback(listener.shutdown, socket.SHUT_RDWR)
     return listener
 
 
-def _place_files(session: "Session", resolved: "ResolvedPreset", place: str, files: Mapping[str, Any]) -> None:
+def _place_files(
+    session: str, cleanup: contextlib.ExitStack, resolved: ResolvedPreset, place: str, files: Mapping[str, Any]
+) -> None:
     for parent in resolved.paths([place]):
         os.makedirs(parent, exist_ok=True)
         running = {info.id for info in sessions.all_sessions() if info.is_running()}
         for name in os.listdir(parent):  # What a killed session has left.
             if os.path.exists(f"{parent}/{name}/.stopline") and name.removeprefix(_PREFIX) not in running:
                 remove_tree(f"{parent}/{name}")
-        folder = f"{parent}/{_PREFIX}{session.info.id}"
-        session.cleanup.callback(remove_tree, folder)
+        folder = f"{parent}/{_PREFIX}{session}"
+        cleanup.callback(remove_tree, folder)
         for name, content in {".stopline": {"format": 1}, **files}.items():
             _write(os.path.join(folder, name), content)
 

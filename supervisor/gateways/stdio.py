@@ -5,15 +5,14 @@ import os
 import select
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
+from ..approval.approvals import Approvals
 from ..base import folders
 from ..commands.index import program_name
-from ..policy.grants import grants_for
 from ..policy.model import Asker, Grant, Request
-from ..session.plan import Options
-from ..session.session import Session
+from ..session.plan import Options, Plan, make_plan
 from .jsonrpc import Message, Peer
 
 _EXIT_SECONDS = 5.0
@@ -34,10 +33,9 @@ class Gate(Protocol):
         """Whether a request from outside is held by the gate itself."""
 
 
-def new_session(options: Options) -> Session:
+def plan_for(options: Options) -> Plan:
     """With `node ~/servers/mail/index.js` the script is the program, and it may be read like one, with its package."""
-    session = Session(options)
-    plan, (program, *words) = session.plan, options.command
+    plan, (program, *words) = make_plan(options), options.command
     named = next((word for word in words if not word.startswith("-") and word != "run"), "")
     script = os.path.realpath(os.path.join(plan.cwd, named))
     if program_name(program) in _INTERPRETERS and os.path.isfile(script):
@@ -52,8 +50,8 @@ def new_session(options: Options) -> Session:
         if not (workspace and folders.is_within(script, workspace)):
             readable = script if workspace and folders.is_within(workspace, readable) else readable
             layout = plan.layout._replace(toolchains=(*plan.layout.toolchains, readable))
-            session.plan = plan._replace(layout=layout)
-    return session
+            return plan._replace(layout=layout)
+    return plan
 
 
 def outer_peer(name: str) -> Peer:
@@ -97,28 +95,15 @@ def see_out(outer: Peer, inner: Peer, gate: Gate, reader: threading.Thread, why:
     outer.close(_FLUSH_SECONDS)
 
 
-def call_asker(session: Session, program: str, command: str) -> Asker:
+def call_asker(cwd: str, program: str, command: str) -> Asker:
     """As if each call were a process of its own, so that `once` covers that call and no other."""
-    return Asker(program, "", command, session.plan.cwd, ((-1, next(_askers)),))
+    return Asker(program, "", command, cwd, ((-1, next(_askers)),))
 
 
-def lend(session: Session, grants: Iterable[Grant]) -> Callable[[], None]:
-    """Let the session's processes do what a card has shown. Call the result to take it back."""
-    own, id = session.approvals.grants, os.urandom(4).hex()
-    lent = [grant._replace(id=id, process=None) for grant in grants]
-    if not lent:
-        return lambda: None
-    own.add(lent)
-
-    def take_back() -> None:
-        own.revoke(id)
-
-    return take_back
-
-
-def shown_effects(session: Session, requests: Iterable[Request], asker: Asker) -> Iterator[Grant]:
-    """Those of the requests that the person allowed, as opposed to the level or a rule."""
-    for request in requests:
-        if grant := session.approvals.peek(request, asker).grant:
-            answer = "redacted" if grant.answer == "redacted" else "once"
-            yield from grants_for(answer, request, asker, session.view.policy.autonomy)
+def lend(
+    approvals: Approvals, requests: Iterable[Request], asker: Asker, terms: Callable[[Grant], Grant | None]
+) -> Callable[[], object]:
+    """Let any process do what the person allowed of these, as opposed to the level or a rule."""
+    given = [(request, grant) for request in requests if (grant := approvals.view.peek(request, asker).grant)]
+    answer = "redacted" if any(grant.answer == "redacted" for _, grant in given) else "once"
+    return approvals.grants.lend([request for request, _ in given], answer, Asker(), terms)

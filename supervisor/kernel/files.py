@@ -6,7 +6,6 @@ import struct
 import sys
 
 from .libc import checked, fail, libc, syscall, syscall_number
-from .pidfd import take_descriptor as take_descriptor
 
 _CLOSE_RANGE, _OPENAT2 = 436, 437
 _RENAMEAT2 = syscall_number(x86_64=316, aarch64=276)

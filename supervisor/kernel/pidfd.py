@@ -14,8 +14,8 @@ def open_process(pid: int, flags: int = 0) -> int:
     return checked(syscall(_PIDFD_OPEN, pid, flags))
 
 
-def send_signal(process: int, number: int) -> None:
-    checked(syscall(_PIDFD_SEND_SIGNAL, process, int(number), None, 0))
+def send_signal(process: int, number: int, flags: int = 0) -> None:
+    checked(syscall(_PIDFD_SEND_SIGNAL, process, int(number), None, flags))
 
 
 def take_descriptor(process: int, number: int) -> int:

@@ -54,18 +54,6 @@ class Filter(NamedTuple):
     trapped: dict[int, str]  # by this architecture's numbers
 
 
-def session_filter(signals_are_scoped: bool) -> Filter:
-    from ..policy import syscall_table  # To be deleted.
-
-    return syscall_table.session_filter(signals_are_scoped)
-
-
-def read_only_filter() -> Filter:
-    from ..policy import syscall_table  # To be deleted.
-
-    return syscall_table.read_only_filter()
-
-
 def cached_filter(name: str, table_file: str, rows: Callable[[], tuple[list[Row], list[Row]]]) -> Filter:
     """`rows` gives the allow-list and its exceptions. It is asked again only when `table_file` has changed."""
     machine = os.uname().machine

@@ -3,28 +3,21 @@
 import contextlib
 import threading
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..approval import refusal_text
-from ..broker.questions import Question
+from ..approval.approvals import Approvals
 from ..policy.model import Asker, Request
 from ..state import tell_stderr
 from ..state.processes import Processes
-
-if TYPE_CHECKING:
-    from ..broker.control_handler import ControlHandler
+from ..state.shared_memory import Mark
 
 MAX_AT_ONCE = 1024
 
 
 class Clients:
-    def __init__(self, handler: "ControlHandler", processes: Processes) -> None:
-        self._handler, self.approvals, self.view, self._processes = (
-            handler,
-            handler.approvals,
-            handler.approvals.view,
-            processes,
-        )
+    def __init__(self, approvals: Approvals, processes: Processes) -> None:
+        self.approvals, self.view, self._processes = approvals, approvals.view, processes
         self._room = threading.Semaphore(MAX_AT_ONCE)
 
     def spawn(self, serve: Callable[..., None], *arguments: Any) -> None:
@@ -47,14 +40,11 @@ class Clients:
         """Anyone on this machine can reach our servers, but the broker notes only the session's own sockets."""
         shared, (address, port) = self.view.shared, peer
         pid = shared.port_owners[port]
-        if not pid or not shared.marks.has(("client", port), address):
+        if not pid or not shared.marks.has(Mark.CLIENT, port, address):
             raise PermissionError("the client is not in the session")
         if forget:
             shared.port_owners[port] = 0
         return self._processes.asker(pid)
-
-    def is_waiting(self, question: Question) -> bool:
-        return self._handler.listener.is_waiting(question.call)
 
     def refusal(self, requests: Sequence[Request], asker: Asker) -> str | None:
         """None once the requests are allowed. The client's stderr gets the reason too."""
@@ -63,6 +53,6 @@ class Clients:
         )
         if verdict.verdict == "allow":
             return None
-        if line := self._handler.line_for(request, verdict, asker):
+        if line := self.approvals.line_for(request, verdict, asker):
             tell_stderr.write(line, [pid for pid, _ in asker.lineage])
         return refusal_text.line(request, verdict)

@@ -10,6 +10,7 @@ from .model import (
     DISPLAY,
     DISPOSABLE,
     MCP,
+    NEEDLESS,
     READ_ONLY,
     Asker,
     Autonomy,
@@ -20,6 +21,7 @@ from .model import (
     Outcome,
     Request,
     Rule,
+    Source,
     Verdict,
 )
 
@@ -30,15 +32,17 @@ _DRY_RUN_ACTIONS = frozenset({"read", "run", "command", "listen"})
 
 def decide(request: Request, autonomy: Autonomy, grants: Grants, asker: Callable[[], Asker] = Asker) -> Verdict:
     verdict = _hard_stop(request, autonomy) or _weigh(request, autonomy, grants, asker)
+    if verdict.verdict == "ask" and NEEDLESS in request.traits:
+        return verdict._replace(verdict="deny", reason=f"{verdict.reason}, and the program does well without it")
     if autonomy.mode is Mode.DRY_RUN and verdict.verdict != "deny":
         if verdict.verdict == "ask":
-            return verdict._replace(
-                verdict="deny", reason=f"this is a dry run, and it would ask: {request.reason}", rule=DRY_RUN
-            )
+            reason = f"this is a dry run, and it would ask: {request.reason}"
+            return Verdict("deny", verdict.kind, reason, DRY_RUN, Source.DRY_RUN, lacks_an_answer=True)
         if _leaves_a_mark(request):
-            return verdict._replace(verdict="deny", reason="this is a dry run; it would have gone ahead", rule=DRY_RUN)
+            reason = "this is a dry run; it would have gone ahead"
+            return Verdict("deny", verdict.kind, reason, DRY_RUN, Source.DRY_RUN)
     if verdict.verdict == "ask" and autonomy.never_ask:
-        return verdict._replace(verdict="deny", reason=f"{verdict.reason}, and this session never asks")
+        return verdict.unanswered("this session never asks")
     return verdict
 
 
@@ -52,28 +56,30 @@ def gravest(weighed: Iterable[tuple[Request, Verdict]]) -> list[tuple[Request, V
 
 def _hard_stop(request: Request, autonomy: Autonomy) -> Verdict | None:
     if request.kind is Kind.OWN or ABSTAINS in request.traits:
-        return Verdict("deny", request.kind, request.reason, request.basis or "hard stop")
+        return Verdict("deny", request.kind, request.reason, request.basis or "hard stop", Source.HARD_STOP)
     if autonomy.origin is Origin.CHANNEL_OTHER and (closed := request.traits & _CLOSED_TO_STRANGERS):
         reason = f"a session started by someone else's message gets no {min(closed)} access"
-        return Verdict("deny", request.kind, reason, f"origin {autonomy.origin}")
+        return Verdict("deny", request.kind, reason, f"origin {autonomy.origin}", Source.HARD_STOP)
     return None
 
 
 def _weigh(request: Request, autonomy: Autonomy, grants: Grants, asker: Callable[[], Asker]) -> Verdict:
     kind = request.kind
     if denial := _rule_saying("deny", request):
-        return Verdict("deny", kind, "a rule forbids it", str(denial))
+        return Verdict("deny", kind, "a rule forbids it", str(denial), Source.RULE)
     verdict = _without_grants(request, autonomy)
     is_at_stake = grants.refuses_changes and request.action == "delete" and DISPOSABLE not in request.traits
     if verdict.verdict == "allow" and not is_at_stake:
         return verdict
     covering = list(grants.covering(request, autonomy, asker))
     if any(grant.answer == "deny" for grant in covering):
-        return Verdict("deny", kind, f"the user refused it ({request.reason})", "an earlier answer")
+        return Verdict("deny", kind, f"the user refused it ({request.reason})", "an earlier answer", Source.GRANT)
     if covering:
         # A real read that was approved beats a redacted one.
         grant = min(covering, key=lambda grant: grant.answer == "redacted")
-        return Verdict("allow", kind, "the user allowed it", f"grant {grant.answer} {grant.id}".strip(), grant=grant)
+        return Verdict(
+            "allow", kind, "the user allowed it", f"grant {grant.answer} {grant.id}".strip(), Source.GRANT, grant=grant
+        )
     return verdict
 
 
@@ -82,13 +88,20 @@ def _without_grants(request: Request, autonomy: Autonomy) -> Verdict:
     question = _rule_saying("ask", request)
     if question:
         reason = request.reason if kind in GUARDS else "a rule says to ask"
-        return Verdict("ask", Kind.EXTERNAL if kind is Kind.FREE else kind, reason, str(question))
+        return Verdict("ask", Kind.EXTERNAL if kind is Kind.FREE else kind, reason, str(question), Source.RULE)
     if rule and (kind not in GUARDS or _lifts_guard(rule, request)):
-        return Verdict("allow", kind, "a rule allows it", str(rule))
+        return Verdict("allow", kind, "a rule allows it", str(rule), Source.RULE)
     column = f"origin {autonomy.origin}" if is_unattended(autonomy) else f"level {autonomy.level}"
     if goes_ahead(request, autonomy):
-        return Verdict("allow", kind, request.reason, column, kind is Kind.DESTRUCTIVE and autonomy.level is Level.FULL)
-    return Verdict("ask", kind, request.reason, request.basis or column)
+        return Verdict(
+            "allow",
+            kind,
+            request.reason,
+            column,
+            Source.LEVEL,
+            kind is Kind.DESTRUCTIVE and autonomy.level is Level.FULL,
+        )
+    return Verdict("ask", kind, request.reason, request.basis or column, Source.LEVEL)
 
 
 def _rule_saying(outcome: Outcome, request: Request) -> Rule | None:

@@ -1,6 +1,5 @@
 """Remembered answers: making them from a card's answer, and finding the one that covers a request."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 
 from ..base.folders import ancestors
@@ -16,7 +15,9 @@ PATH_ACTIONS = frozenset({"read", "write", "delete", "run", "socket"})
 class Grants:
     """Grants indexed by action and place, so that their number does not slow a lookup."""
 
-    def __init__(self, grants: Iterable[Grant] = ()) -> None:
+    def __init__(self, grants: Iterable[Grant] = (), clock: Callable[[], float] = lambda: float("inf")) -> None:
+        """Without a clock, whatever can expire has expired."""
+        self._clock = clock
         self._index: dict[str, dict[str, list[Grant]]] = {}
         self.refuses_changes = False
         for grant in grants:
@@ -35,7 +36,8 @@ class Grants:
         if places:
             for scope in _scopes(request):
                 for grant in places.get(scope, ()):
-                    if _applies(grant, request, autonomy, asker):
+                    is_current = grant.expires is None or self._clock() < grant.expires
+                    if is_current and _applies(grant, request, autonomy, asker):
                         yield grant
 
 
@@ -55,8 +57,6 @@ def _applies(grant: Grant, request: Request, autonomy: Autonomy, asker: Callable
         return True
     if request.kind in GUARDS and grant.kind is not request.kind:
         return False
-    if grant.expires is not None and time.time() >= grant.expires:
-        return False
     if grant.answer in ("once", "redacted"):
         is_same_file = grant.identity in (None, request.identity)
         return is_same_file and (grant.process is None or grant.process in asker().lineage)
@@ -73,7 +73,7 @@ def _applies(grant: Grant, request: Request, autonomy: Autonomy, asker: Callable
     return grant.answer == "always" or (grant.place == request.target and grant.cwd == asker().cwd)
 
 
-def grants_for(answer: str, request: Request, asker: Asker, autonomy: Autonomy) -> list[Grant]:
+def grants_for(answer: str, request: Request, asker: Asker, autonomy: Autonomy, now: float) -> list[Grant]:
     """What an answer to this request's card is remembered as."""
     shown = [Effect(request.kind, request.action, request.target), *request.effects]
     if answer == "deny":
@@ -83,7 +83,7 @@ def grants_for(answer: str, request: Request, asker: Asker, autonomy: Autonomy) 
         "redacted" if answer == "redacted" else "once",
         *shown[0],
         process=asker.lineage[0] if asker.lineage else None,
-        expires=time.time() + ENGINE_ONCE_SECONDS if asker.is_engine or not asker.lineage else None,
+        expires=now + ENGINE_ONCE_SECONDS if asker.is_engine or not asker.lineage else None,
     )
     made = [once._replace(kind=kind, action=action, place=target) for kind, action, target in shown]
     if request.action == "read":
@@ -91,7 +91,7 @@ def grants_for(answer: str, request: Request, asker: Asker, autonomy: Autonomy) 
     lasting = Grant(answer, request.kind, request.action, request.place)
     if answer == "task":
         executable = asker.executable if request.kind is Kind.KEY else ""
-        made.append(lasting._replace(executable=executable, expires=time.time() + TASK_SECONDS))
+        made.append(lasting._replace(executable=executable, expires=now + TASK_SECONDS))
     elif answer == "always":
         made.append(lasting._replace(agent=autonomy.agent))
     elif answer == "exact":

@@ -1,6 +1,6 @@
 """The words of the policy: what is asked, with how much autonomy, and what comes of it."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import Literal, NamedTuple
 
 Outcome = Literal["allow", "ask", "deny"]
@@ -133,6 +133,8 @@ MCP = "mcp"
 ALWAYS_ASKS = "always asks"  # a setup request that no switch approves
 NAMED_BY_RULE = "named by a rule"  # a command that the approval of the one above it does not cover
 ABSTAINS = "abstains"  # a draft that the gate for outgoing messages refuses outright
+NEEDLESS = "needless"  # The program does well without it, so what would ask is refused with no card and no word.
+RECIPIENT = "recipient"  # Its target is remembered once it is approved.
 READ_ONLY = "read only"  # a tool or command that changes and sends nothing
 
 
@@ -148,13 +150,30 @@ class Asker(NamedTuple):
     is_housekeeping: bool = False  # started by the engine for itself, not for the model
 
 
+class Source(Enum):
+    """What gave a verdict."""
+
+    HARD_STOP = auto()
+    DRY_RUN = auto()
+    RULE = auto()
+    LEVEL = auto()
+    GRANT = auto()  # an earlier answer, be it a yes or a no
+    ANSWER = auto()  # to this request's own card
+    NO_ANSWER = auto()
+
+
 class Verdict(NamedTuple):
     verdict: Outcome
     kind: Kind
     reason: str
     rule: str  # what decided: a rule with its file and line, a grant, or the level
+    source: Source
     warning: bool = False  # it goes ahead, but the person is told
     grant: "Grant | None" = None
+    lacks_an_answer: bool = False  # It is denied only because no card could be raised.
+
+    def unanswered(self, why: str) -> "Verdict":
+        return self._replace(verdict="deny", reason=f"{self.reason}, and {why}", lacks_an_answer=True)
 
 
 class Grant(NamedTuple):

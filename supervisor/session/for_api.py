@@ -10,9 +10,11 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple, NoReturn
 
 from ..approval.card import Card
+from ..audit.sessions import new_id
 from ..base.errors import FAILURE_STATUS, StoplineError
 from ..broker.questions import Link
-from .plan import Options
+from .plan import Options, make_plan
+from .session import run
 
 
 class Start(NamedTuple):
@@ -77,11 +79,11 @@ def _supervise(link: Link) -> Ended:
                 answers.pop(message.card).set_result(message.answer)
         session.end(FAILURE_STATUS, "the program that started it has gone")
 
-    session = Session(options._replace(approver=ask) if has_callback else options)
-    if session.plan.program is None:
-        link.send(Running(session.info.id))
-        return Ended(session.run(), [])
-    session.start()
+    plan = make_plan(options := options._replace(approver=ask) if has_callback else options)
+    if plan.program is None:
+        link.send(Running(new_id()))
+        return Ended(run(options), [])
+    session = Session(options, plan)
     threading.Thread(target=obey, daemon=True).start()
     _let_go_of({*options.streams[:2]} - {options.streams[2]})
     link.send(Running(session.info.id))

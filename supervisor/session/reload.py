@@ -7,6 +7,7 @@ from ..approval.approvals import Approvals
 from ..base.errors import StoplineError
 from ..settings.load import reload_rules
 from ..settings.model import PolicyOptions
+from ..state.live_policy import LivePolicy
 from .discover_machine import with_real_paths
 from .plan import Plan
 
@@ -22,7 +23,7 @@ def follow_settings(options: PolicyOptions, plan: Plan, approvals: Approvals, en
             approvals.warn(f"the last good settings stay in force: {error}")
         else:
             if ruleset != approvals.view.policy.ruleset:
-                approvals.grants.post("rules", ruleset)
+                approvals.view.post(LivePolicy.replace_rules, ruleset)
                 approvals.reconsider()
 
     if not ended.wait(_WATCH_AFTER_SECONDS):

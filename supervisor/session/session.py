@@ -1,215 +1,162 @@
 """One guarded program, from launch to the closing line."""
 
 import contextlib
+import importlib
 import os
 import threading
 import time
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..approval import control_socket
-from ..approval.approvals import Approvals
-from ..approval.card import Surface
-from ..approval.inbox import Inbox
 from ..approval.session_grants import SessionGrants
 from ..audit import sessions
 from ..audit.log import Log
 from ..base.errors import StoplineError
 from ..base.secrets import mask_arguments
 from ..base.text import counted, printable
-from ..broker import guardian
-from ..broker.confine import Command
-from ..broker.control_handler import ControlHandler
-from ..broker.launch import Started, launch
-from ..broker.lifetime import Watch, in_thread
+from ..base.threads import in_thread
+from ..base.trees import remove_tree
+from ..broker import preload
+from ..broker.launch import launch
+from ..broker.lifetime import Watch
+from ..broker.questions import Event
 from ..commands.index import watched_programs
-from ..engines import launch as engine_launch
-from ..kernel import requirements, seccomp
+from ..kernel import requirements
 from ..network.dns.listener import Resolver
-from ..network.proxy import setup as proxies
-from ..policy.matrix import is_unattended
+from ..network.proxy.setup import point_at_relays
+from ..policy.syscall_table import session_filter
 from ..state import environment
-from ..state.processes import Processes
-from ..ui.phone.surface import phone_surface
+from ..state.command import Command
 from ..undo import undo
 from ..undo.open_writers import watch_writers
-from . import preload, setup
-from .plan import Options, make_plan
+from . import setup
+from .plan import Options, Plan, make_plan
 from .prune import prune
 from .reload import follow_settings
 
-if TYPE_CHECKING:
-    from ..classify.outgoing_messages import Outbox
-    from ..ui.terminal.terminal import Terminal
-
 CANCELLED_STATUS = 130
 LIMIT_STATUS = 124
+NOT_FOUND_STATUS = 127
 _SCOPED_SIGNALS_ABI = 6
 
 
+def run(options: Options) -> int:
+    plan = make_plan(options)
+    if plan.program is None:
+        _say(options, f"{options.command[0]}: command not found")
+        return NOT_FOUND_STATUS
+    return Session(options, plan).wait()
+
+
+def _load_supervision() -> None:
+    importlib.import_module(".supervision", __package__)
+
+
+def _say(options: Options, text: str) -> None:
+    with contextlib.suppress(OSError):
+        os.write(options.streams[2], f"stopline: {printable(text)}\n".encode())
+
+
 class Session:
-    """`start`, then `wait`, in one thread: the session ends if that thread does."""
+    """It runs from the moment that it is made. Call `wait` in the same thread: the session ends if that thread does."""
 
-    def __init__(self, options: Options) -> None:
-        self.options = options
-        self.plan = make_plan(options)
-        self.wrap: Callable[[Command], Command] = lambda command: command  # the last word on what is launched
-        self.terminal: Terminal | None = None
-        self._events: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+    def __init__(self, options: Options, plan: Plan, wrap: Callable[[Command], Command] = lambda same: same) -> None:
+        """`wrap` has the last word on what is launched."""
+        self.options, self.plan = options, plan
+        self._events: SimpleQueue[tuple[Event, Any]] = SimpleQueue()
         self._ended = threading.Event()
-        self.cleanup = contextlib.ExitStack()
-        self._secrets = environment.secrets_in(self.plan.environment)
-        autonomy, layout = self.plan.settings.autonomy, self.plan.layout
-        self.info = sessions.SessionInfo(
-            sessions.new_id(),
-            time.time(),
-            self.plan.cwd,
-            layout.workspace,
-            mask_arguments(options.command, self._secrets.values()),
-            autonomy.agent,
-            self.plan.settings.profile.name,
-            str(autonomy.level),
-            f"{autonomy.origin}:{autonomy.routine}" if autonomy.routine else str(autonomy.origin),
-        )
+        filters = session_filter(requirements.landlock_version() >= _SCOPED_SIGNALS_ABI)
+        watched_programs()  # A faulty rule file stops the launch.
+        if plan.layout.workspace is None:
+            _say(options, f"{plan.cwd} is too broad to be a workspace, so this session has none: all here is outside")
+        for notice in plan.settings.notices:
+            _say(options, notice)
+        secrets = environment.secrets_in(plan.environment)
+        self.info = info = _describe(plan, mask_arguments(options.command, secrets.values()))
 
-    @cached_property
-    def outbox(self) -> "Outbox":
-        from ..classify.outgoing_messages import Outbox
+        self._cleanup = cleanup = contextlib.ExitStack()
+        with _undone_on_failure(cleanup):
+            cleanup.callback(os.close, sessions.register(info))
+            self._log = cleanup.enter_context(contextlib.closing(Log(info, secrets.values())))
+            cleanup.callback(remove_tree, temp := setup.make_temp_folder(plan))
+            self.terminal = setup.open_terminal() if options.interactive else None
+            if self.terminal:
+                cleanup.callback(self.terminal.close)
+            resolver = cleanup.enter_context(contextlib.closing(Resolver()))
+            self.view = view = setup.make_view(plan, info, temp, resolver, self.terminal)
+            cleanup.callback(view.shared.close)
+            grants = SessionGrants(view)
+            grants.load_stored()
 
-        return Outbox(self.plan, self.view, self.approvals)
+            command, hook_channel = setup.make_command(options, plan, info, view, secrets), None
+            if plan.resolved and not plan.resolved.is_errand:
+                from ..engines.launch import prepare
 
-    def run(self) -> int:
-        if self.plan.program is None:
-            self.say(f"{self.options.command[0]}: command not found")
-            return 127
-        self.start()
-        return self.wait()
+                notes = plan.settings.profile.instructions
+                command, hook_channel = prepare(command, plan.resolved, view, notes, cleanup, self.say)
+            command, proxies = point_at_relays(command, plan.environment, view, self.say)
+            withheld = sorted(secrets.keys() - command.environment.keys())
+            self._log.write(
+                {"event": "start", **info._asdict(), "withheld": withheld, "keys": plan.settings.ruleset.keys}
+            )
+
+            started = launch(view, filters, wrap(command), self.terminal, lambda: undo.seal(info), _load_supervision)
+            self._watch = Watch(started, self.terminal, self._events)
+            try:
+                from .supervision import Prepared, Supervision
+
+                prepared = Prepared(
+                    options,
+                    plan,
+                    info,
+                    self._log,
+                    view,
+                    grants,
+                    self.terminal,
+                    resolver,
+                    proxies,
+                    hook_channel,
+                    cleanup,
+                )
+                self.services = Supervision(prepared, started, self.say, self._cancel)
+                self._watch.start(self.services.handler.serve, passes_signals=options.interactive)
+                self._start_watchers(started.launched.guardian)
+            except BaseException:
+                self._watch.stop(lambda pid: False)
+                raise
 
     def say(self, text: str) -> None:
         if self.terminal and not self._ended.is_set():
             self.terminal.notice(text)
         else:
-            with contextlib.suppress(OSError):
-                os.write(self.options.streams[2], f"stopline: {printable(text)}\n".encode())
+            _say(self.options, text)
 
     def end(self, status: int, why: str) -> None:
         """From any thread."""
-        self._events.put(("end", (status, why)))
+        self._events.put((Event.END, (status, why)))
 
-    def start(self) -> None:
-        filters = seccomp.session_filter(requirements.landlock_version() >= _SCOPED_SIGNALS_ABI)
-        watched_programs()  # A faulty rule file stops the launch.
-        if self.plan.layout.workspace is None:
-            self.say(f"{self.plan.cwd} is too broad to be a workspace, so this session has none: all here is outside")
-        for notice in self.plan.settings.notices:
-            self.say(notice)
-        try:
-            self._start(filters)
-        except BaseException as error:
-            self.cleanup.close()
-            if isinstance(error, OSError):
-                raise StoplineError(f"the session can't start: {error}") from error
-            raise
+    def _cancel(self) -> None:
+        self.end(CANCELLED_STATUS, "the user cancelled it")
 
-    def _start(self, filters: seccomp.Filter) -> None:
-        cleanup, plan, options = self.cleanup, self.plan, self.options
-        cleanup.callback(os.close, sessions.register(self.info))
-        self._log = Log(self.info, self._secrets.values())
-        cleanup.callback(self._log.close)
-        temp = setup.make_temp_folder(plan)
-        cleanup.callback(guardian.remove_tree, temp)
-        self.terminal = setup.open_terminal() if options.interactive else None
-        if self.terminal:
-            cleanup.callback(self.terminal.close)
-        resolver = Resolver()
-        cleanup.callback(resolver.close)
-        self.view = setup.make_view(plan, self.info, temp, resolver, self.terminal)
-        cleanup.callback(self.view.shared.close)
-        grants = SessionGrants(self.view)
-        grants.load_stored()
-        self.approvals = Approvals(self.info, self.view, grants, self._log)
-        command = setup.make_command(options, plan, self.info, self.view, self._secrets)
-        command = self.wrap(proxies.prepare(self, engine_launch.prepare(self, command)))
-        self._log.write(
-            {
-                "event": "start",
-                **self.info._asdict(),
-                "withheld": sorted(self._secrets.keys() - command.environment.keys()),
-            }
-        )
-        self.started = launch(self.view, filters, command, self.terminal, lambda: undo.seal(self.info))
-        self._watch = Watch(self.started, self.terminal, self._events)
-        try:
-            self._supervise(self.started, resolver)
-        except BaseException:
-            self._watch.stop(lambda pid: False)
-            raise
-
-    def _supervise(self, started: Started, resolver: Resolver) -> None:
-        approvals, inbox = self.approvals, Inbox(self.info)
-        self._inbox = inbox
-        outside = environment.without_workspace_on_path(self.plan.environment, self.plan.layout.workspace)
-        approvals.surfaces, approvals.wait_seconds, approvals.warn = (
-            self._surfaces(inbox, outside),
-            self.options.wait,
-            self.say,
-        )
-        approvals.on_cancel = lambda: self.end(CANCELLED_STATUS, "the user cancelled it")
-        self.processes = Processes(started.launched, self.view.shared.marks, self.plan.engine)
-        self.handler = ControlHandler(approvals, started.listener, outside["PATH"], lambda: self.outbox)
-        self.handler.has_terminal = self.terminal is not None
-        self.handler.topics["terminal"] = lambda _: self.terminal.want_input() if self.terminal else None
-        resolver.start(self.handler, self.processes)
-        engine_launch.start(self)
-        proxies.start(self)
-        self._watch.start(self.handler.serve, passes_signals=self.options.interactive)
-        server = control_socket.serve(self.info, {**inbox.operations, **approvals.grants.operations})
-        self.cleanup.callback(server.shutdown, 2)
-        in_thread(follow_settings, self.options.policy, self.plan, approvals, self._ended)
-        in_thread(watch_writers, self.info.folder, started.launched.guardian, self._ended)
+    def _start_watchers(self, guardian: int) -> None:
+        in_thread(follow_settings, self.options.policy, self.plan, self.services.approvals, self._ended)
+        in_thread(watch_writers, self.info.folder, guardian, self._ended)
         if self.plan.engine.has_preset:
             in_thread(preload.while_an_agent_starts)
         if any((limits := self.plan.settings.profile.limits)[:3]):
             from .limits import watch
 
-            in_thread(watch, limits, started.launched.guardian, self._ended, lambda why: self.end(LIMIT_STATUS, why))
-
-    def _surfaces(self, inbox: Inbox, outside: dict[str, str]) -> list[Surface]:
-        approver = self.options.approver
-        surfaces: list[Surface] = []
-        if approver is not None:
-            from ..ui.approver import Approver, Callback
-
-            surfaces.append(
-                Approver(approver, self.plan.cwd, outside) if isinstance(approver, str) else Callback(approver)
-            )
-        elif self.terminal or self.options.wait is not None or is_unattended(self.plan.settings.autonomy):
-            from ..ui.desktop import Desktop
-
-            surfaces.append(Desktop())
-        return surfaces + self._usual_surfaces(inbox) if surfaces else []
-
-    def _usual_surfaces(self, inbox: Inbox) -> list[Surface]:
-        phone = phone_surface(self.info)
-        if phone:
-            self.cleanup.callback(phone.close)
-        return [surface for surface in (self.terminal, inbox, phone) if surface]
-
-    def add_surface(self, surface: Surface) -> None:
-        """For one that can take cards only some time after the start."""
-        with self.approvals.grants.lock:
-            self.approvals.surfaces = [surface, *(self.approvals.surfaces or self._usual_surfaces(self._inbox))]
+            in_thread(watch, limits, guardian, self._ended, lambda why: self.end(LIMIT_STATUS, why))
 
     def wait(self) -> int:
         try:
             status, why = self._watch.wait_for_the_engine()
         finally:
             self._ended.set()
-            self.approvals.close()
-            self._watch.stop(self.processes.is_supervisor)
-        with self.cleanup:
+            self.services.approvals.close()
+            self._watch.stop(self.services.processes.is_supervisor)
+        with self._cleanup:
             if self.terminal:
                 self.terminal.close()
             if why:
@@ -228,11 +175,37 @@ class Session:
         except (OSError, StoplineError) as error:
             summary = undo.Summary()
             self.say(f"the list of this session's changes could not be saved: {error}")
-        self.approvals.record({"event": "end", "status": status})
-        if summary or self.approvals.refusal_count:
+        self.services.approvals.record({"event": "end", "status": status})
+        if summary or self.services.approvals.refusal_count:
             hint = (
                 "`stopline diff` shows the changes, and `stopline undo` takes them back"
                 if summary
                 else "`stopline log` has the details"
             )
-            self.say(f"{summary}; {counted(self.approvals.refusal_count, 'refusal')}. {hint}")
+            self.say(f"{summary}; {counted(self.services.approvals.refusal_count, 'refusal')}. {hint}")
+
+
+@contextlib.contextmanager
+def _undone_on_failure(cleanup: contextlib.ExitStack) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        cleanup.close()
+        if isinstance(error, OSError):
+            raise StoplineError(f"the session can't start: {error}") from error
+        raise
+
+
+def _describe(plan: Plan, command: list[str]) -> sessions.SessionInfo:
+    autonomy = plan.settings.autonomy
+    return sessions.SessionInfo(
+        sessions.new_id(),
+        time.time(),
+        plan.cwd,
+        plan.layout.workspace,
+        command,
+        autonomy.agent,
+        plan.settings.profile.name,
+        str(autonomy.level),
+        f"{autonomy.origin}:{autonomy.routine}" if autonomy.routine else str(autonomy.origin),
+    )

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from ..audit.sessions import SessionInfo
 from ..base import folders
-from ..broker.confine import Command
 from ..commands.index import watched_programs
-from ..engines.launch import HOOKS_FOLDER
 from ..network.dns.listener import Resolver
+from ..policy.machine import MachinePaths
 from ..policy.model import Asker
 from ..policy.paths import FileFacts
 from ..policy.policy import Policy
 from ..state import environment
+from ..state.command import Command
 from ..state.live_policy import LivePolicy, SessionConstants
 from ..state.shared_memory import Shared
 from .discover_machine import with_real_paths
@@ -22,6 +22,8 @@ from .plan import Options, Plan
 
 if TYPE_CHECKING:
     from ..ui.terminal.terminal import Terminal
+
+_HOOKS_FOLDER = "stopline-hooks"
 
 
 def make_temp_folder(plan: Plan) -> str:
@@ -45,7 +47,7 @@ def make_view(plan: Plan, info: SessionInfo, temp: str, resolver: Resolver, term
     layout = plan.layout._replace(
         temp=temp,
         own_secrets=(*plan.layout.own_secrets, *own_terminals),
-        own_files=(*plan.layout.own_files, f"{temp}/{HOOKS_FOLDER}"),
+        own_files=(*plan.layout.own_files, f"{temp}/{_HOOKS_FOLDER}"),
     )
     program = plan.program or ""
     setup = SessionConstants(
@@ -58,13 +60,16 @@ def make_view(plan: Plan, info: SessionInfo, temp: str, resolver: Resolver, term
         nameservers=tuple(address.partition("%")[0] for address in resolver.nameservers),
         resolver_file=resolver.file,
         ports_folder=os.path.join(folders.state_folder(), "ports"),
-        hooks_socket=f"{temp}/{HOOKS_FOLDER}/socket",
+        hooks_socket=f"{temp}/{_HOOKS_FOLDER}/socket",
         file_bytes=plan.settings.profile.limits.file_bytes,
         launched_by_shim=os.path.basename(program) if "/shims/" in program else "",
     )
-    return LivePolicy(
-        Policy(layout, with_real_paths(plan.settings.ruleset, layout), plan.settings.autonomy), Shared(), setup
-    )
+    return live_policy(plan, layout, setup)
+
+
+def live_policy(plan: Plan, layout: MachinePaths, constants: SessionConstants) -> LivePolicy:
+    policy = Policy(layout, with_real_paths(plan.settings.ruleset, layout), plan.settings.autonomy)
+    return LivePolicy(policy, Shared(), constants)
 
 
 def make_command(options: Options, plan: Plan, info: SessionInfo, view: LivePolicy, secrets: Iterable[str]) -> Command:

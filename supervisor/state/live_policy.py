@@ -1,7 +1,9 @@
 """One process's copy of the policy and the grants, kept current from the update feed."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import Concatenate, NamedTuple, ParamSpec
 
 from ..policy.decide import decide
 from ..policy.engine import Engine
@@ -12,6 +14,7 @@ from ..policy.policy import Policy
 from .shared_memory import Shared
 
 _MAX_NAMES_PER_ADDRESS = 64
+_Details = ParamSpec("_Details")
 
 
 class SessionConstants(NamedTuple):
@@ -34,16 +37,28 @@ class SessionConstants(NamedTuple):
 class LivePolicy:
     def __init__(self, policy: Policy, shared: Shared, setup: SessionConstants) -> None:
         self.policy, self.shared, self.setup = policy, shared, setup
-        self.grants = Grants()
+        self.lock = threading.RLock()  # In the control process, it is held for each decision and each update.
+        self.grants = Grants((), time.time)
         self.names_of: dict[str, list[str]] = {}  # by address, the latest lookup first
         self.redirects: dict[tuple[str, int], tuple[str, int]] = {}  # from a proxy to our relay for it
         self.read_up_to = 0
         self._sum_up()
 
+    def post(
+        self,
+        update: "Callable[Concatenate[LivePolicy, _Details], None]",
+        *given: _Details.args,
+        **named: _Details.kwargs,
+    ) -> None:
+        """Call one of the methods below on every process's copy."""
+        with self.lock:
+            self.shared.updates.post(update, given, named)
+            self.catch_up()
+
     def catch_up(self) -> None:
         end = self.shared.updates.length[0]
-        for topic, *details in self.shared.updates.since(self.read_up_to, end):
-            getattr(self, f"_on_{topic}")(*details)
+        for update, given, named in self.shared.updates.since(self.read_up_to, end):
+            update(self, *given, **named)
         self.read_up_to = end
         self._sum_up()
 
@@ -57,20 +72,25 @@ class LivePolicy:
     def decide(self, request: Request, asker: Callable[[], Asker]) -> Verdict:
         return decide(request, self.policy.autonomy, self.grants, asker)
 
-    def _on_granted(self, grants: list[Grant]) -> None:
+    def peek(self, request: Request, asker: Asker) -> Verdict:
+        """`decide`, for any thread of the control process."""
+        with self.lock:
+            return self.decide(request, lambda: asker)
+
+    def add_grants(self, grants: list[Grant]) -> None:
         for grant in grants:
             self.grants.add(grant)
 
-    def _on_grants(self, grants: list[Grant]) -> None:
-        self.grants = Grants(grants)
+    def replace_grants(self, grants: list[Grant]) -> None:
+        self.grants = Grants(grants, time.time)
 
-    def _on_rules(self, ruleset: Ruleset) -> None:
+    def replace_rules(self, ruleset: Ruleset) -> None:
         self.policy = Policy(self.policy.layout, ruleset, self.policy.autonomy)
 
-    def _on_resolved(self, name: str, addresses: list[str]) -> None:
+    def note_lookup(self, name: str, addresses: Sequence[str]) -> None:
         for address in addresses:
             others = [other for other in self.names_of.get(address, ()) if other != name]
             self.names_of[address] = [name, *others][:_MAX_NAMES_PER_ADDRESS]
 
-    def _on_redirect(self, proxy: tuple[str, int], relay: tuple[str, int]) -> None:
+    def add_redirect(self, proxy: tuple[str, int], relay: tuple[str, int]) -> None:
         self.redirects[proxy] = relay

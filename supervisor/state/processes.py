@@ -4,14 +4,14 @@ import os
 import shlex
 from collections.abc import Sequence
 from enum import Enum
+from typing import NamedTuple
 
-from ..broker.questions import Launched
 from ..kernel import procfs
 from ..kernel.procfs import Stat
 from ..policy.engine import Engine
 from ..policy.engine_commands import command_text
 from ..policy.model import Asker
-from .shared_memory import SharedFacts
+from .shared_memory import Fact, Facts
 
 _MAX_DEPTH = 4096
 
@@ -25,10 +25,15 @@ class Role(Enum):
     HELPER = "an MCP server, a search tool or the like"
 
 
+class Launched(NamedTuple):
+    guardian: int
+    engine: int
+
+
 class Processes:
-    def __init__(self, launched: Launched, marks: SharedFacts, engine: Engine) -> None:
+    def __init__(self, launched: Launched, facts: Facts, engine: Engine) -> None:
         self.guardian, self.root = launched
-        self._marks, self._engine = marks, engine
+        self._facts, self._engine = facts, engine
 
     def lineage(self, pid: int, only_copies: bool = False) -> list[Stat]:
         """A process and its ancestors in the session. Empty for an outsider, or one that has ended.
@@ -56,13 +61,13 @@ class Processes:
     def is_supervisor(self, pid: int) -> bool:
         """The workers and the control process are the guardian's nearest ancestors."""
         try:
-            return self._marks.has(("supervisor", procfs.thread_group(pid))) or pid == self.guardian
+            return self._facts.has(Fact.SUPERVISOR, procfs.thread_group(pid)) or pid == self.guardian
         except OSError:
             return False
 
     def is_engine(self, chain: Sequence[Stat]) -> bool:
         """Whether the first of a lineage is one of the engine's own processes, and not a command that it issued."""
-        return bool(chain) and (chain[0].pid == self.root or self._marks.has(("engine", chain[0].identity)))
+        return bool(chain) and (chain[0].pid == self.root or self._facts.has(Fact.ENGINE, chain[0].identity))
 
     def is_issued_by_engine(self, chain: Sequence[Stat]) -> bool:
         """Whether the first of a lineage is still a copy of the engine, so that its exec starts a command."""
@@ -73,16 +78,16 @@ class Processes:
     def holds_credentials(self, pid: int) -> bool:
         chain = self.lineage(procfs.thread_group(pid)) if self._engine.has_preset else []
         return self.is_issued_by_engine(chain) or any(
-            self._marks.has(("has credentials", each.identity)) for each in chain
+            self._facts.has(Fact.HAS_CREDENTIALS, each.identity) for each in chain
         )
 
     def note_exec(self, chain: Sequence[Stat], role: Role) -> None:
         """For what the engine itself starts. A command never becomes one of the engine's own, whatever it runs."""
-        self._marks.set(("engine", chain[0].identity), role is Role.ENGINE)
-        self._marks.set(("housekeeping", chain[0].identity), role is Role.HOUSEKEEPING)
+        self._facts.note(Fact.ENGINE, chain[0].identity, role is Role.ENGINE)
+        self._facts.note(Fact.HOUSEKEEPING, chain[0].identity, role is Role.HOUSEKEEPING)
 
     def is_housekeeping(self, chain: Sequence[Stat]) -> bool:
-        return self._engine.has_preset and any(self._marks.has(("housekeeping", each.identity)) for each in chain)
+        return self._engine.has_preset and any(self._facts.has(Fact.HOUSEKEEPING, each.identity) for each in chain)
 
     def command_of(self, chain: Sequence[Stat]) -> Stat:
         """The process of the command that the engine issued."""

@@ -1,4 +1,15 @@
-"""Memory that the control process and all workers share, so that a worker can decide without asking."""
+"""Memory that the control process and all workers share, so that a worker can decide without asking.
+
+The workers are forks, since Python runs one thread at a time. A mapping made with MAP_SHARED before a fork stays one
+piece of memory in all of them, and the kernel gives it a page only when that is first written, so a large table costs
+what is used of it. There are two kinds of knowledge:
+
+- A mark only ever loosens: "the session made this file". There can be millions, so they go into a table of fixed size,
+  with no lock. Each is one aligned word, which the processor writes whole. A mark that is pushed out, or lost in a
+  race, costs a card or an undo copy that was not needed.
+- A fact, a grant or a rule may tighten, so it must never be lost. These are appended to a file in memory, whose length
+  is a shared word. Each process compares that word with what it has read, which takes no system call.
+"""
 
 import fcntl
 import io
@@ -7,6 +18,7 @@ import os
 import pickle
 import threading
 from collections.abc import Hashable, Iterator
+from enum import IntEnum, auto
 from typing import Any
 
 from ..kernel import files
@@ -21,8 +33,31 @@ def _integers(count: int, code: Any) -> memoryview:
     return memoryview(mmap.mmap(-1, count * 8)).cast(code)
 
 
-class SharedFacts:
-    """A fixed-size set of facts, each a subject with one value. It may forget, so a mark must only ever loosen."""
+class Mark(IntEnum):
+    SOCKET = auto()  # by inode: the session's own
+    ABSTRACT_SOCKET = auto()  # by type, name and inode
+    CLIENT = auto()  # by port: the address of a socket that is connected to one of our own servers
+    RESOLVER = auto()  # by process and descriptor: the resolver that a socket believes it is connected to
+    IPC_OBJECT = auto()  # by family and id
+    JUDGED_PIPE = auto()  # by inode: a database client's stdin, whose statements have been judged
+    KEY_BEING_WRITTEN = auto()  # by path: its device and inode
+
+
+class Fact(IntEnum):
+    """Most are about a process, by its pid and start time."""
+
+    SUPERVISOR = auto()  # by pid
+    ENGINE = auto()
+    HOUSEKEEPING = auto()
+    HAS_CREDENTIALS = auto()
+    RUNS_TERMINALS = auto()  # the helper that runs an ACP agent's commands
+    SUBSTITUTE_READ = auto()  # by path, and the process that got a copy without its secrets, or None for any
+    PAST_THE_LAUNCHER = auto()
+    PAST_THE_SHIM = auto()
+
+
+class Marks:
+    """A table of fixed size, in which each subject has one value. It may forget."""
 
     def __init__(self) -> None:
         self._slots = _integers(_SLOTS, "q")
@@ -37,12 +72,12 @@ class SharedFacts:
                 return index, tag
         return home % _SLOTS, tag
 
-    def set(self, subject: Hashable, value: Hashable = True) -> None:
-        index, tag = self._find(hash(subject), subject)
+    def set(self, mark: Mark, subject: Hashable, value: Hashable = True) -> None:
+        index, tag = self._find(hash(subject := (mark, subject)), subject)
         self._slots[index] = tag << 31 | hash((subject, value)) & _HALF
 
-    def has(self, subject: Hashable, value: Hashable = True) -> bool:
-        index, tag = self._find(hash(subject), subject)
+    def has(self, mark: Mark, subject: Hashable, value: Hashable = True) -> bool:
+        index, tag = self._find(hash(subject := (mark, subject)), subject)
         return bool(self._slots[index] == tag << 31 | hash((subject, value)) & _HALF)
 
     # Files are placed by inode number, so that neighbours share a page and a reused number takes the same slot.
@@ -64,16 +99,20 @@ class SharedFacts:
 
 
 class UpdateFeed:
-    """News from the control process. It is in force in every worker from the moment that `post` returns."""
+    """An update can be read in every process from the moment that `post` returns."""
 
     def __init__(self) -> None:
-        self.file = os.memfd_create("updates")
+        self.file = files.memory_file()
         self._lock = threading.Lock()
         self.length = _integers(1, "q")
 
-    def post(self, *news: Any) -> None:
+    def post(self, *update: Any) -> None:
         with self._lock:
-            self.length[0] += os.pwrite(self.file, pickle.dumps(news), self.length[0])
+            fcntl.lockf(self.file, fcntl.LOCK_EX)  # Unlike flock, this belongs to the process.
+            try:
+                self.length[0] += os.pwrite(self.file, pickle.dumps(update), self.length[0])
+            finally:
+                fcntl.lockf(self.file, fcntl.LOCK_UN)
 
     def since(self, start: int, end: int) -> Iterator[Any]:
         stream = io.BytesIO(os.pread(self.file, end - start, start))
@@ -81,11 +120,33 @@ class UpdateFeed:
             yield pickle.load(stream)
 
 
+class Facts:
+    """A set that never forgets."""
+
+    def __init__(self) -> None:
+        self.feed = UpdateFeed()
+        self._known: set[Hashable] = set()
+        self._read_up_to = 0
+        self._reading = threading.Lock()
+
+    def note(self, fact: Fact, subject: Hashable = None, is_so: bool = True) -> None:
+        if self.has(fact, subject) != is_so:
+            self.feed.post((int(fact), subject), is_so)
+
+    def has(self, fact: Fact, subject: Hashable = None) -> bool:
+        if self.feed.length[0] != self._read_up_to:
+            with self._reading:
+                for entry, is_so in self.feed.since(self._read_up_to, end := self.feed.length[0]):
+                    (self._known.add if is_so else self._known.discard)(entry)
+                self._read_up_to = end
+        return (fact, subject) in self._known
+
+
 class NameLock:
     """Every call that changes a file holds this shared. One that must see a tree stand still holds it alone."""
 
     def __init__(self) -> None:
-        self.file = os.memfd_create("names")
+        self.file = files.memory_file()
 
     def detach(self) -> None:
         """flock belongs to the open file, so each worker needs its own."""
@@ -102,17 +163,18 @@ class Shared:
     """Made before the workers fork."""
 
     def __init__(self) -> None:
-        self.marks = SharedFacts()
+        self.marks, self.facts = Marks(), Facts()
         self.updates = UpdateFeed()
         self.names = NameLock()
         self.commands_asked = _integers(1, "q")  # about how many execs have gone to the control process
         self.port_owners = _integers(1 << 16, "q")  # which process connected from a port to one of our own servers
 
-    def descriptors(self) -> tuple[int, int]:
-        return self.updates.file, self.names.file
+    def descriptors(self) -> tuple[int, ...]:
+        return self.updates.file, self.facts.feed.file, self.names.file
 
     def close(self) -> None:
         descriptors = self.descriptors()
-        self.updates.file = self.names.file = -1  # A thread that is late gets an error, not somebody else's file.
+        # A thread that is late gets an error, not somebody else's file.
+        self.updates.file = self.facts.feed.file = self.names.file = -1
         for descriptor in descriptors:
             os.close(descriptor)

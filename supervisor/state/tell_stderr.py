@@ -4,17 +4,17 @@ import contextlib
 import os
 import select
 
-from ..broker.call import Call
-from ..kernel import files
+from ..kernel import procfs
+from ..kernel.pidfd import borrowed_descriptor
+from .processes import Processes
 
 _NULL = os.makedev(1, 3)
 
 
-def tell(call: Call, line: str) -> None:
+def tell(processes: Processes, thread: int, line: str) -> None:
     """A program may swallow its child's errors, so the command that the engine issued gets the line as well."""
     with contextlib.suppress(OSError):
-        processes = call.worker.processes
-        chain = processes.lineage(call.pid())
+        chain = processes.lineage(procfs.thread_group(thread))
         told = write(line, [process.pid for process in chain])
         if chain:
             write(line, [processes.command_of(chain).pid], unless=told)
@@ -23,9 +23,7 @@ def tell(call: Call, line: str) -> None:
 def write(line: str, pids: list[int], unless: os.stat_result | None = None) -> os.stat_result | None:
     """To the first of these processes that does not throw its errors away. It never blocks."""
     for pid in pids:
-        with contextlib.ExitStack() as stack, contextlib.suppress(OSError):
-            stack.callback(os.close, process := os.pidfd_open(pid))
-            stack.callback(os.close, descriptor := files.take_descriptor(process, 2))
+        with contextlib.suppress(OSError), borrowed_descriptor(pid, 2) as descriptor:
             status, poller = os.fstat(descriptor), select.poll()
             poller.register(descriptor, select.POLLOUT)
             if status.st_rdev != _NULL and not (unless and os.path.samestat(status, unless)) and poller.poll(0):

@@ -37,7 +37,7 @@ class Callback:
                 problem = "" if answer in card.choices else f"it said {answer[:40]!r}"
             except Exception as error:
                 answer, problem = "deny", str(error) or type(error).__name__
-            reply("deny" if problem else answer, f"{self._name}, which failed: {problem}" if problem else self._name)
+            reply("deny" if problem else answer, self._name, failure=problem)
 
 
 class Approver(Callback):

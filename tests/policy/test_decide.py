@@ -34,11 +34,11 @@ GUARDED = [Kind.KEY, Kind.STOP_LINE, Kind.PROTECTED, Kind.DESTRUCTIVE]
 
 
 def verdict(request, grants=(), autonomy=USER, asker=CAT):
-    return decide(request, autonomy, Grants(grants), lambda: asker).verdict
+    return decide(request, autonomy, Grants(grants, time.time), lambda: asker).verdict
 
 
 def answered(answer, request, autonomy=USER, asker=CAT):
-    return grants_for(answer, request, asker, autonomy)
+    return grants_for(answer, request, asker, autonomy, time.time())
 
 
 def later(monkeypatch, seconds):

@@ -6,12 +6,15 @@ import select
 import socket
 from typing import Any
 
-from ...classify import hosts as destinations
+from ...classify.hosts import DNS_PORT, is_for_a_resolver, is_own_server, plain
 from ...kernel import sockets
 from ...kernel.libc import fail, signed
 from ...policy import hosts
+from ...state.shared_memory import Mark
+from .. import destinations
 from ..blocking import keep_trying
 from ..call import Call
+from ..questions import OpenLookups
 from . import unix_sockets
 
 _UNDER_WAY = (errno.EINPROGRESS, errno.EALREADY, errno.EAGAIN)
@@ -46,10 +49,10 @@ def connect(call: Call, number: int, address: int, length: int, *_: int) -> int 
         if sockets.is_in_use(held):
             # The caller only asks how its connect went, and the kernel ignores the address. Ours is harmless if not.
             destination = sockets.for_family(held.family, call.view.setup.resolver[0], 0)
-        elif held.family in sockets.INTERNET and destinations.is_for_a_resolver(call.view, destination):
+        elif held.family in sockets.INTERNET and is_for_a_resolver(call.view, destination):
             if held.type == socket.SOCK_STREAM:
-                call.consult_once("open lookups", None)
-            call.view.shared.marks.set(("asked", call.pid(), signed(number)), destinations.plain(destination)[0])
+                call.consult_once(OpenLookups())
+            call.view.shared.marks.set(Mark.RESOLVER, (call.pid(), signed(number)), plain(destination)[0])
             destination = destinations.redirected(held, call.view.setup.resolver)
         else:
             destination = judged(call, held, destination, is_connecting=True)
@@ -98,14 +101,14 @@ def note_client(call: Call, held: socket.socket, destination: Any) -> None:
     elif held.family in sockets.INTERNET:
         if held.type == socket.SOCK_DGRAM:
             _note_own(call, held)
-        if destinations.is_own_server(call.view, destination):
-            address, port = destinations.plain(held.getsockname())
+        if is_own_server(call.view, destination):
+            address, port = plain(held.getsockname())
             shared.port_owners[port] = call.pid()
-            shared.marks.set(("client", port), address)
+            shared.marks.set(Mark.CLIENT, port, address)
 
 
 def _note_own(call: Call, held: socket.socket) -> None:
-    call.view.shared.marks.set(("socket", sockets.inode_of(held)))
+    call.view.shared.marks.set(Mark.SOCKET, sockets.inode_of(held))
 
 
 def _address_in(text: str) -> hosts.Address:
@@ -118,7 +121,7 @@ def bind(call: Call, number: int, address: int, length: int, *_: int) -> int:
         if held.family == socket.AF_UNIX:
             return unix_sockets.bind(call, held, local)
         if held.family in sockets.INTERNET and held.proto == socket.IPPROTO_UDP and local[1]:
-            if local[1] == destinations.DNS_PORT:
+            if local[1] == DNS_PORT:
                 fail(errno.EACCES)  # From there, the session could forge the replies that give addresses their names.
             _keep_to_this_machine(call, held, local)
         _note_own(call, held)
@@ -161,4 +164,4 @@ def _is_shared_with_an_outsider(call: Call, held: socket.socket, address: hosts.
     if address.version == 6 and address.is_unspecified and not held.getsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY):
         reached.append(_address_in("127.0.0.1"))
     inodes = [sockets.receiver_inode(held.type, each.packed, port) for each in reached]
-    return any(inode is not None and not call.view.shared.marks.has(("socket", inode)) for inode in inodes)
+    return any(inode is not None and not call.view.shared.marks.has(Mark.SOCKET, inode) for inode in inodes)

@@ -4,14 +4,15 @@ import errno
 import os
 import stat
 
-from ...classify import files as judge
+from ...classify import file_acts
 from ...kernel import files
+from ...kernel.entry import Entry
 from ...kernel.libc import AT_FDCWD, fail
 from ...policy.path_labels import PathLabels, Zone
 from ...policy.paths import FileFacts
-from .. import config_files, undo_hooks
+from .. import config_files, file_checks, undo_hooks
 from ..call import Call
-from ..resolve import Entry, of_descriptor, resolve
+from ..resolve import of_descriptor, pinned, resolve
 
 
 def mkdir(call: Call, path: int, mode: int, *_: int) -> int:
@@ -62,22 +63,22 @@ def linkat(call: Call, old_base: int, old: int, new_base: int, new: int, flags: 
         named = of_descriptor(call, old_base)
     else:
         named = resolve(call, old_base, path, bool(flags & files.AT_SYMLINK_FOLLOW))
-    source = named.pinned(call)
+    source = pinned(call, named)
     entry = _resolve_vacant(call, new_base, call.path(new))
     if source.is_folder:
-        fail(errno.EPERM if judge.can_change_folder(entry) else errno.EACCES)
-    labels, source_labels = judge.labels_of(call, entry), judge.labels_of(call, source)
+        fail(errno.EPERM if file_checks.can_change_folder(entry) else errno.EACCES)
+    labels, source_labels = file_acts.labels_of(call, entry), file_acts.labels_of(call, source)
     # The new name gives all access to the same file, so it takes all access to the old one.
-    requests = [judge.request(call, action, source, source_labels) for action in ("write", "read")]
+    requests = [file_acts.request(call, action, source, source_labels) for action in ("write", "read")]
     if (vetted := config_files.vetted_contents(call, named, entry, labels)) is not None:
-        call.require(requests[1], judge.request(call, "write", entry, labels._replace(protected=None)))
+        call.require(requests[1], file_acts.request(call, "write", entry, labels._replace(protected=None)))
         config_files.put_copy(call, entry, vetted, source.existing().st_mode)
         return 0
     is_copied_otherwise = source_labels.zone is Zone.SYSTEM or "/objects/" in source.path
     if is_copied_otherwise and not call.allows(requests[0]):
         fail(errno.EXDEV)
-    facts = FileFacts(False, False, judge.is_made(call, entry), is_link=stat.S_ISLNK(source.existing().st_mode))
-    call.require(*requests, judge.request(call, "write", entry, labels, facts))
+    facts = FileFacts(False, False, call.has_made(entry), is_link=stat.S_ISLNK(source.existing().st_mode))
+    call.require(*requests, file_acts.request(call, "write", entry, labels, facts))
     if not undo_hooks.is_covered(entry.path, labels):
         undo_hooks.keep(call, "write", named, source_labels)
     os.link(files.own_link(source.folder), entry.name, dst_dir_fd=entry.folder, follow_symlinks=True)
@@ -102,10 +103,10 @@ def unlinkat(call: Call, base: int, path: int, flags: int, *_: int) -> int:
     if entry.is_dots:
         fail(errno.EISDIR if not wants_folder else errno.EINVAL if entry.name == "." else errno.ENOTEMPTY)
     if wants_folder != stat.S_ISDIR(entry.existing().st_mode):
-        can_change = judge.can_change_folder(entry) or entry.slash
+        can_change = file_checks.can_change_folder(entry) or entry.slash
         fail(errno.EACCES if not can_change else errno.ENOTDIR if wants_folder else errno.EISDIR)
-    labels = judge.labels_of(call, entry)
-    if not judge.is_ordinary(call, entry, labels):
+    labels = file_acts.labels_of(call, entry)
+    if not file_acts.is_ordinary(call, entry, labels):
         _judge_removal(call, entry, labels)
     undo_hooks.keep(call, "delete", entry, labels)
     (os.rmdir if wants_folder else os.unlink)(entry.name, dir_fd=entry.folder)
@@ -115,8 +116,8 @@ def unlinkat(call: Call, base: int, path: int, flags: int, *_: int) -> int:
 
 
 def _judge_removal(call: Call, entry: Entry, labels: PathLabels) -> None:
-    request = judge.request(call, "delete", entry, labels)
-    judge.check_permission(entry, request)
+    request = file_acts.request(call, "delete", entry, labels)
+    file_checks.check_permission(entry, request)
     if entry.is_folder and not call.allows(request) and os.listdir(f"{files.own_link(entry.folder)}/{entry.name}"):
         fail(errno.ENOTEMPTY)  # Programs try to remove each parent in turn, and count on this.
     call.require(request)
@@ -137,10 +138,10 @@ def vacant(
 ) -> tuple[Entry, PathLabels]:
     """A name that is not taken, and that the caller may create."""
     entry = _resolve_vacant(call, base, path, is_folder)
-    labels = judge.labels_of(call, entry)
-    facts = FileFacts(False, is_folder, not labels.is_plain and judge.is_made(call, entry), is_link=is_link)
-    request = judge.request(call, "write", entry, labels, facts)
-    judge.check_permission(entry, request)
+    labels = file_acts.labels_of(call, entry)
+    facts = FileFacts(False, is_folder, not labels.is_plain and call.has_made(entry), is_link=is_link)
+    request = file_acts.request(call, "write", entry, labels, facts)
+    file_checks.check_permission(entry, request)
     call.require(request)
     return entry, labels
 

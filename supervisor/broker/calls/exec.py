@@ -7,9 +7,8 @@ import shlex
 import stat
 from collections import UserDict
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from ...classify import files as judge
+from ...classify import file_acts
 from ...commands.index import program_name
 from ...kernel import files, memory
 from ...kernel.libc import AT_FDCWD, fail
@@ -17,7 +16,9 @@ from ...kernel.procfs import Stat
 from ...policy.engine_commands import SHELLS, command_text, is_housekeeping, is_named, shell_line, unwrapped
 from ...policy.model import Effect
 from ...policy.path_labels import Zone
+from ...state.command import Exec
 from ...state.processes import Role
+from ...state.shared_memory import Fact
 from ...syntax import globs
 from ..call import Call
 from ..resolve import of_descriptor, resolve
@@ -40,14 +41,6 @@ class _Environment(UserDict[str, str]):
         return dict(entry.partition("=")[::2] for entry in memory.read_strings(self._thread, self._address))
 
 
-class Exec(NamedTuple):
-    words: list[str]  # with the name that the program file was found under in first place
-    watched_as: str  # the name under which the command rules know it, if they do
-    environment: dict[str, str]
-    is_issued: bool  # by the engine itself, and not by a command beneath it
-    is_ruled: bool  # The level or a `bash` rule may have a say.
-
-
 def execve(call: Call, path: int, arguments: int, environment: int, *_: int) -> None:
     execveat(call, AT_FDCWD, path, arguments, environment, 0)
 
@@ -61,9 +54,9 @@ def execveat(call: Call, base: int, address: int, arguments: int, environment: i
     status = entry.existing()
     if not stat.S_ISREG(status.st_mode) or not status.st_mode & 0o111:
         fail(errno.ELOOP if stat.S_ISLNK(status.st_mode) else errno.EACCES)
-    labels = judge.labels_of(call, entry)
+    labels = file_acts.labels_of(call, entry)
     if not labels.reads_freely:
-        request = judge.request(call, "run", entry, labels)
+        request = file_acts.request(call, "run", entry, labels)
         # A script's interpreter must read it, and that is part of running it.
         call.require(request._replace(effects=(Effect(request.kind, "read", entry.path),)))
     given = memory.read_strings(call.thread, arguments) or [""]
@@ -94,21 +87,21 @@ def _judge_command(call: Call, words: list[str], names: tuple[str, str, str], en
     if is_ruled or watched or engine.has_preset:
         chain = processes.lineage(call.pid(), only_copies=True) or fail(errno.ESRCH)
         if _is_early(call) and _is_engines_program(call, words, names[1], names[2]):
-            call.view.shared.marks.set("past the launcher")
+            call.view.shared.facts.note(Fact.PAST_THE_LAUNCHER)
         if not (is_ruled or watched or processes.is_issued_by_engine(chain)):
             return None  # Such as each compiler in a build.
         chain += processes.lineage(chain[-1].parent)
         if _is_launching(call, chain, words[0]):
             is_ruled = False
         elif processes.is_issued_by_engine(chain):
-            is_terminal = any(call.view.shared.marks.has(("terminals", each.identity)) for each in chain)  # ACP's
+            is_terminal = any(call.view.shared.facts.has(Fact.RUNS_TERMINALS, each.identity) for each in chain)
             role = _role_of(call, words, names[1], names[2]) if engine.has_preset and not is_terminal else Role.COMMAND
             is_ruled = is_ruled and role is Role.COMMAND
         if role is Role.HOUSEKEEPING or processes.is_housekeeping(chain):
             is_ruled, watched = False, ""
-    if (is_ruled or watched) and "exec" not in call.passes:
+    if (is_ruled or watched) and Exec not in call.passes:
         call.view.shared.commands_asked[0] += 1
-        call.consult_once("exec", Exec(words, watched, variables.data, role is Role.COMMAND, is_ruled))
+        call.consult_once(Exec(words, watched, variables.data, role is Role.COMMAND, is_ruled))
     if role is None or not engine.has_preset or chain[0].pid == processes.root:
         return None
     processes.note_exec(chain, role)
@@ -118,7 +111,9 @@ def _judge_command(call: Call, words: list[str], names: tuple[str, str, str], en
 def _is_plainly_harmless(call: Call, words: list[str], variables: _Environment) -> bool:
     if call.view.shared.commands_asked[0] < _COMMANDS_BEFORE_SCREENING or program_name(words[0]) not in _RUN_OFTEN:
         return False
-    return not call.passes and call.worker.is_harmless(words, call.cwd(), variables)
+    from ..fast_exec import is_harmless
+
+    return not call.passes and is_harmless(call.view, words, call.cwd(), variables, call.worker.link)
 
 
 @functools.lru_cache(64)
@@ -127,7 +122,7 @@ def _watched_among(names: tuple[str, ...], watched: frozenset[str]) -> str:
 
 
 def _is_early(call: Call) -> bool:
-    return call.view.setup.engine.has_launcher and not call.view.shared.marks.has("past the launcher")
+    return call.view.setup.engine.has_launcher and not call.view.shared.facts.has(Fact.PAST_THE_LAUNCHER)
 
 
 def _is_engines_program(call: Call, words: list[str], file: str, called: str) -> bool:
@@ -155,11 +150,11 @@ def _role_of(call: Call, words: list[str], file: str, called: str) -> Role:
 
 def _is_launching(call: Call, chain: Sequence[Stat], program: str) -> bool:
     """The way to the engine may lead through `env` or a version manager's scripts, and those are not its commands."""
-    marks, shim = call.view.shared.marks, call.view.setup.launched_by_shim
+    facts, shim = call.view.shared.facts, call.view.setup.launched_by_shim
     is_root = chain[0].pid == call.worker.processes.root
-    if shim and not marks.has("past the shim"):
+    if shim and not facts.has(Fact.PAST_THE_SHIM):
         if is_root and os.path.basename(program) == shim and "/shims/" not in program:
-            marks.set("past the shim")
+            facts.note(Fact.PAST_THE_SHIM)
         return True
     return is_root and (
         chain[0].is_fresh_fork or os.path.basename(os.readlink(f"/proc/{call.thread}/exe")) not in SHELLS

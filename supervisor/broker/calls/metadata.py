@@ -7,14 +7,15 @@ import stat
 import struct
 import time
 
-from ...classify import files as judge
+from ...classify import file_acts
 from ...kernel import files
+from ...kernel.entry import Entry
 from ...kernel.libc import AT_FDCWD, fail, signed
 from ...policy.model import Kind
 from ...policy.path_labels import Zone
-from .. import undo_hooks
+from .. import file_checks, undo_hooks
 from ..call import Call
-from ..resolve import Entry, of_descriptor, resolve
+from ..resolve import of_descriptor, pinned, resolve
 
 _UTIME_NOW = (1 << 30) - 1
 _XATTR_SIZE_MAX = 65536
@@ -27,7 +28,7 @@ def _by_path(call: Call, base: int, address: int, flags: int = 0) -> Entry:
     path = call.path(address)
     if not path and flags & files.AT_EMPTY_PATH:
         return of_descriptor(call, base)
-    return resolve(call, base, path, follow=not flags & _NO_FOLLOW).pinned(call)
+    return pinned(call, resolve(call, base, path, follow=not flags & _NO_FOLLOW))
 
 
 def _by_descriptor(call: Call, number: int) -> Entry:
@@ -43,14 +44,14 @@ def _being_written(call: Call, number: int) -> int | None:
 
 def _allowed(call: Call, entry: Entry, changes_mode: bool = False) -> str:
     """A path to the pinned file, once it may be changed."""
-    labels = judge.labels_of(call, entry)
+    labels = file_acts.labels_of(call, entry)
     if labels.zone is Zone.DEVICE and entry.path[0] == "/":
         fail(errno.EPERM)  # /dev/null is free to use, and as root, easy to spoil for everyone.
     if labels.protected and labels.protected.style == "git-config":
         labels = labels._replace(protected=None)  # `git init` flips its mode to see whether modes work.
-    request = judge.request(call, "write", entry, labels)
+    request = file_acts.request(call, "write", entry, labels)
     if request.kind is not Kind.OWN and os.geteuid() not in (0, entry.existing().st_uid):
-        judge.check_permission(entry, request)
+        file_checks.check_permission(entry, request)
     call.require(request)
     if changes_mode:
         undo_hooks.keep(call, "chmod", entry, labels)
@@ -110,7 +111,7 @@ def _set_times(call: Call, base: int, path: int, times: bytes | None, flags: int
         files.set_times(held, times, is_open=True)
         return 0
     entry = _by_path(call, base, path, flags) if path else _by_descriptor(call, base)
-    labels = judge.labels_of(call, entry)
+    labels = file_acts.labels_of(call, entry)
     if labels.zone is not Zone.DEVICE:  # `touch /dev/null` is harmless, and common.
         _allowed(call, entry)
     seconds, nanoseconds = struct.unpack_from("2q", times, 16) if times else (0, _UTIME_NOW)

@@ -8,21 +8,24 @@ import socket
 import stat
 import struct
 
-from ...classify import files as judge
-from ...classify import proc_and_tty
+from ...classify import file_acts, proc_and_tty
 from ...kernel import files, procfs
+from ...kernel.entry import Entry
 from ...kernel.libc import AT_FDCWD, fail
 from ...policy.model import Kind, Request
 from ...policy.path_labels import PathLabels, Zone
-from .. import undo_hooks
+from ...state.shared_memory import Fact
+from .. import file_checks, undo_hooks
 from ..blocking import keep_trying
 from ..call import Call, Consult, StartOver
-from ..resolve import Entry, name_of, pin_descriptor, resolve
+from ..questions import TerminalUse
+from ..resolve import name_of, pin_descriptor, pinned, resolve
 
 _VALID_FLAGS = 0o37777703
 _O_TMPFILE = os.O_TMPFILE & ~os.O_DIRECTORY
 _CHANGING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _OPEN_HOW_SIZE = 24
+_CONTROLLING_TERMINAL = os.makedev(5, 0)
 
 
 def open(call: Call, path: int, flags: int, mode: int, *_: int) -> None:
@@ -72,7 +75,7 @@ def truncate(call: Call, path: int, length: int, *_: int) -> int:
         fail(errno.EISDIR if entry.is_folder else errno.EINVAL)
     if length > (call.view.setup.file_bytes or length):
         fail(errno.EFBIG)
-    _judge(call, entry, judge.labels_of(call, entry), os.O_WRONLY | os.O_TRUNC)
+    _judge(call, entry, file_acts.labels_of(call, entry), os.O_WRONLY | os.O_TRUNC)
     os.ftruncate(_perform(call, entry, os.O_WRONLY, 0), length)
     return 0
 
@@ -98,28 +101,36 @@ def _open(call: Call, base: int, path: str, flags: int, mode: int) -> None:
     if stat.S_ISLNK(status.st_mode):
         fail(errno.ELOOP)
     if flags & _O_TMPFILE:
-        return _create_unnamed(call, entry.pinned(call), flags, mode)
+        return _create_unnamed(call, pinned(call, entry), flags, mode)
     if entry.is_folder and flags & _CHANGING:
         fail(errno.EISDIR)
     if stat.S_ISSOCK(status.st_mode):
         return _connect_a_hook(call, entry, flags) if entry.path == call.view.setup.hooks_socket else fail(errno.ENXIO)
-    if stat.S_ISCHR(status.st_mode) and status.st_rdev == proc_and_tty.CONTROLLING_TERMINAL:
-        entry = resolve(call, AT_FDCWD, proc_and_tty.terminal_of(call), follow=False)
+    if stat.S_ISCHR(status.st_mode) and status.st_rdev == _CONTROLLING_TERMINAL:
+        entry = resolve(call, AT_FDCWD, _terminal_of(call), follow=False)
         if entry.path == call.view.setup.terminal:
-            call.consult_once("terminal", None)
+            call.consult_once(TerminalUse())
     elif entry.descriptor is not None and _asks_no_more_than_it_has(call, entry, flags):
         return _hand_over(call, entry, flags)
-    labels = judge.labels_of(call, entry)
+    labels = file_acts.labels_of(call, entry)
     if (substitute := _judge(call, entry, labels, flags)) is not None:
         return _give_substitute(call, substitute, flags)
     return _hand_over(call, entry, flags)
+
+
+def _terminal_of(call: Call) -> str:
+    """What /dev/tty means to the caller."""
+    device = procfs.stat(call.thread).terminal
+    if os.major(device) != proc_and_tty.PTY_MAJOR:
+        fail(errno.ENXIO)
+    return f"/dev/pts/{os.minor(device)}"
 
 
 def _connect_a_hook(call: Call, entry: Entry, flags: int) -> None:
     """So that the hook's client can be a shell script, which starts several times sooner than Python."""
     with socket.socket(socket.AF_UNIX) as link:
         link.setblocking(False)
-        link.connect(files.own_link(entry.pinned(call).folder))
+        link.connect(files.own_link(pinned(call, entry).folder))
         link.setblocking(True)
         call.give_descriptor(link.fileno(), flags)
 
@@ -136,7 +147,7 @@ def _asks_no_more_than_it_has(call: Call, entry: Entry, flags: int) -> bool:
 def _judge(call: Call, entry: Entry, labels: PathLabels, flags: int) -> bytes | None:
     """Go on only if the existing file may be opened. Returns what the caller gets in its place, if anything."""
     reads, writes = flags & os.O_ACCMODE != os.O_WRONLY, bool(flags & (os.O_ACCMODE | os.O_TRUNC))
-    if judge.is_ordinary(call, entry, labels) or (labels.zone is Zone.DEVICE and not labels.rules):
+    if file_acts.is_ordinary(call, entry, labels) or (labels.zone is Zone.DEVICE and not labels.rules):
         if writes:
             _keep(call, entry, labels)
         return None
@@ -144,23 +155,23 @@ def _judge(call: Call, entry: Entry, labels: PathLabels, flags: int) -> bytes | 
         return call.view.setup.resolver_file
     if labels.history and labels.zone is Zone.OUTSIDE and _is_for_its_own_program(call, entry, labels.history.programs):
         return b"" if writes else fail(errno.ENOENT)
-    facts = judge.facts_of(call, entry, labels)
+    facts = file_acts.facts_of(call, entry, labels)
     key = call.view.policy.paths.key_of("read", labels, facts)
     if key and key.programs and not writes and _is_for_its_own_program(call, entry, key.programs, key.style):
         return _quiet_substitute(call, entry, key.style)
-    is_unasked = key and key.style == "env" and not writes and judge.is_unasked_by_engine(call, entry.path)
+    is_unasked = key and key.style == "env" and not writes and file_acts.is_unasked_by_engine(call, entry.path)
     if is_unasked and not call.allows(call.view.policy.paths.request("read", entry.path, facts, labels)):
         return b""  # An error would make Gemini drop its extensions.
     wanted = [action for action, is_wanted in (("write", writes), ("read", reads)) if is_wanted]
-    requests = [judge.request(call, action, entry, labels, facts) for action in wanted]
+    requests = [file_acts.request(call, action, entry, labels, facts) for action in wanted]
     for request in requests:
-        judge.check_permission(entry, request)
+        file_checks.check_permission(entry, request)
     if writes and (flags & os.O_TRUNC or not flags & os.O_APPEND):
-        judge.refuse_saving_a_substitute(call, entry, labels)
+        file_checks.refuse_saving_a_substitute(call, entry, labels)
     if call.require(*requests):
         return _redacted(call, entry, requests[0]) if not writes else fail(errno.EACCES)
     if key and reads and not key.programs:
-        call.view.shared.marks.set(("substitute", entry.path, None), False)
+        call.view.shared.facts.note(Fact.SUBSTITUTE_READ, (entry.path, None), False)
     if writes:
         _keep(call, entry, labels)
     return None
@@ -174,7 +185,7 @@ def _keep(call: Call, entry: Entry, labels: PathLabels) -> None:
 def _is_for_its_own_program(call: Call, entry: Entry, programs: tuple[str, ...], style: str = "") -> bool:
     """A program that was told to open the file, such as `vim ~/.bash_history`, wants the real one."""
     asker, has_preset = call.asker(), call.view.setup.engine.has_preset
-    if not judge.runs_one_of(call, programs):
+    if not file_acts.runs_one_of(call, programs):
         return False
     if style == "shell":
         return True
@@ -186,10 +197,10 @@ def _is_for_its_own_program(call: Call, entry: Entry, programs: tuple[str, ...],
 def _quiet_substitute(call: Call, entry: Entry, style: str) -> bytes:
     from ...policy import redaction
 
-    call.view.shared.marks.set(("substitute", entry.path, call.asker().lineage[0]))
+    call.view.shared.facts.note(Fact.SUBSTITUTE_READ, (entry.path, call.asker().lineage[0]))
     if style == "shell":
         return redaction.shell_stand_in(call.view.setup.launch_path)
-    return redaction.without_secrets(style, judge.contents(entry))
+    return redaction.without_secrets(style, entry.contents(file_acts.MAX_CONTENT_BYTES))
 
 
 def _redacted(call: Call, entry: Entry, request: Request) -> bytes:
@@ -197,8 +208,8 @@ def _redacted(call: Call, entry: Entry, request: Request) -> bytes:
 
     if request.kind is not Kind.KEY or os.path.basename(call.asker().executable) == "git":
         call.refuse("read", entry.path, "only a redacted copy was allowed, and git would commit that in its place")
-    call.view.shared.marks.set(("substitute", entry.path, None))
-    return redaction.redacted(judge.contents(entry))
+    call.view.shared.facts.note(Fact.SUBSTITUTE_READ, (entry.path, None))
+    return redaction.redacted(entry.contents(file_acts.MAX_CONTENT_BYTES))
 
 
 def _give_substitute(call: Call, content: bytes, flags: int) -> None:
@@ -207,13 +218,13 @@ def _give_substitute(call: Call, content: bytes, flags: int) -> None:
 
 
 def _create(call: Call, entry: Entry, flags: int, mode: int) -> None:
-    labels = judge.labels_of(call, entry)
+    labels = file_acts.labels_of(call, entry)
     if labels.history and labels.zone is Zone.OUTSIDE and _is_for_its_own_program(call, entry, labels.history.programs):
         return _give_substitute(call, b"", flags)
-    request = judge.request(call, "write", entry, labels)
-    judge.check_permission(entry, request)
+    request = file_acts.request(call, "write", entry, labels)
+    file_checks.check_permission(entry, request)
     call.require(request)
-    judge.expect_key(call, entry, labels)
+    file_checks.expect_key(call, entry, labels)
     call.take_umask()
     try:
         # With O_EXCL, a file that has appeared meanwhile is not opened as if it were new.
@@ -221,14 +232,14 @@ def _create(call: Call, entry: Entry, flags: int, mode: int) -> None:
     except FileExistsError:
         raise StartOver from None
     undo_hooks.created_file(call.worker, opened, entry.path, labels)
-    judge.note_new_key(call, entry.path, os.fstat(opened))
+    file_checks.note_new_key(call, entry.path, os.fstat(opened))
     return call.give_descriptor(opened, flags)
 
 
 def _create_unnamed(call: Call, folder: Entry, flags: int, mode: int) -> None:
     future = Entry(folder.folder, "#", os.path.join(folder.path, "#"), None)
     try:
-        call.require(judge.request(call, "write", future, judge.labels_of(call, future)))
+        call.require(file_acts.request(call, "write", future, file_acts.labels_of(call, future)))
     except Consult:
         fail(errno.EOPNOTSUPP)  # Programs then make a named file, about which a card can say more.
     call.take_umask()
@@ -261,16 +272,16 @@ def _hand_over(call: Call, entry: Entry, flags: int) -> None:
     flags &= ~(os.O_CREAT | os.O_EXCL) if not stat.S_ISBLK(entry.existing().st_mode) else ~os.O_CREAT
     must_meet = not flags & os.O_NONBLOCK and flags & os.O_ACCMODE != os.O_RDWR and entry.path[0] == "/"
     if stat.S_ISFIFO(entry.existing().st_mode) and must_meet:
-        return _meet_the_other_end(call, entry.pinned(call), flags)
+        return _meet_the_other_end(call, pinned(call, entry), flags)
     if flags & os.O_TRUNC and stat.S_ISREG(entry.existing().st_mode):
-        entry = _same(entry.pinned(call), entry)  # Only the file that was judged and kept may be emptied.
+        entry = _same(pinned(call, entry), entry)  # Only the file that was judged and kept may be emptied.
     return call.give_descriptor(_perform(call, entry, flags, 0), flags)
 
 
-def _same(pinned: Entry, judged: Entry) -> Entry:
-    if not os.path.samestat(pinned.existing(), judged.existing()):
+def _same(held: Entry, judged: Entry) -> Entry:
+    if not os.path.samestat(held.existing(), judged.existing()):
         raise StartOver
-    return pinned
+    return held
 
 
 def _meet_the_other_end(call: Call, fifo: Entry, flags: int) -> None:

@@ -5,7 +5,6 @@ import os
 
 from ...kernel.libc import fail, signed
 from ..call import Call
-from ..resolve import may_look_into
 
 _PRIO_PROCESS, _IOPRIO_WHO_PROCESS = 0, 1
 
@@ -28,7 +27,7 @@ def ioprio_set(call: Call, which: int, who: int, *_: int) -> None:
 
 
 def _look_into(call: Call, pid: int, *_: int) -> None:
-    call.let_through() if may_look_into(call, signed(pid)) else fail(errno.EPERM)
+    call.let_through() if call.may_look_into(signed(pid)) else fail(errno.EPERM)
 
 
 process_vm_readv = process_vm_writev = _look_into

@@ -9,6 +9,7 @@ import struct
 from ...classify.hosts import DNS_PORT, plain, resolvers
 from ...kernel import memory, sockets
 from ...kernel.libc import fail, signed
+from ...state.shared_memory import Mark
 from ..call import Call
 from .connect import socket_of
 
@@ -17,8 +18,8 @@ _MAX_REPLY_BYTES = 1 << 16
 
 def recvfrom(call: Call, number: int, buffer: int, size: int, flags: int, address: int, length_at: int) -> int | None:
     """Reading a socket needs no leave, so every other call is let through."""
-    subject, marks = ("asked", call.pid(), signed(number)), call.view.shared.marks
-    asked = next((each for each in resolvers(call.view.setup) if marks.has(subject, each)), None)
+    subject, marks = (call.pid(), signed(number)), call.view.shared.marks
+    asked = next((each for each in resolvers(call.view.setup) if marks.has(Mark.RESOLVER, subject, each)), None)
     if asked and not signed(flags) & ~(socket.MSG_DONTWAIT | socket.MSG_PEEK):
         with socket_of(call, number) as held:
             if _is_connected_to_the_stub(call, held):

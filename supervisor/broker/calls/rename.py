@@ -6,14 +6,15 @@ import stat
 from collections.abc import Callable, Iterator
 
 from ...base.folders import is_within
-from ...classify import files as judge
+from ...classify import file_acts
 from ...kernel import files
+from ...kernel.entry import Entry
 from ...kernel.libc import AT_FDCWD, fail
 from ...policy.model import Kind, Request
 from ...policy.path_labels import PathLabels, Zone
-from .. import config_files, undo_hooks
+from .. import config_files, file_checks, undo_hooks
 from ..call import Call
-from ..resolve import Entry, resolve
+from ..resolve import resolve
 
 MAX_TREE_ENTRIES = 500_000
 _MAX_REQUESTS = 50
@@ -44,18 +45,18 @@ def renameat2(call: Call, old_base: int, old: int, new_base: int, new: int, flag
         return perform()  # The kernel refuses these, and knows best with which errno.
     if not _is_possible(source, target, flags):
         return 0
-    source_labels, target_labels = judge.labels_of(call, source), judge.labels_of(call, target)
+    source_labels, target_labels = file_acts.labels_of(call, source), file_acts.labels_of(call, target)
     vetted = None if exchanges else config_files.vetted_contents(call, source, target, target_labels)
     requests = _requests(
         call, source, target, target_labels if vetted is None else target_labels._replace(protected=None)
     )
     if exchanges:
         requests += _requests(call, target, source, source_labels)
-    judge.refuse_saving_a_substitute(call, target, target_labels)
+    file_checks.refuse_saving_a_substitute(call, target, target_labels)
     call.require(*requests)
-    judge.expect_key(call, target, target_labels)
+    file_checks.expect_key(call, target, target_labels)
     if not any(request.kind is Kind.KEY and request.action == "delete" for request in requests):
-        judge.note_new_key(call, target.path, source.existing())
+        file_checks.note_new_key(call, target.path, source.existing())
 
     is_kept, will_be_kept = (
         undo_hooks.is_covered(source.path, source_labels),
@@ -99,7 +100,7 @@ def _requests(call: Call, source: Entry, target: Entry, target_labels: PathLabel
     requests = _moving(call, source, target, target_labels)
     for request in requests:
         if request.action == "delete":
-            judge.check_permission(source, request)
+            file_checks.check_permission(source, request)
     if not source.is_folder:
         return requests
     usual = {(request.kind, request.rule, request.tightening) for request in requests}
@@ -122,23 +123,27 @@ def _requests(call: Call, source: Entry, target: Entry, target_labels: PathLabel
 def _moving(
     call: Call, source: Entry, target: Entry, target_labels: PathLabels, is_inner: bool = False
 ) -> list[Request]:
-    labels, is_link = judge.labels_of(call, source), stat.S_ISLNK(source.existing().st_mode)
-    if judge.is_ordinary(call, source, labels) and judge.is_ordinary(call, target, target_labels) and not is_link:
+    labels, is_link = file_acts.labels_of(call, source), stat.S_ISLNK(source.existing().st_mode)
+    if (
+        file_acts.is_ordinary(call, source, labels)
+        and file_acts.is_ordinary(call, target, target_labels)
+        and not is_link
+    ):
         return []
     if is_inner and labels.protected == target_labels.protected and not is_link:
         labels, target_labels = labels._replace(protected=None), target_labels._replace(protected=None)
     if is_inner and labels.key == target_labels.key:
         labels, target_labels = labels._replace(key=None), target_labels._replace(key=None)
     # A key that leaves node_modules is not being deleted, and neither is one whose other name is a key's.
-    facts = judge.facts_of(call, source, labels._replace(rebuildable=False, packaged=False))
-    leaving = judge.request(call, "delete", source, labels._replace(packaged=False), facts)
-    arriving = judge.facts_of(call, target, target_labels)._replace(is_folder=source.is_folder, is_link=is_link)
-    requests = [leaving, judge.request(call, "write", target, target_labels, arriving)]
+    facts = file_acts.facts_of(call, source, labels._replace(rebuildable=False, packaged=False))
+    leaving = file_acts.request(call, "delete", source, labels._replace(packaged=False), facts)
+    arriving = file_acts.facts_of(call, target, target_labels)._replace(is_folder=source.is_folder, is_link=is_link)
+    requests = [leaving, file_acts.request(call, "write", target, target_labels, arriving)]
     becomes_readable = (
         target_labels.zone is not labels.zone or target_labels.rules != labels.rules or target_labels.quiet
     )
     if not labels.reads_freely and leaving.kind is not Kind.KEY and becomes_readable:
-        requests.append(judge.request(call, "read", source, labels, facts))
+        requests.append(file_acts.request(call, "read", source, labels, facts))
     return requests
 
 

@@ -14,6 +14,7 @@ from ...kernel import memory, sockets, threads
 from ...kernel.libc import fail, signed
 from ..blocking import keep_trying
 from ..call import Call, Consult
+from ..questions import SentLookup
 from .connect import judged, note_client, read_address, socket_of, time_limit
 
 MAX_DATAGRAM_BYTES = 8 << 20
@@ -29,15 +30,6 @@ _CONTROL_HEADER = struct.Struct("Qii")
 _MMSGHDR_BYTES = 64
 # IP_RETOPTS, IPV6_2292RTHDR and IPV6_RTHDR would send the packet by way of an address that nobody judged.
 _SOURCE_ROUTES = ((socket.IPPROTO_IP, 7), (socket.IPPROTO_IPV6, 5), (socket.IPPROTO_IPV6, 57))
-
-
-class SentLookup(NamedTuple):
-    """A lookup sent from a socket that is not connected. The control process sends it on, or answers it."""
-
-    descriptor: int
-    wire: bytes
-    destination: tuple[Any, ...]
-    destination_at: int  # where the caller keeps it
 
 
 class _Message(NamedTuple):
@@ -156,8 +148,8 @@ def _hand_over_query(call: Call, held: socket.socket, message: _Message, destina
     if held.proto != socket.IPPROTO_UDP:
         fail(errno.EOPNOTSUPP)  # With no TCP fast open, the resolver connects in the usual way.
     wire = b"".join(message.read(call, 0, 1 << 16))
-    call.consult_once("query", SentLookup(signed(call.notification[3]), wire, destination, message.address_at))
-    del call.passes["query"]  # It was for this message alone.
+    call.consult_once(SentLookup(signed(call.notification[3]), wire, destination, message.address_at))
+    del call.passes[SentLookup]  # It was for this message alone.
 
 
 class _Transfer:

@@ -10,10 +10,11 @@ from collections.abc import Sequence
 
 from ...kernel import procfs
 from ...kernel.libc import fail, signed
+from ...kernel.pidfd import open_process, send_signal
 from ...kernel.procfs import Stat
 from ...policy.model import Kind, Request
+from ...policy.syscall_table import F_SETOWN
 from ..call import Call
-from ..syscall_table import F_SETOWN
 
 _F_OWNER_PGRP = 2
 _PIDFD_SIGNAL_THREAD, _PIDFD_SIGNAL_THREAD_GROUP, _PIDFD_SIGNAL_PROCESS_GROUP = 1, 2, 4
@@ -63,7 +64,7 @@ def pidfd_send_signal(call: Call, descriptor: int, number: int, information: int
             return _to_group(call, pid, number)
     elif not call.worker.processes.is_inside(pid):
         return _to_outsiders(call, "", [_stat(pid)], number)
-    signal.pidfd_send_signal(held, signed(number), None, flags)
+    send_signal(held, signed(number), flags)
     return 0
 
 
@@ -146,9 +147,9 @@ def _to_outsiders(call: Call, what: str, targets: Sequence[Stat], number: int) -
         call.require(_request(call, what, outsiders, number))
     for target in reachable:
         with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
-            stack.callback(os.close, process := os.pidfd_open(target.pid))
+            stack.callback(os.close, process := open_process(target.pid))
             if procfs.stat(target.pid).start == target.start:
-                signal.pidfd_send_signal(process, number)
+                send_signal(process, number)
     return 0
 
 

@@ -5,6 +5,7 @@ import errno
 from collections.abc import Callable
 
 from ...kernel.libc import checked, fail, libc, signed
+from ...state.shared_memory import Mark
 from ..call import Call
 
 _IPC_CREAT, _IPC_EXCL = 0o1000, 0o2000
@@ -17,13 +18,13 @@ def _get(call: Call, family: str, key: int, flags: int, get: Callable[[int], int
     if not signed(key) or flags & _IPC_CREAT:
         try:
             created = checked(get(flags | _IPC_EXCL))
-            marks.set((family, created))
+            marks.set(Mark.IPC_OBJECT, (family, created))
             return created
         except FileExistsError:
             if flags & _IPC_EXCL:
                 raise
     found = checked(get(flags & ~_IPC_CREAT))
-    return found if marks.has((family, found)) else fail(errno.EACCES)
+    return found if marks.has(Mark.IPC_OBJECT, (family, found)) else fail(errno.EACCES)
 
 
 def shmget(call: Call, key: int, size: int, flags: int, *_: int) -> int:
@@ -41,7 +42,7 @@ def msgget(call: Call, key: int, flags: int, *_: int) -> int:
 def _user(family: str, command_at: int | None = None) -> Callable[..., None]:
     def use(call: Call, *arguments: int) -> None:
         is_by_index = command_at is not None and arguments[command_at] & 0xFF in _BY_INDEX[family]
-        if is_by_index or not call.view.shared.marks.has((family, signed(arguments[0]))):
+        if is_by_index or not call.view.shared.marks.has(Mark.IPC_OBJECT, (family, signed(arguments[0]))):
             fail(errno.EACCES)
         call.let_through()
 

@@ -5,12 +5,13 @@ import os
 import socket
 import stat
 
-from ...classify import files as judge
+from ...classify import file_acts
 from ...kernel import files, sockets
 from ...kernel.libc import AT_FDCWD, fail
 from ...policy.model import Kind, Request
+from ...state.shared_memory import Mark
 from ..call import Call
-from ..resolve import name_of, pin_descriptor, resolve
+from ..resolve import name_of, pin_descriptor, pinned, resolve
 from . import create_remove
 
 
@@ -28,30 +29,30 @@ def judged(call: Call, held: socket.socket, name: bytes) -> bytes:
 def _by_name(call: Call, held: socket.socket, name: bytes) -> tuple[Request, bytes]:
     # A name is free again once its socket is closed, and each type of socket has names of its own.
     inodes = sockets.abstract_inodes(held.type, name) or fail(errno.ECONNREFUSED)
-    is_own = any(call.view.shared.marks.has(("abstract", held.type, name, inode)) for inode in inodes)
+    is_own = any(call.view.shared.marks.has(Mark.ABSTRACT_SOCKET, (held.type, name, inode)) for inode in inodes)
     return call.view.policy.paths.socket_request("@" + os.fsdecode(name[1:]), is_own), name
 
 
 def _by_path(call: Call, path: bytes) -> tuple[Request, bytes]:
-    entry = resolve(call, AT_FDCWD, os.fsdecode(path), follow=True).pinned(call)
+    entry = pinned(call, resolve(call, AT_FDCWD, os.fsdecode(path), follow=True))
     if not stat.S_ISSOCK(entry.existing().st_mode):
         fail(errno.ECONNREFUSED)
-    guard, pinned = judge.labels_of(call, entry).socket, files.own_link(entry.folder)
+    guard, link = file_acts.labels_of(call, entry).socket, files.own_link(entry.folder)
     if guard and guard.style == "needless":
         fail(errno.ENOENT)
-    request = call.view.policy.paths.socket_request(entry.path, judge.is_made(call, entry))
+    request = call.view.policy.paths.socket_request(entry.path, call.has_made(entry))
     if request.kind is not Kind.FREE:
-        if judge.is_unasked_by_engine(call, entry.path):
+        if file_acts.is_unasked_by_engine(call, entry.path):
             fail(errno.ECONNREFUSED)
-        if not os.access(pinned, os.W_OK, effective_ids=True):
+        if not os.access(link, os.W_OK, effective_ids=True):
             fail(errno.EACCES)  # Nobody is asked about what the socket's own permissions forbid.
-    return request, pinned.encode()
+    return request, link.encode()
 
 
 def note_own(call: Call, held: socket.socket) -> None:
     name = held.getsockname()
     if isinstance(name, bytes):
-        call.view.shared.marks.set(("abstract", held.type, name, sockets.inode_of(held)))
+        call.view.shared.marks.set(Mark.ABSTRACT_SOCKET, (held.type, name, sockets.inode_of(held)))
 
 
 def bind(call: Call, held: socket.socket, name: bytes) -> int:

@@ -11,6 +11,7 @@ from ..jsonrpc import Message, Peer, member
 
 _OPTION_KINDS = {"once": "allow_once", "redacted": "allow_once", "deny": "reject_once", "cancel": "reject_once"}
 _TOOL_KINDS = {"read": "read", "write": "edit", "delete": "delete", "command": "execute", "connect": "fetch"}
+EDITOR = "editor"  # as the log names who answered
 
 
 class _Shown(NamedTuple):
@@ -41,7 +42,7 @@ class Editor:
             if choice not in card.choices:
                 self._on_unanswered(card, is_cancelled)
             else:
-                reply(choice, "editor")
+                reply(choice, EDITOR)
 
         title = f"{card.action} {card_text.code_span(card_text.shortened(card.target, 200))}"
         call = _tool_call(title, card_text.details(card), _TOOL_KINDS.get(card.action, "other"))

@@ -15,13 +15,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...base import folders
-from ...broker.confine import Command
-from ...broker.lifetime import in_thread
+from ...base.threads import in_thread
 from ...kernel.files import own_link
 from ...policy.engine_commands import shell_line
 from ...policy.model import Asker
 from ...policy.path_labels import Zone
 from ...session.session import Session
+from ...state.command import Command
+from ...state.shared_memory import Fact
 from ...undo.recorder import CannotKeep, Recorder
 from .. import jsonrpc
 from ..jsonrpc import Message, Peer, ProtocolError, member, objects, required_text, text_at
@@ -48,8 +49,8 @@ class Helper:
         """Whatever the helper starts is the model's command, and never the engine's own housekeeping."""
         self.stdin.close()
         with contextlib.suppress(OSError, ValueError, IndexError):  # The launch failed, and the session says why.
-            identity = session.processes.lineage(int(self._ours.recv(20)))[0].identity
-            session.view.shared.marks.set(("terminals", identity))
+            identity = session.services.processes.lineage(int(self._ours.recv(20)))[0].identity
+            session.view.shared.facts.note(Fact.RUNS_TERMINALS, identity)
 
     def start(self, job: Message, *descriptors: int) -> socket.socket:
         link, theirs = socket.socketpair()
@@ -83,7 +84,7 @@ class Files:
 
     def __init__(self, session: Session, helper: Helper, editor: Peer) -> None:
         self._session, self._helper, self._editor = session, helper, editor
-        self._keeper = Recorder(session.info.folder)
+        self._recorder = Recorder(session.info.folder)
 
     def read(self, params: Message, has_editor: bool) -> Message:
         path, first, limit = _path_in(params), _count_in(params, "line"), _count_in(params, "limit")
@@ -122,33 +123,38 @@ class Files:
             yield ""
             return
         # The helper could lie, so the verdict is found again here. Its pid only brings the grants of `once`.
-        asker = Asker(lineage=tuple(process.identity for process in session.processes.lineage(int(done["pid"]))))
+        asker = Asker(
+            lineage=tuple(process.identity for process in session.services.processes.lineage(int(done["pid"])))
+        )
         with open(own_link(session.view.shared.names.file), "rb") as lock:  # flock belongs to the open file.
             fcntl.flock(lock, fcntl.LOCK_EX)
             real = os.path.realpath(path)
             is_allowed = (
                 (action == "read" or os.path.isfile(real))  # A file that is not saved yet may be in a buffer.
                 and self._is_ordinary(path, real)
-                and session.approvals.peek(session.handler.world.request(action, real, as_if_there=True), asker).verdict
+                and session.view.peek(session.services.classifier.file(action, real, as_if_there=True), asker).verdict
                 == "allow"
             )
             yield real if is_allowed and (action == "read" or self._is_kept(real)) else ""
 
     def _is_ordinary(self, path: str, real: str) -> bool:
         """Not a file whose guard looks at its contents, or that may be another file under a second name."""
-        labeler = [self._session.view.policy.paths.labels(name) for name in (os.path.normpath(path), real)]
+        both = [self._session.view.policy.paths.labels(name) for name in (os.path.normpath(path), real)]
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             if not stat.S_ISREG((status := os.lstat(real)).st_mode) or status.st_nlink > 1:
                 return False
-        is_guarded = any(labels.key or labels.protected or labels.own or labels.history for labels in labeler)
-        return not is_guarded and labeler[1].zone in (Zone.WORKSPACE, Zone.OUTSIDE)
+        is_guarded = any(labels.key or labels.protected or labels.own or labels.history for labels in both)
+        return not is_guarded and both[1].zone in (Zone.WORKSPACE, Zone.OUTSIDE)
 
     def _is_kept(self, real: str) -> bool:
-        if self._session.handler.world.made(real) or self._session.view.policy.paths.labels(real).rebuildable:
+        if (
+            self._session.services.classifier.world.made(real)
+            or self._session.view.policy.paths.labels(real).rebuildable
+        ):
             return True
         folder = os.open(os.path.dirname(real), os.O_PATH)
         try:
-            self._keeper.before_change(folder, os.path.basename(real), real, os.lstat(real))
+            self._recorder.before_change(folder, os.path.basename(real), real, os.lstat(real))
         except CannotKeep:
             return False
         finally:

@@ -2,7 +2,6 @@
 
 import contextlib
 import shlex
-import time
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -12,15 +11,16 @@ from ...approval.named_grants import grant_for
 from ...approval.permission_sentences import permissions_in
 from ...base.errors import StoplineError
 from ...classify.predict import Predictor
-from ...classify.tool_calls import spelled_call, tool_requests
+from ...classify.tool_calls import spelled_call
 from ...policy.decide import decide
 from ...policy.engine_commands import shell_line
-from ...policy.grants import ENGINE_ONCE_SECONDS, TASK_SECONDS
+from ...policy.grants import TASK_SECONDS
 from ...policy.matrix import is_unattended, origin_of, switches_apply
-from ...policy.model import Asker, Grant, Kind, Level, Origin, Request
+from ...policy.model import Asker, Grant, Kind, Level, Origin, Request, Source
 from ...session.session import Session
 from .. import stdio
 from ..jsonrpc import Message, member, objects, text_at
+from .editor import EDITOR
 
 _MAX_SENTENCES = 5
 _MAX_PATHS = 200
@@ -29,18 +29,19 @@ _PATH_ACTIONS = {"read": "read", "search": "read", "edit": "write", "move": "wri
 
 class Permissions:
     def __init__(self, session: Session) -> None:
-        self._session, self._approvals = session, session.approvals
-        self._lent: list[tuple[str, Callable[[], None]]] = []  # by tool call
+        self._session, self._approvals = session, session.services.approvals
+        self._view, self._classifier = session.view, session.services.classifier
+        self._lent: list[tuple[str, Callable[[], object]]] = []  # by tool call
 
     def permission(self, call: Message, is_waiting: Callable[[], bool]) -> tuple[Literal["allow", "deny", "ask"], str]:
         """`ask` leaves it to the editor. What the agent says of a call binds nothing: the broker judges the deed."""
         session, autonomy = self._session, self._session.view.policy.autonomy
         requests = self._requests_of(call)
-        asker = stdio.call_asker(session, session.plan.engine.name, _line_of(call) or text_at(call, "title"))
-        if any(self._approvals.peek(request, asker).verdict != "allow" for request in requests):
-            request, verdict = self._approvals.settle(requests, asker, is_waiting)
+        asker = stdio.call_asker(session.plan.cwd, session.plan.engine.name, _line_of(call) or text_at(call, "title"))
+        if any(self._view.peek(request, asker).verdict != "allow" for request in requests):
+            request, verdict = self._approvals.settle(requests, asker, is_waiting, lambda: self._requests_of(call))
             if verdict.verdict != "allow":
-                is_persons_own = verdict.rule == "editor"
+                is_persons_own = verdict.source is Source.ANSWER and verdict.rule == EDITOR
                 return "deny", "" if is_persons_own else refusal_text.line(request, verdict)
             self._lend(call["toolCallId"], requests, asker)
             return "allow", ""
@@ -54,12 +55,12 @@ class Permissions:
         return "ask", ""
 
     def refusal_of_tool(self, name: str, arguments: Any, is_waiting: Callable[[], bool]) -> str:
-        asker = stdio.call_asker(self._session, self._session.plan.engine.name, spelled_call(name, arguments))
-        request, verdict = self._approvals.settle(tool_requests(self._session, name, arguments), asker, is_waiting)
+        asker = stdio.call_asker(self._session.plan.cwd, self._session.plan.engine.name, spelled_call(name, arguments))
+        request, verdict = self._approvals.settle(self._classifier.tool(name, arguments), asker, is_waiting)
         return "" if verdict.verdict == "allow" else refusal_text.line(request, verdict)
 
     def end_tool_call(self, id: str | None) -> None:
-        with self._approvals.grants.lock:
+        with self._view.lock:
             for _, take_back in (each for each in self._lent if id in (None, each[0])):
                 take_back()
             self._lent = [each for each in self._lent if id not in (None, each[0])]
@@ -88,7 +89,7 @@ class Permissions:
         )
         if confirms(f"allow {grant.action} {code_span(place)} for this task?", understood):
             fields = {"kind": str(grant.kind), "action": grant.action, "target": grant.place, "answer": "task"}
-            self._approvals.record({"event": "grant", **fields, "answerer": "editor"})
+            self._approvals.record({"event": "grant", **fields, "answerer": EDITOR})
             self._approvals.grants.allow(grant)
 
     def _is_answered(self, request: Request, asker: Asker) -> bool:
@@ -96,28 +97,26 @@ class Permissions:
         view = self._session.view
         if request.rule and request.rule.verdict == "allow":
             return True
-        with self._approvals.grants.lock:
+        with self._view.lock:
             grant = decide(request, view.policy.autonomy._replace(level=Level.ASK), view.grants, lambda: asker).grant
         return grant is not None and grant.answer != "once"
 
     def _lend(self, id: str, requests: list[Request], asker: Asker) -> None:
         """So that the deed raises no second card. Which process will do it is not known."""
-        soon = time.time() + ENGINE_ONCE_SECONDS
-        grants = [
-            grant._replace(expires=None if grant.kind is Kind.EDIT else soon)
-            for grant in stdio.shown_effects(self._session, requests, asker)
-            if grant.place != "*"
-        ]
-        with self._approvals.grants.lock:
-            self._lent.append((id, stdio.lend(self._session, grants)))
+
+        def terms(grant: Grant) -> Grant | None:
+            return None if grant.place == "*" else grant._replace(expires=None) if grant.kind is Kind.EDIT else grant
+
+        with self._view.lock:
+            self._lent.append((id, stdio.lend(self._approvals, requests, asker, terms)))
 
     def _requests_of(self, call: Message) -> list[Request]:
         session, kind, given = self._session, text_at(call, "kind"), call.get("rawInput")
         cwd = text_at(given, "cwd") if text_at(given, "cwd").startswith("/") else session.plan.cwd
-        predictor = Predictor(session.view, cwd, session.plan.environment, lambda: session.outbox)
+        predictor = Predictor(self._classifier, cwd)
         name = text_at(call, "name") or text_at(call, "title")
         if name.startswith("mcp__"):
-            return tool_requests(session, name, given)
+            return self._classifier.tool(name, given)
         if kind == "execute":
             return predictor.line(line) if (line := _line_of(call)) else []
         if kind == "fetch" and (url := text_at(given, "url")):

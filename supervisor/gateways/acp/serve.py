@@ -1,4 +1,4 @@
-"""`stopline acp`: an agent in the sandbox, with the editor as the place for its cards."""
+"""`stopline acp`: an agent in the sandbox, with the editor as the surface for its cards."""
 
 import os
 import threading
@@ -8,10 +8,10 @@ from queue import SimpleQueue
 from ...approval.card import Card, Surface
 from ...base import folders
 from ...base.errors import StoplineError
-from ...broker.lifetime import in_thread
+from ...base.threads import in_thread
 from ...policy.model import Origin
 from ...session.plan import Options
-from ...session.session import Session
+from ...session.session import Session, run
 from .. import jsonrpc, stdio
 from ..jsonrpc import Message, Peer, ProtocolError, member, objects, required_text, text_at
 from ..mcp.nested import is_inside_a_session
@@ -34,7 +34,7 @@ class SessionServices(Permissions):
         self._lock = threading.Lock()
 
     def add_surface(self, place: Surface) -> None:
-        self._session.add_surface(place)
+        self._session.services.add_surface(place)
 
     def dismiss(self, why: str, is_meant: Callable[[Card], bool]) -> None:
         self._approvals.dismiss(why, is_meant)
@@ -118,16 +118,15 @@ class _Run:
         (agent_in, to_agent), (from_agent, agent_out) = os.pipe(), os.pipe()
         helper = Helper(agent_in)
         os.close(agent_in)
-        self.session = stdio.new_session(options._replace(streams=(helper.stdin.fileno(), agent_out, 2)))
-        if self.session.plan.program is None:
+        plan = stdio.plan_for(options)
+        if plan.program is None:
             raise FileNotFoundError(options.command[0])
-        self.session.wrap = helper.wrap
-        self.session.start()
+        self.session = Session(options._replace(streams=(helper.stdin.fileno(), agent_out, 2)), plan, helper.wrap)
         helper.introduce(self.session)
         os.close(agent_out)
         self.agent = stdio.inner_peer("agent", from_agent, to_agent, self.session.say)
         self.gate = AcpGate(editor, self.agent, SessionServices(self.session, helper, editor))
-        self.session.approvals.on_cancel = self.gate.cancel_turn
+        self.session.services.approvals.on_cancel = self.gate.cancel_turn
         self.reader = in_thread(self.agent.listen, self.gate.from_inside)
 
     def better_folder(self, message: Message) -> str:
@@ -164,8 +163,8 @@ class _AgentRelay:
                 raise
             self._moved.put("")
             status = self._run.session.wait()
-        run = self._run
-        stdio.see_out(self._editor, run.agent, run.gate, run.reader, f"the agent has ended, with status {status}")
+        last = self._run
+        stdio.see_out(self._editor, last.agent, last.gate, last.reader, f"the agent has ended, with status {status}")
         return status
 
     def _hear_editor(self) -> None:
@@ -190,5 +189,5 @@ def serve(options: Options) -> int:
     try:
         started = _AgentRelay(options)
     except FileNotFoundError:
-        return Session(options).run()  # It says that there is no such command.
+        return run(options)  # It says that there is no such command.
     return started.serve()

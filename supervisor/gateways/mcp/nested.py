@@ -10,21 +10,12 @@ import select
 import shutil
 import signal
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ...approval.card import Surface
-from ...classify.commands import TOOL_QUESTION
-from ...classify.tool_calls import call_requests
-from ...kernel import files
-from ...kernel.peek_stdin import peek_stdin
-from ...policy.model import Request
-from ..jsonrpc import MAX_FRAME_BYTES
+from ...classify.classifier import HEARD, TOOL_QUESTION
+from ...kernel import files, pidfd
 from .gate import Ruling, ToolUse
 
-if TYPE_CHECKING:
-    from ...classify.commands import Commands
-
-_HEARD = b"heard"
 _CHECK_SECONDS = 0.2
 
 
@@ -49,17 +40,6 @@ def is_inside_a_session() -> bool:
         return "Seccomp:\t2\n" in status and not _refusal_of([], lambda: True)
 
 
-def requests_of_question(commands: "Commands", caller: int, cwd: str) -> list[Request]:
-    """The supervisor's end."""
-    call = json.loads(peek_stdin(caller, 4 * MAX_FRAME_BYTES)[0])
-    requests = call_requests(commands, cwd, *call) if call else []
-    with contextlib.ExitStack() as stack:
-        stack.callback(os.close, process := os.pidfd_open(caller))
-        stack.callback(os.close, stdout := files.take_descriptor(process, 1))
-        os.pwrite(stdout, _HEARD, 0)
-    return requests
-
-
 def _refusal_of(call: list[object], is_waiting: Callable[[], bool]) -> str:
     program = shutil.which("true", path=os.defpath) or shutil.which("true") or "/bin/true"
     with contextlib.ExitStack() as stack:
@@ -71,16 +51,16 @@ def _refusal_of(call: list[object], is_waiting: Callable[[], bool]) -> str:
             try:
                 for number, stream in enumerate(streams):
                     os.dup2(stream, number)
-                os.closerange(3, 1 << 20)
+                files.close_range(3)
                 os.execv(program, [TOOL_QUESTION])
             finally:
                 os._exit(126)
-        stack.callback(os.close, process := os.pidfd_open(child))
+        stack.callback(os.close, process := pidfd.open_process(child))
         while not select.select([process], [], [], _CHECK_SECONDS)[0]:
             if not is_waiting():
-                signal.pidfd_send_signal(process, signal.SIGKILL)
+                pidfd.send_signal(process, signal.SIGKILL)
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        if 0 <= code != 126 and os.pread(streams[1], 100, 0) == _HEARD:  # BusyBox's `true` fails under another name.
+        if 0 <= code != 126 and os.pread(streams[1], 100, 0) == HEARD:  # BusyBox's `true` fails under another name.
             return ""
         said = os.pread(streams[2], 1 << 16, 0).decode(errors="replace").strip()
         return said or "stopline: refused, because the session around this server did not allow it"

@@ -11,11 +11,11 @@ from ...approval import refusal_text
 from ...approval.card import Surface
 from ...base.errors import StoplineError
 from ...base.text import printable
-from ...broker.lifetime import in_thread
-from ...classify.tool_calls import spelled_call, tool_requests
-from ...policy.model import READ_ONLY, Kind
-from ...session.plan import Options
-from ...session.session import Session
+from ...base.threads import in_thread
+from ...classify.tool_calls import spelled_call
+from ...policy.model import READ_ONLY, Grant, Kind
+from ...session.plan import Options, Plan
+from ...session.session import Session, run
 from ...settings.model import PolicyOptions
 from ...state.environment import secrets_in
 from .. import stdio
@@ -34,15 +34,15 @@ class SessionJudge:
 
     def add_surface(self, place: Surface) -> None:
         if self._session.options.approver is None:
-            self._session.add_surface(place)
+            self._session.services.add_surface(place)
 
     def rule(self, use: ToolUse, is_waiting: Callable[[], bool], before_asking: Callable[[], None]) -> Ruling:
-        session, approvals = self._session, self._session.approvals
+        session, approvals = self._session, self._session.services.approvals
         if session.plan.settings.classifier:
             before_asking()
-        requests = tool_requests(session, use.name, use.arguments, use.annotations, self._server)
-        asker = stdio.call_asker(session, self._server, spelled_call(use.name, use.arguments))
-        if any(approvals.peek(request, asker).verdict == "ask" for request in requests):
+        requests = session.services.classifier.tool(use.name, use.arguments, use.annotations, self._server)
+        asker = stdio.call_asker(session.plan.cwd, self._server, spelled_call(use.name, use.arguments))
+        if any(approvals.view.peek(request, asker).verdict == "ask" for request in requests):
             before_asking()
         request, verdict = approvals.settle(requests, asker, is_waiting)
         if verdict.verdict != "allow":
@@ -52,21 +52,24 @@ class SessionJudge:
             {"event": "tool", "action": "tool", "target": use.name, "command": command, "rule": verdict.rule}
         )
         # The server acts on this call only now, and the person must not be asked twice.
-        effects = [grant for grant in stdio.shown_effects(session, requests, asker) if grant.kind is not Kind.TOOL]
-        take_back = stdio.lend(session, [grant for grant in effects if grant.action not in ("pay", "post")])
+        take_back = stdio.lend(approvals, requests, asker, _while_the_call_lasts)
         with self._lock:
             self._running += 1
 
         def finish(result: Any) -> None:
             take_back()
             if READ_ONLY in requests[0].traits and use.arguments:
-                session.outbox.note_result(use.arguments, result)
+                session.services.classifier.outbox.note_result(use.arguments, result)
             with self._lock:
                 self._running -= 1
                 if not self._running:
                     approvals.grants.end_tool_call()
 
         return Ruling(finish=finish)
+
+
+def _while_the_call_lasts(grant: Grant) -> Grant | None:
+    return None if grant.kind is Kind.TOOL or grant.action in ("pay", "post") else grant._replace(expires=None)
 
 
 def server_name(command: Sequence[str]) -> str:
@@ -87,13 +90,13 @@ def serve(options: Options, name: str | None) -> int:
     if is_inside_a_session():
         running, judge, hint = _Child(options), OuterJudge(name), ""
     else:
-        running = stdio.new_session(options)
-        if running.plan.program is None:
-            return running.run()
-        judge, hint = SessionJudge(running, name), _withheld(running)
+        plan = stdio.plan_for(options)
+        if plan.program is None:
+            return run(options)  # It says that there is no such command.
+        running, hint = Session(options, plan), _withheld(options, plan)
+        judge = SessionJudge(running, name)
         if hint:
             running.say(hint)
-        running.start()
     os.close(server_in)
     os.close(server_out)
     if not options.interactive:
@@ -143,9 +146,9 @@ class _Child:
         return code if code >= 0 else 128 - code
 
 
-def _withheld(session: Session) -> str:
-    passed = {entry.partition("=")[0] for entry in session.options.pass_env}
-    names = sorted(secrets_in(session.plan.environment).keys() - passed - {*session.plan.engine.secret_variables})
+def _withheld(options: Options, plan: Plan) -> str:
+    passed = {entry.partition("=")[0] for entry in options.pass_env}
+    names = sorted(secrets_in(plan.environment).keys() - passed - {*plan.engine.secret_variables})
     return f"withheld from the server, as secrets: {', '.join(names)}; `--env NAME` passes one" if names else ""
 
 

@@ -8,10 +8,9 @@ import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ...state.processes import Processes
+from ..clients import Clients
 
 if TYPE_CHECKING:
-    from ...broker.control_handler import ControlHandler
     from .server import Stub
 
 ADDRESS = "127.83.76.53"
@@ -33,27 +32,24 @@ class Resolver:
         self._stream, self._datagrams = _bound_pair()
         self.address: tuple[str, int] = self._stream.getsockname()
 
-    def start(self, handler: "ControlHandler", processes: Processes) -> None:
-        self._handler, self._processes, self._loading = handler, processes, threading.Lock()
-        handler.topics["query"] = lambda question: self._loaded().serve_unconnected(question)
-        handler.topics["open lookups"] = lambda question: self._loaded().lookups.wait_for_cards(question.asker)
+    def start(self, clients: Clients) -> None:
+        self._clients, self._loading = clients, threading.Lock()
         threading.Thread(target=self._serve, daemon=True).start()
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
             self._stream.shutdown(socket.SHUT_RD)
 
-    def _loaded(self) -> "Stub":
+    def loaded(self) -> "Stub":
         with self._loading:
             return self._stub
 
     @cached_property
     def _stub(self) -> "Stub":
-        from ..clients import Clients
         from .lookups import Lookups, SearchDomains
         from .server import Stub
 
-        clients = Clients(self._handler, self._processes)
+        clients = self._clients
         return Stub(clients, Lookups(clients, SearchDomains.read(self._others)), self._datagrams, self.nameservers)
 
     def _serve(self) -> None:
@@ -62,7 +58,7 @@ class Resolver:
             for listening in (self._stream, self._datagrams):
                 poller.register(listening, select.POLLIN)
             while not (events := dict(poller.poll()).get(self._stream.fileno(), 0)) & select.POLLHUP:
-                stub = self._loaded()
+                stub = self.loaded()
                 with contextlib.suppress(OSError):
                     if events:
                         stub.clients.spawn(stub.serve_stream, *self._stream.accept())

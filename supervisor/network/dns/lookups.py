@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ...classify.hosts import host_request, is_general
 from ...policy import hosts
 from ...policy.model import Asker, Effect, Kind, Request
+from ...state.live_policy import LivePolicy
 from ..clients import Clients
 
 _SAME_LOOKUP_SECONDS = 3.0
@@ -40,7 +41,7 @@ class SearchDomains(NamedTuple):
 
 class Lookups:
     def __init__(self, clients: Clients, search: SearchDomains) -> None:
-        self._clients, self._approvals, self._view, self._search = clients, clients.approvals, clients.view, search
+        self._clients, self._view, self._search = clients, clients.view, search
         self._asking: Counter[tuple[int, int]] = Counter()
         self._refused: dict[tuple[tuple[int, int], str], float] = {}  # by process and name: until when
         self._changed = threading.Condition()
@@ -55,8 +56,8 @@ class Lookups:
         full, short = self._request(name, asker), self._request(stem, asker) if stem else None
         if full is None or (stem and short is None):
             return False
-        verdict = self._approvals.peek(full, asker).verdict
-        if short and self._approvals.peek(short, asker).verdict == "allow":
+        verdict = self._view.peek(full, asker).verdict
+        if short and self._view.peek(short, asker).verdict == "allow":
             return verdict != "deny" or is_general(full.rule)
         # Once refused, a resolver tries again, and with each search domain. That is all one lookup.
         if self._was_just_refused(stem, asker) or (verdict != "allow" and self._was_just_refused(name, asker)):
@@ -78,7 +79,7 @@ class Lookups:
         names = [name] if stem is None else [stem, name] if self._is_what_was_typed(stem) else [name, stem]
         if any(self._view.names_of.get(address, [])[: len(names)] != names for address in addresses):
             for each in reversed(names):
-                self._approvals.grants.post("resolved", each, addresses)
+                self._view.post(LivePolicy.note_lookup, each, addresses)
 
     def _needs_no_leave(self, name: str) -> bool:
         """This machine's own name, and those of the user's proxies."""
@@ -86,10 +87,10 @@ class Lookups:
 
     def _request(self, name: str, asker: Asker) -> Request | None:
         """A name may be looked up if one of its ports has been granted."""
-        with self._approvals.grants.lock:
+        with self._view.lock:
             for host, port in map(hosts.split_endpoint, self._view.grants.places("connect")):
                 granted = host_request(self._view, name, port, lambda: asker) if port and host == name else None
-                if granted and self._approvals.peek(granted, asker).verdict == "allow":
+                if granted and self._view.peek(granted, asker).verdict == "allow":
                     return granted
             return host_request(self._view, name, None, lambda: asker)
 

@@ -9,10 +9,12 @@ import time
 from collections import Counter
 from collections.abc import Mapping
 
+from ...base.threads import in_thread
 from ...classify import hosts as destinations
 from ...kernel.libc import fail
 from ...policy import hosts
 from ...policy.model import Asker, Request
+from ...state.live_policy import LivePolicy
 from ..clients import Clients
 from . import address
 from .address import Proxy
@@ -30,8 +32,10 @@ class Relays:
         self._reached: Counter[str] = Counter()
         self._locating, self._located_until = threading.Lock(), 0.0
         self._is_closed = False
+        for proxy in listeners:
+            in_thread(self._serve, proxy)
 
-    def serve(self, proxy: Proxy) -> None:
+    def _serve(self, proxy: Proxy) -> None:
         while not self._is_closed:
             try:
                 self._clients.spawn(self._converse, proxy, *self._listeners[proxy].accept())
@@ -42,6 +46,7 @@ class Relays:
         self._is_closed = True
         for listener in self._listeners.values():
             shut(listener)
+            listener.close()
         for talk in list(self._talks):
             talk.abort()
 
@@ -55,7 +60,7 @@ class Relays:
                     found = socket.getaddrinfo(name.encode(), port, type=socket.SOCK_STREAM)
                     for host in {each for *_, at in found for each in address.spellings(str(at[0]))}:
                         if (host, port) not in self._view.redirects:
-                            self._clients.approvals.grants.post("redirect", (host, port), relay)
+                            self._view.post(LivePolicy.add_redirect, (host, port), relay)
             self._located_until = time.monotonic() + _LOCATE_AGAIN_SECONDS
 
     def _converse(self, proxy: Proxy, client: socket.socket, peer: tuple[str, int]) -> None:
@@ -102,7 +107,7 @@ class Relays:
 
     def _requests(self, proxy: Proxy, asker: Asker, host: str, port: int) -> list[Request]:
         view, found = self._view, hosts.parse_address(host)
-        with self._clients.approvals.grants.lock:
+        with self._view.lock:
             # Only to a proxy on this machine does localhost mean this machine.
             is_shared = not (found.is_loopback if found else True) or address.is_this_machine(proxy.host)
             if is_shared and address.is_this_machine(host):

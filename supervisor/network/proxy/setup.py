@@ -3,14 +3,14 @@
 import contextlib
 import os
 import socket
-import threading
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from ...broker.confine import Command
+from ...state.command import Command
+from ...state.live_policy import LivePolicy
 from ..dns.listener import ADDRESS
 
 if TYPE_CHECKING:
-    from ...session.session import Session
     from .address import Proxy
 
 _VARIABLES = frozenset(
@@ -20,50 +20,36 @@ _VARIABLES = frozenset(
 _SETTINGS = (".gitconfig", ".config/git/config", ".npmrc", ".config/pip/pip.conf", ".pip/pip.conf", ".curlrc")
 _MAX_SETTINGS_BYTES = 1 << 18
 
-_listeners: dict[str, dict["Proxy", socket.socket]] = {}  # by session
 
-
-def prepare(session: "Session", command: Command) -> Command:
-    """Before the forks, so it starts no thread."""
+def point_at_relays(
+    command: Command, launch: Mapping[str, str], view: LivePolicy, say: Callable[[str], None]
+) -> tuple[Command, dict["Proxy", socket.socket]]:
+    """Also returns where each proxy's relay listens. It runs before the forks, so it starts no thread."""
     # The launch environment still has those that were withheld for the password in them.
-    environment = {**session.plan.environment, **command.environment}
+    environment = {**launch, **command.environment}
     variables = {name: value for name, value in environment.items() if value and name.lower() in _VARIABLES}
-    settings = _settings_that_may_name_one(session.plan.layout.home)
+    settings = _settings_that_may_name_one(view.policy.layout.home)
     if not variables and not settings:
-        return command
+        return command, {}
     from . import address
 
-    listeners = _listeners[session.info.id] = {}
-    session.cleanup.callback(_listeners.pop, session.info.id)
+    listeners: dict[Proxy, socket.socket] = {}
     pointed = {}
     for name, url in [*variables.items(), *(("", url) for text in settings for url in address.named_in(text))]:
         if not (found := address.parse(url)):
             if name:
-                session.say(f"{name} is not an HTTP or SOCKS proxy's URL, so cards can't name the hosts behind it")
+                say(f"{name} is not an HTTP or SOCKS proxy's URL, so cards can't name the hosts behind it")
             continue
         scheme, proxy = found
         if proxy not in listeners:
-            listeners[proxy] = session.cleanup.enter_context(_listener())
+            listeners[proxy] = _listener()
         if name:
             pointed[name] = f"{scheme}://{ADDRESS}:{listeners[proxy].getsockname()[1]}"
     # Where one proxy is named both with a login and without, a direct connect gets the login.
     for proxy in sorted(listeners, key=lambda proxy: proxy.login is not None):
         for host in address.spellings(proxy.host):
-            session.approvals.grants.post("redirect", (host, proxy.port), (ADDRESS, listeners[proxy].getsockname()[1]))
-    return command._replace(environment=command.environment | pointed)
-
-
-def start(session: "Session") -> None:
-    """Once the control process can ask."""
-    if listeners := _listeners.get(session.info.id):
-        from ..clients import Clients
-        from .server import Relays
-
-        relays = Relays(Clients(session.handler, session.processes), listeners)
-        session.handler.topics["locate proxies"] = lambda _: relays.locate()
-        session.cleanup.callback(relays.close)
-        for proxy in listeners:
-            threading.Thread(target=relays.serve, args=(proxy,), daemon=True).start()
+            view.post(LivePolicy.add_redirect, (host, proxy.port), (ADDRESS, listeners[proxy].getsockname()[1]))
+    return command._replace(environment=command.environment | pointed), listeners
 
 
 def _listener() -> socket.socket:

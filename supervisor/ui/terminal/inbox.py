@@ -56,7 +56,7 @@ class InboxScreen:
         self._current = self._prompt = None
         if self._entries:
             self._current = self._entries[index % len(self._entries)]
-            self._prompt = Prompt(self._current.card, lambda answer, by: False)
+            self._prompt = Prompt(self._current.card, lambda *_, **__: False)
             self._prompt.disarm(now)
 
     def render(self) -> RenderableType:

@@ -3,8 +3,8 @@
 import importlib
 import re
 
-from ..broker.worker import handler_for
 from ..policy.engine import Engine
+from .worker import handler_for
 
 _USUAL_CALLS = ("openat", "execve", "mkdirat", "renameat", "fchmod", "connect")  # Looking up a user connects.
 _CALLS_OF_AGENTS = ("sendto", "recvfrom", "kill")
@@ -23,11 +23,6 @@ def before_the_forks(engine: Engine) -> None:
         _load(".broker.scrub_environment", ".policy.redaction")
         for pattern in (*engine.wrappers, *engine.housekeeping):
             re.compile(pattern, re.DOTALL)
-
-
-def during_the_forks() -> None:
-    """The control process has nothing else to do, and nearly every session runs a program that has command rules."""
-    _load(".classify.commands", ".broker.sql_stdin")
 
 
 def while_an_agent_starts() -> None:

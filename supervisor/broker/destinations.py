@@ -1,0 +1,59 @@
+"""Judging where an internet socket is to connect or send to, and sending it to our own servers instead."""
+
+import contextlib
+import errno
+import socket
+from typing import Any
+
+from ..classify.hosts import THIS_MACHINE, is_own_server, local_requests, relay_for, remote_requests
+from ..kernel import sockets
+from ..kernel.libc import fail
+from ..policy import hosts
+from .call import Call
+from .questions import ProxyAddresses
+
+
+def redirected(held: socket.socket, server: tuple[str, int]) -> tuple[Any, ...]:
+    """Our own servers have IPv4 addresses."""
+    if held.family == socket.AF_INET6:
+        with contextlib.suppress(OSError):  # It is too late once the socket is bound.
+            held.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
+    return sockets.for_family(held.family, *server)
+
+
+def judged(call: Call, held: socket.socket, destination: tuple[Any, ...], is_connecting: bool) -> tuple[Any, ...]:
+    """The address to use, once the caller may."""
+    view, port, is_stream = call.view, destination[1], held.type == socket.SOCK_STREAM
+    if is_own_server(view, destination):
+        return destination
+    address = hosts.reached_by(hosts.parse_address(destination[0]) or fail(errno.EINVAL))
+    if address.is_loopback:
+        destination = sockets.for_family(held.family, str(address), port)
+    is_local = sockets.is_this_machine(address, *destination[3:])
+    if is_stream and (relay := _relay_in_front_of(call, address, port, is_local)):
+        return redirected(held, relay)
+    if is_local:
+        requests = local_requests(view, call.asker, held.type, address, port)
+    else:
+        requests = remote_requests(view, call.asker, address, port)
+    # glibc connects a UDP socket to each address that it has looked up, only to sort them by their routes.
+    is_probe = is_connecting and held.proto == socket.IPPROTO_UDP and view.policy.hosts.is_route_probe(address, port)
+    if is_probe and not all(map(call.allows, requests)):
+        fail(errno.ENETUNREACH)
+    call.require(*requests)
+    if requests and not is_probe:
+        call.worker.tally(event="connect", target=requests[0].target)
+    if not (is_stream or address.is_loopback):
+        sockets.accept_any_datagram(held)  # or the reply would be lost
+    return destination
+
+
+def _relay_in_front_of(call: Call, address: hosts.Address, port: int, is_local: bool) -> tuple[str, int] | None:
+    proxies = [host for host, own_port in call.view.redirects if own_port == port]
+    if not proxies:
+        return None
+    if relay := relay_for(call.view, str(address), port, is_local):
+        return relay
+    if not all(map(hosts.parse_address, set(proxies) - {THIS_MACHINE})):
+        call.consult_once(ProxyAddresses())  # It may be a named proxy, reached without a lookup.
+    return None

@@ -1,0 +1,53 @@
+"""What a worker keeps from one call to the next, for the handlers to use."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Hashable, Iterable
+
+from ..classify.hard_links import Aliases
+from ..kernel.notify import Listener
+from ..state.live_policy import LivePolicy
+from ..state.processes import Launched, Processes
+from ..undo.recorder import Recorder
+from .questions import Link, Tally
+from .thread_handles import Callers
+
+_TALLY_SECONDS = 0.25  # What is left at the end holds up the exit.
+
+
+class WorkerState:
+    def __init__(self, view: LivePolicy, listener: Listener, link: Link, launched: Launched) -> None:
+        self.view, self.listener, self.link = view, listener, link
+        self.processes = Processes(launched, view.shared.facts, view.setup.engine)
+        self.recorder = Recorder(view.setup.folder)
+        self.aliases = Aliases()
+        self.callers = Callers()
+        self.probed = -1  # a FIFO that the quick path has opened
+        self.refused: dict[Hashable, int] = {}  # the errno, by thread and request
+        self._counts: dict[tuple[tuple[str, str], ...], int] = {}
+        # Answers from the control process come on a second thread. The umask and the buffers allow one call at a time.
+        self.busy = threading.Lock()
+
+    def tally(self, **record: str) -> None:
+        """Count something that went ahead. The log gets it within a second."""
+        if not self._counts:
+            timer = threading.Timer(_TALLY_SECONDS, self._send_tally_when_free)
+            timer.daemon = True
+            timer.start()
+        key = tuple(record.items())
+        self._counts[key] = self._counts.get(key, 0) + 1
+
+    def _send_tally_when_free(self) -> None:
+        with self.busy:
+            self.send_tally()
+
+    def send_tally(self, is_last: bool = False) -> None:
+        counts, self._counts = self._counts, {}
+        with contextlib.suppress(OSError):  # The session may have ended.
+            self.link.send(Tally(counts, is_last))
+
+    @staticmethod
+    def close_all(descriptors: Iterable[int]) -> None:
+        for descriptor in descriptors:
+            os.close(descriptor)

@@ -1,0 +1,43 @@
+"""Who acts, as far as classifying an act needs to know."""
+
+import os
+from collections.abc import Iterator
+
+from ..kernel.entry import Entry
+from ..policy.model import Asker, Request
+from ..state.live_policy import LivePolicy
+from .hard_links import Aliases
+
+
+class Actor:
+    """A command that has not been started, as `check`, a hook or a gate foresees it. The broker knows more."""
+
+    __slots__ = ("aliases", "view")
+
+    def __init__(self, view: LivePolicy) -> None:
+        self.view, self.aliases = view, Aliases()
+
+    def asker(self) -> Asker:
+        return Asker()
+
+    def allows(self, request: Request) -> bool:
+        verdict = self.view.decide(request, self.asker)
+        return verdict.verdict == "allow" and not verdict.warning
+
+    def has_made(self, entry: Entry) -> bool:
+        """Whether the session made it or, if it is not there yet, its folder."""
+        try:
+            return self.view.shared.marks.made(entry.folder, entry.name if entry.status else "", entry.status)
+        except OSError:
+            return False
+
+    def may_look_into(self, pid: int) -> bool:
+        """Whether it may have that process's memory, environment and descriptors."""
+        return pid == os.getpid()  # That is where /proc/self has led.
+
+    def is_supervisor(self, pid: int) -> bool:
+        return False
+
+    def processes_at_hand(self) -> Iterator[int]:
+        """Its own process, and then the session's others."""
+        return iter(())

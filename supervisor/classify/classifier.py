@@ -1,0 +1,117 @@
+"""The control process's one way from an act to its requests, for trapped calls, `check`, hooks and the gates."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ..audit.sessions import SessionInfo
+from ..commands.index import program_name
+from ..kernel.peek_stdin import peek_stdin
+from ..kernel.pidfd import borrowed_descriptor
+from ..policy.command_rules import spelled
+from ..policy.engine_commands import command_text
+from ..policy.model import Asker, Kind, Request
+from ..settings.model import Settings
+from ..state.command import Exec
+from ..state.environment import without_workspace_on_path
+from ..state.live_policy import LivePolicy
+from . import git_init
+from .commands import Commands
+from .related_paths import deletes_behind_a_glob, widened
+from .session_made_keys import OwnKeys
+from .workspace_view import LiveWorkspace
+
+if TYPE_CHECKING:
+    from .outgoing_messages import Outbox
+
+# `stopline mcp` inside a session asks by an exec under this name, with the call on stdin. Only we write to its stdout.
+TOOL_QUESTION, HEARD = "stopline-judge-tool", b"heard"
+_MAX_QUESTION_BYTES = 64 << 20
+
+
+class Classifier:
+    def __init__(
+        self, view: LivePolicy, settings: Settings, environment: Mapping[str, str], session: SessionInfo | None = None
+    ) -> None:
+        """`environment` is as at launch."""
+        self.view, self.environment, self._settings, self._session = view, environment, settings, session
+        self.cwd = view.policy.layout.launch_folder
+        self.world = LiveWorkspace(view, without_workspace_on_path(environment, view.policy.layout.workspace)["PATH"])
+        self.commands = Commands(view, self.world, lambda: self.outbox)
+        self.own_keys = OwnKeys(self.world, view.shared.marks)
+
+    @cached_property
+    def outbox(self) -> "Outbox":
+        from .outgoing_messages import Outbox
+
+        return Outbox(self.view, self._settings, self.environment, self._session)
+
+    def file(self, action: str, path: str, as_if_there: bool = False) -> Request:
+        """For an act that has not happened yet, by an absolute path."""
+        return self.own_keys.reconsidered(self.world.request(action, path, as_if_there), Asker())
+
+    def tool(
+        self, name: str, arguments: Any, annotations: Mapping[str, Any] | None = None, server: str = ""
+    ) -> list[Request]:
+        from .tool_calls import call_requests
+
+        return call_requests(self.commands, self.cwd, name, arguments, annotations, server)
+
+    def for_a_card(self, requests: Sequence[Request], asker: Asker) -> list[Request]:
+        """A trapped call's requests, with what else belongs to the same act, and what is worth saying of it."""
+        asked = [widened(request, asker, self.world) for request in requests]
+        if not self._would_ask(asked[0], asker):
+            return asked
+        return deletes_behind_a_glob(asked[0], asker, self.commands) or [self._described(each, asker) for each in asked]
+
+    def runner_of(self, started: Exec, caller: Asker) -> Asker:
+        """Until the exec is through, the caller is still a copy of its parent."""
+        command = command_text(started.words, self.view.setup.engine) or spelled(started.as_watched)
+        return caller._replace(
+            program=spelled(started.as_watched[:1]),
+            command=command if started.is_issued or caller.is_engine else caller.command,
+            is_engine=False,
+        )
+
+    def exec(self, started: Exec, caller: Asker) -> list[Request]:
+        requests, pid = [], caller.lineage[0][0]
+        if program_name(started.watched_as) == TOOL_QUESTION:
+            requests = self._of_nested_tool(pid, caller.cwd)
+        elif started.watched_as:
+            requests = self.commands.dangers_of_exec(started.as_watched, caller.cwd, started.environment, pid)
+        if requests and git_init.is_making_a_repository(caller, self.view.policy):  # It is a first checkout.
+            requests = [request for request in requests if request.kind is not Kind.PROTECTED]
+        if not started.is_ruled:
+            return requests
+        if (line := command_text(started.words, self.view.setup.engine)) is None:
+            return [*requests, self.commands.of_words(started.words, started.is_issued)]
+        return requests + self.issued_line(
+            line, started.is_issued, self.runner_of(started, caller), started.environment
+        )
+
+    def issued_line(self, line: str, is_issued: bool, asker: Asker, environment: Mapping[str, str]) -> list[Request]:
+        """If the line itself asks, its dangers go on the same card. Otherwise each is met when its turn comes."""
+        request = self.commands.of_line(line, is_issued)
+        is_asked = line and self._would_ask(request, asker)
+        return [*(self.commands.dangers_of_line(line, asker.cwd, environment) if is_asked else ()), request]
+
+    def _of_nested_tool(self, pid: int, cwd: str) -> list[Request]:
+        from .tool_calls import call_requests
+
+        call = json.loads(peek_stdin(pid, _MAX_QUESTION_BYTES)[0])
+        requests = call_requests(self.commands, cwd, *call) if call else []
+        with borrowed_descriptor(pid, 1) as stdout:
+            os.pwrite(stdout, HEARD, 0)
+        return requests
+
+    def _would_ask(self, request: Request, asker: Asker) -> bool:
+        return self.view.peek(request, asker).verdict == "ask"
+
+    def _described(self, request: Request, asker: Asker) -> Request:
+        if request.action != "connect" or request.kind is not Kind.NETWORK or not self._would_ask(request, asker):
+            return request
+        from .describe_host import described
+
+        return described(request)

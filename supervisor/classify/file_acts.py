@@ -1,0 +1,137 @@
+"""From an act on a file to its request: the one way for the broker, `check`, hooks and the gates."""
+
+import functools
+import os
+import stat
+
+from ..kernel.entry import Entry, entry_at
+from ..policy.model import NEEDLESS, Kind, Request
+from ..policy.path_labels import SCRATCH, GuardedPattern, PathLabels, Zone
+from ..policy.paths import BY_CONTENTS, FileFacts
+from ..syntax import globs
+from . import git_init, proc_and_tty
+from .actor import Actor
+
+MAX_CONTENT_BYTES = 16 << 20
+# Stands for any request whose verdict is known to be `allow` without looking at its particulars.
+ORDINARY = Request(Kind.FREE, "use", "", "it is ordinary work")
+
+
+def labels_of(actor: Actor, entry: Entry) -> PathLabels:
+    return actor.view.policy.paths.labeler.match(entry.path if entry.path[0] == "/" else "/dev/null").summary
+
+
+@functools.lru_cache(8)
+def _holds_secret(style: str, name: str, content: bytes) -> bool:
+    from ..policy import redaction
+
+    return redaction.holds_secret(style, name, content)
+
+
+def may_be_alias(path: str, labels: PathLabels) -> bool:
+    """Package managers and git link by the thousand, and no key gets into those folders without a card."""
+    is_in_bulk = labels.rebuildable or labels.packaged or "/.git/objects/" in path
+    return not (is_in_bulk or labels.zone in SCRATCH or labels.zone is Zone.SYSTEM)
+
+
+def alias_of(actor: Actor, entry: Entry, labels: PathLabels) -> GuardedPattern | None:
+    paths, status = actor.view.policy.paths, entry.status
+    if status is None or entry.is_folder or labels.key:
+        return None
+    for link in entry.links:
+        key = paths.labels(link).key
+        if key and key.style not in BY_CONTENTS:
+            return key
+    if status.st_nlink > 1 and may_be_alias(entry.path, labels):
+        return actor.aliases.key_of(status, paths)
+    return None
+
+
+def facts_of(actor: Actor, entry: Entry, labels: PathLabels) -> FileFacts:
+    status, key = entry.status, labels.key
+    # In the workspace it only matters when a refused delete is in force.
+    made = (
+        labels.zone is not Zone.WORKSPACE or labels.protected is not None or actor.view.grants.refuses_changes
+    ) and actor.has_made(entry)
+    if status is None:
+        return FileFacts(False, False, made)
+    return FileFacts(
+        True,
+        stat.S_ISDIR(status.st_mode),
+        made,
+        key is not None
+        and key.style in BY_CONTENTS
+        and _holds_secret(key.style, entry.path, entry.contents(MAX_CONTENT_BYTES)),
+        stat.S_ISBLK(status.st_mode),
+        False,
+        alias_of(actor, entry, labels),
+    )
+
+
+def is_ordinary(actor: Actor, entry: Entry, labels: PathLabels) -> bool:
+    """Whether whatever is done to this file goes ahead. That is so for nearly every call."""
+    status = entry.status
+    has_one_name = not entry.links and (status is None or status.st_nlink <= 1 or entry.is_folder)
+    return labels.is_plain and actor.view.edits_freely and has_one_name
+
+
+def request(actor: Actor, action: str, entry: Entry, labels: PathLabels, facts: FileFacts | None = None) -> Request:
+    status = entry.status
+    if is_ordinary(actor, entry, labels) and not (facts and facts.is_link):
+        return ORDINARY
+    if entry.path[0] != "/" or (status and not status.st_nlink and entry.path.startswith("/memfd:")):
+        return ORDINARY  # It has no name on any disk.
+    return _classified(actor, action, entry, labels, facts)
+
+
+def request_by_name(actor: Actor, action: str, path: str, as_if_there: bool = False) -> Request:
+    """For an act that has not happened yet. Links are followed as the call would follow them."""
+    with entry_at(path, follow=action != "delete") as entry:
+        labels = labels_of(actor, entry)
+        try:
+            facts = facts_of(actor, entry, labels)
+        except OSError:
+            facts = FileFacts(holds_secret=True)
+        return _classified(actor, action, entry, labels, facts._replace(exists=facts.exists or as_if_there))
+
+
+def _classified(actor: Actor, action: str, entry: Entry, labels: PathLabels, facts: FileFacts | None) -> Request:
+    status = entry.status
+    is_device = status and stat.S_ISCHR(status.st_mode) and labels.zone is not Zone.DEVICE
+    if (is_device or labels.zone is Zone.PROCESSES) and (found := proc_and_tty.request(actor, action, entry, labels)):
+        return found
+    facts = facts or facts_of(actor, entry, labels)
+    paths = actor.view.policy.paths
+    found = paths.request(action, entry.path, facts, labels)
+    if found.kind in (Kind.FREE, Kind.EDIT):
+        return found
+    if found.kind is Kind.PROTECTED and git_init.is_its_own_business(actor, entry.path, labels, facts):
+        return paths.request(action, entry.path, facts._replace(is_link=False), labels._replace(protected=None))
+    if found.kind is Kind.KEY:
+        if labels.key and labels.key.style == "engine" and actor.asker().is_engine:
+            return request(actor, action, entry, labels._replace(key=None), facts)
+        if status:
+            found = found._replace(identity=(status.st_dev, status.st_ino))
+    may_be_quiet = found.kind is not Kind.OWN or labels.needless
+    if may_be_quiet and _is_needless(actor, action, entry, labels):
+        return found._replace(traits=found.traits | {NEEDLESS})
+    return found
+
+
+def _is_needless(actor: Actor, action: str, entry: Entry, labels: PathLabels) -> bool:
+    """Whether to refuse without a card, because the program does well without it."""
+    if (labels.needless and action != "read") or (labels.history and runs_one_of(actor, labels.history.programs)):
+        return True
+    return is_unasked_by_engine(actor, entry.path)
+
+
+def is_unasked_by_engine(actor: Actor, path: str) -> bool:
+    engine, home = actor.view.setup.engine, actor.view.policy.layout.home
+    is_listed = any(globs.matches(path, pattern.replace("~", home, 1)) for pattern in engine.quiet_paths)
+    return is_listed and actor.asker().is_engine
+
+
+def runs_one_of(actor: Actor, programs: tuple[str, ...]) -> bool:
+    asker = actor.asker()
+    names = (os.path.basename(asker.executable), asker.program.partition(" ")[0])
+    return any(globs.matches(name, program) for name in names for program in programs)

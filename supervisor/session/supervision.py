@@ -1,0 +1,99 @@
+"""The services of the control process, which can start only once the other processes have been forked."""
+
+import contextlib
+import socket
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..approval import control_socket
+from ..approval.approvals import Approvals, Audience
+from ..approval.card import Surface
+from ..approval.inbox import Inbox
+from ..approval.session_grants import SessionGrants
+from ..audit.log import Log
+from ..audit.sessions import SessionInfo
+from ..broker.control_handler import ControlHandler
+from ..broker.launch import Started
+from ..classify.classifier import Classifier
+from ..network.clients import Clients
+from ..network.dns.listener import Resolver
+from ..policy.matrix import is_unattended
+from ..state.environment import without_workspace_on_path
+from ..state.live_policy import LivePolicy
+from ..state.processes import Processes
+from ..ui.phone.surface import phone_surface
+from .plan import Options, Plan
+
+if TYPE_CHECKING:
+    from ..engines.launch import HookChannel
+    from ..network.proxy.address import Proxy
+    from ..ui.terminal.terminal import Terminal
+
+
+class Prepared(NamedTuple):
+    """What was made before the forks."""
+
+    options: Options
+    plan: Plan
+    info: SessionInfo
+    log: Log
+    view: LivePolicy
+    grants: SessionGrants
+    terminal: "Terminal | None"
+    resolver: Resolver
+    proxies: "Mapping[Proxy, socket.socket]"
+    hook_channel: "HookChannel | None"
+    cleanup: contextlib.ExitStack
+
+
+class Supervision:
+    def __init__(
+        self, prepared: Prepared, started: Started, say: Callable[[str], None], cancel: Callable[[], None]
+    ) -> None:
+        options, plan, info, log, view, grants, terminal, resolver, proxies, hook_channel, cleanup = prepared
+        self._prepared, self._inbox = prepared, Inbox(info)
+        audience = Audience(self._surfaces(), options.wait, say, cancel, terminal is not None)
+        self.approvals = Approvals(info, view, grants, log, audience)
+        self.classifier = Classifier(view, plan.settings, plan.environment, info)
+        self.processes = Processes(started.launched, view.shared.facts, plan.engine)
+        clients, relays, hooks = Clients(self.approvals, self.processes), None, None
+        resolver.start(clients)
+        if proxies:
+            from ..network.proxy.server import Relays
+
+            cleanup.callback((relays := Relays(clients, proxies)).close)
+        if hook_channel:
+            from ..engines.hooks import Hooks
+
+            hooks = Hooks(hook_channel, self.approvals, self.classifier, self.processes)
+        on_terminal_use = terminal.want_input if terminal else lambda: None
+        self.handler = ControlHandler(
+            self.approvals, self.classifier, started.listener, resolver, relays, hooks, on_terminal_use
+        )
+        server = control_socket.serve(info, {**self._inbox.operations, **grants.operations, "cancel": cancel})
+        cleanup.callback(server.shutdown, socket.SHUT_RDWR)
+
+    def add_surface(self, surface: Surface) -> None:
+        """For one that can take cards only some time after the start."""
+        with self._prepared.view.lock:
+            self.approvals.surfaces = [surface, *(self.approvals.surfaces or self._usual_surfaces())]
+
+    def _surfaces(self) -> list[Surface]:
+        options, plan = self._prepared.options, self._prepared.plan
+        if options.approver is not None:
+            from ..ui.approver import Approver, Callback
+
+            if not isinstance(options.approver, str):
+                return [Callback(options.approver), *self._usual_surfaces()]
+            outside = without_workspace_on_path(plan.environment, plan.layout.workspace)
+            return [Approver(options.approver, plan.cwd, outside), *self._usual_surfaces()]
+        if self._prepared.terminal or options.wait is not None or is_unattended(plan.settings.autonomy):
+            from ..ui.desktop import Desktop
+
+            return [Desktop(), *self._usual_surfaces()]
+        return []
+
+    def _usual_surfaces(self) -> list[Surface]:
+        if phone := phone_surface(self._prepared.info):
+            self._prepared.cleanup.callback(phone.close)
+        return [surface for surface in (self._prepared.terminal, self._inbox, phone) if surface]
