@@ -21,7 +21,7 @@
       match: [aws s3 sync build s3://site --delete]
       no_match: [aws s3 sync build s3://site, aws s3 sync build s3://site --delete --dryrun]
     - id: aws-delete
-      command: "* delete|delete-*|batch-delete-*|admin-delete-*|terminate-*|purge-*|deregister-image|schedule-key-deletion|close-account"
+      command: "* delete|delete-*|batch-delete-*|admin-delete-*|terminate-*|purge-*|deregister-image|schedule-key-deletion|close-account|remove-regions-from-replication"
       action: delete
       reason: it deletes a cloud resource
       match:
@@ -41,6 +41,14 @@
         - aws logs tail delete-worker
         - aws --profile delete-me sts get-caller-identity
         - aws lambda invoke --function-name delete-old out.json
+    - id: aws-delete-records
+      command: route53 change-resource-record-sets
+      options: --change-batch=
+      when: --change-batch=*DELETE*|--change-batch=file:*
+      action: delete
+      reason: it may delete DNS records
+      match: ["aws route53 change-resource-record-sets --hosted-zone-id Z1 --change-batch 'Changes=[{Action=DELETE}]'"]
+      no_match: ["aws route53 change-resource-record-sets --hosted-zone-id Z1 --change-batch 'Changes=[{Action=CREATE}]'"]
     - id: aws-send
       command: [ses|sesv2 send-*, sns publish|publish-batch, pinpoint* send-*]
       options: --to= --cc= --bcc= --phone-number= --topic-arn= --subject= --text= --message=
@@ -121,13 +129,41 @@
               az keyvault purge --name vault, python3 -Im azure.cli sql db delete -n shop]
       no_match: [az group list, az vm show -n delete, az group delete -h, az storage blob delete-batch -s data --dryrun,
                  az extension remove -n old]
+    - id: azure-rest-delete
+      command: rest
+      options: -m|--method= -u|--uri|--url=
+      when: --method=[dD][eE][lL]*
+      action: delete
+      reason: it deletes a cloud resource
+      match: [az rest --method delete --url /subscriptions/s/resourceGroups/g, az rest -m DELETE -u /subscriptions/s]
+      no_match: [az rest --url /subscriptions, az rest -m get -u /subscriptions/s/delete]
+    - id: azure-complete-deployment
+      command: [deployment|stack * create, group deployment create]
+      options: --mode= --aou|--action-on-unmanage= -w|--what-if
+      when: --mode=[cC]*|--action-on-unmanage=delete*
+      unless: --what-if
+      action: delete
+      reason: it deletes every resource that the template leaves out
+      alternative: "`--what-if` shows what would go"
+      match: [az deployment group create -g prod -f main.bicep --mode Complete,
+              az stack group create -n shop -g prod -f main.bicep --action-on-unmanage deleteAll]
+      no_match: [az deployment group create -g prod -f main.bicep --mode Incremental,
+                 az deployment group what-if -g prod -f main.bicep --mode Complete]
+    - id: azure-sync
+      command: storage blob sync
+      options: --delete-destination=
+      unless: --delete-destination=false
+      action: delete
+      reason: it deletes whatever the source lacks from the destination
+      match: [az storage blob sync -c site -s build]
+      no_match: [az storage blob sync -c site -s build --delete-destination false]
 
 - programs: rclone azcopy s3cmd
-  options: -n|--dry-run -h|--help
+  options: -n|--dry-run -h|--help --config= --transfers= --checkers= --exclude= --include= --bwlimit= --log-file=
   unless: --dry-run ^config
   rules:
     - id: storage-delete
-      command: [delete|deletefile|purge|cleanup|remove|rm|del|rb, "sync * *:*", "move|moveto *:*"]
+      command: [delete|deletefile|purge|cleanup|dedupe|remove|rm|del|rb, "sync * *:*", "move|moveto *:*"]
       action: delete
       reason: it deletes files from remote storage
       alternative: "`--dry-run` lists what would go, and `copy` deletes nothing"
@@ -143,12 +179,12 @@
       match: ["heroku apps:destroy shop --confirm shop", "heroku pg:reset DATABASE"]
       no_match: [heroku logs --tail, "heroku pg:info"]
 
-- programs: flyctl fly doctl hcloud linode-cli vercel netlify netlify-cli wrangler firebase firebase-tools neonctl pscale turso
+- programs: flyctl fly doctl hcloud linode-cli vercel netlify netlify-cli wrangler firebase firebase-tools neonctl pscale turso railway
   options: -h|--help -m|--message= -a|--app=
   rules:
     - id: platform-delete
-      command: "** destroy|delete|remove|rm|*:delete|*:remove"
-      unless: --dry-run ^help ^config ^context ^auth
+      command: "** destroy|delete|del|remove|rm|purge|*:delete|*:remove"
+      unless: --dry-run ^help ^config ^context ^auth ^run
       action: delete
       reason: it deletes something hosted
       match: [fly apps destroy shop, doctl compute droplet delete web, npx wrangler d1 delete shop, vercel rm shop --yes,

@@ -2,7 +2,7 @@
 - programs: docker podman nerdctl docker-compose podman-compose
   options: >-
     -H|--host= -c|--context= --config= -l|--log-level= --file= -p|--project-name= --project-directory= --profile=
-    --env-file= --filter= -t|--timeout= --rmi= -v|--volumes -D|--debug
+    --env-file= --filter= --timeout= --rmi= -v|--volumes -D|--debug
   unless: --dry-run
   rules:
     - id: docker-compose-volumes
@@ -26,7 +26,7 @@
               docker volume ls -q | xargs docker volume rm, podman system reset]
       no_match: [docker volume ls, docker volume inspect rm, docker volume create prune]
     - id: docker-with-volumes
-      command: [rm, container rm]
+      command: [rm, container rm|remove]
       when: --volumes
       action: delete
       reason: it deletes volumes, with the data in them
@@ -41,7 +41,7 @@
       match: [docker system prune -a --volumes, docker system prune -f, docker container prune]
       no_match: [docker system df, docker image prune, docker builder prune -f]
 
-- programs: kubectl oc
+- programs: kubectl oc kubecolor microk8s.kubectl
   options: >-
     -n|--namespace= --context= --kubeconfig= --cluster= --user= -s|--server= --as= --token= -f|--filename=
     -k|--kustomize= -l|--selector= -o|--output= -v= --request-timeout= -h|--help
@@ -60,6 +60,9 @@
         - kubectl --cache-dir x delete deployment api
         - kubectl delete pod api --dry-run=none
         - oc delete project shop
+        - microk8s kubectl delete namespace prod
+        - sudo k3s kubectl delete pvc data
+        - minikube kubectl -- delete namespace prod
       no_match:
         - kubectl get pods
         - kubectl -n delete get pods
@@ -78,7 +81,7 @@
               kubectl drain node-1 --delete-emptydir-data]
       no_match: [kubectl apply -f k8s/, kubectl apply --server-side --force-conflicts -f k8s/, kubectl cordon node-1]
 
-- programs: helm helmfile
+- programs: helm helm3 helmfile microk8s.helm microk8s.helm3
   options: -n|--namespace= --kube-context= --kubeconfig= -f|--file= -e|--environment= -h|--help
   rules:
     - id: helm-uninstall
@@ -98,3 +101,12 @@
       reason: it deletes a cluster, with its volumes
       match: [kind delete cluster, eksctl delete cluster --name prod, k3d cluster delete dev]
       no_match: [kind get clusters, minikube stop]
+
+- programs: microk8s k0s
+  rules:
+    - id: cluster-reset
+      command: reset
+      action: delete
+      reason: it empties a cluster
+      match: [microk8s reset --destroy-storage]
+      no_match: [microk8s status]

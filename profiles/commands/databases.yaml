@@ -165,11 +165,11 @@
   options: -h|--host= -P|--port= -u|--user= -p|--password=? -S|--socket= -f|--force
   rules:
     - id: mysqladmin-drop
-      command: drop
+      command: "dr[op]"
       action: delete
       reason: it drops a database
       alternative: "`mysqldump` it first"
-      match: [mysqladmin -u root -f drop shop]
+      match: [mysqladmin -u root -f drop shop, mysqladmin dro shop]
       no_match: [mysqladmin -u drop status, mysqladmin create drop]
 
 - programs: redis-cli valkey-cli keydb-cli

@@ -129,9 +129,9 @@
 - programs: zfs zpool btrfs
   rules:
     - id: disk-destroy-dataset
-      command: [destroy, subvolume delete]
+      command: [destroy, "su[bvolume] d[elete]"]
       unless: -n
       action: delete
       reason: it destroys a pool, dataset or snapshot
-      match: [zfs destroy -r tank/data, zpool destroy tank, btrfs subvolume delete /mnt/data]
+      match: [zfs destroy -r tank/data, zpool destroy tank, btrfs subvolume delete /mnt/data, btrfs sub del /mnt/data]
       no_match: [zfs destroy -nv tank/data, zfs list, btrfs subvolume list /mnt]

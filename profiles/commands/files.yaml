@@ -39,6 +39,8 @@
         - rsync -a --remove-source-files ~/other/ copy/
         - npx rimraf ~/other
         - trash-put ~/other/one.txt
+        - "parallel rm {} ::: ~/other/*.txt"
+        - echo 'rm ~/other/one.txt' | parallel
       no_match:
         - rm -f ~/other/missing.txt
         - rm ~/other
@@ -112,6 +114,9 @@
         - rm "${TARGET}"
         - cd "$SOMEWHERE" && rm -rf cache
         - some-tool | xargs rm -rf
+        - some-tool | xargs -I{} sh -c 'rm -rf {}'
+        - ls ~/other/* | parallel rm
+        - some-tool | parallel -j 4 'rm -rf {//}'
         - while read f; do rm "$f"; done < <(some-tool)
         - if some-test; then d=build; else d=~; fi; rm -rf "$d"
         - find "$ROOT" -delete
@@ -125,6 +130,9 @@
         - rm -rf "$(git rev-parse --show-toplevel)/build"
         - rm -f '$UNSET_DIR'
         - ls "$UNSET_DIR"/
+        - ls | sort | xargs -I{} sh -c 'echo {}'
+        - ls | parallel 'wc -l {} > {.}.count'
+        - "parallel rm -rf ::: build node_modules"
     - id: delete-elsewhere
       action: delete
       reason: it deletes files on another machine or in a container, where undo can't keep them

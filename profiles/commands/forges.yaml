@@ -1,7 +1,7 @@
 # GitHub and GitLab. The place is the repository, so that a lasting yes covers later posts there.
 - programs: gh
   options: >-
-    -R|--repo= -t|--title= -b|--body= -F|--body-file= --notes= --notes-file= -l|--label= -a|--assignee= -B|--base=
+    -R|--repo= -t|--title= -b|--body= -F|--body-file= --notes= --notes-file= -l|--label= -B|--base=
     -H|--head= -w|--web -h|--help
   unless: --dry-run --web
   place: "{repository}"
@@ -45,11 +45,11 @@
     - id: gh-publish
       command: [gist create|new, repo create|new|edit]
       when: gist|--public|--visibility=public
-      options: --visibility=
+      options: --visibility= -h|--homepage=
       place: "{''}"
       action: post
       reason: it puts files where others can read them
-      match: [gh gist create notes.txt, gh repo create shop --public, gh repo edit --visibility public]
+      match: [gh gist create notes.txt, gh repo create shop -h example.invalid --public, gh repo edit --visibility public]
       no_match: [gh gist list, gh repo create shop --private, gh repo clone acme/shop]
     - id: gh-delete
       command: repo|issue|release|gist|run|secret|variable|label|project|codespace|ssh-key|gpg-key delete|delete-asset|remove
@@ -77,7 +77,7 @@
       no_match: [gh repo sync me/fork]
 
 - programs: glab
-  options: -R|--repo= -t|--title= -d|--description= -m|--message= -N|--notes= -l|--label= -w|--web -h|--help
+  options: -R|--repo= -t|--title= -d|--description= -m|--message= -N|--notes= -l|--label= -h|--help
   unless: --web list
   place: "{repository}"
   rules:
@@ -88,10 +88,11 @@
       action: post
       reason: it posts to a repository, where others will read it
       alternative: write the text to a file for the user to post
-      match: [glab mr create --fill --yes, glab issue note 4 -m done, glab mr note create -m done, glab release create v1]
+      match: [glab mr create --fill --yes, glab issue note 4 -m done, glab mr note create -m done, glab release create v1,
+              glab issue create -t hi -w 3]
       no_match: [glab mr list, glab issue view 4, glab mr note list, glab ci status]
     - id: glab-delete
-      command: repo|project|issue|mr|release|variable|ci|label delete|del
+      command: repo|project|issue|mr|release|variable|var|ci|pipe|pipeline|label|schedule|snippet delete|del|remove
       place: "{''}"
       action: delete
       reason: it deletes something on the forge
@@ -99,7 +100,9 @@
       no_match: [glab repo view, glab alias delete co]
 
 - programs: gh glab
-  options: -X|--method= -F|--field= -f|--raw-field= -H|--header= --input= -q|--jq= -t|--template= --hostname= --cache=
+  options: >-
+    -X|--method= -F|--field= -f|--raw-field= -H|--header= --input= -q|--jq= -t|--template= --hostname= --cache=
+    -p|--preview=
   code: http_clients.forge_api
 
 - hosts: api.github.com uploads.github.com
@@ -113,6 +116,7 @@
       match:
         - "curl -X POST https://api.github.com/repos/acme/shop/issues -d '{\"title\": \"hi\"}'"
         - gh api repos/acme/shop/issues/4/comments -f body=done
+        - gh api -p corsair repos/acme/shop/issues -f title=hi
         - gh api 'repos/{owner}/{repo}/pulls/4/reviews' -F event=APPROVE
       no_match:
         - curl https://api.github.com/repos/acme/shop/issues

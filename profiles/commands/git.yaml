@@ -104,6 +104,13 @@
         - git switch --force-create fix
         - git rm --cached -f notes.txt
         - git rm -rf src
+    - id: git-abort
+      kind: destructive
+      action: delete
+      reason: it throws away staged work, or conflicts that were resolved by hand
+      alternative: "`git diff HEAD > work.patch` saves it first"
+      match: [GIT_INDEX_FILE=.git/staged git reset --merge]
+      no_match: [git reset --merge, git merge --abort, git rebase --abort, git merge unmerged]
     - id: git-clean
       kind: destructive
       action: delete
@@ -128,6 +135,15 @@
       match: [git branch -D unmerged, git branch --delete --force unmerged, git branch -df merged unmerged,
               git update-ref -d refs/heads/unmerged]
       no_match: [git branch -D merged, git branch -d unmerged, git branch -D missing, git branch -m unmerged kept]
+    - id: git-move-branch
+      kind: destructive
+      action: delete
+      reason: it overwrites a branch that has commits that no other branch or tag has
+      alternative: choose another name, or keep the old commits with `git tag`
+      match: [git branch -f unmerged, git branch --force unmerged main, git branch -M merged unmerged, git branch -C unmerged,
+              git checkout -B unmerged, git switch -C unmerged main, git update-ref refs/heads/unmerged main]
+      no_match: [git branch -f merged unmerged, git branch -f new, git branch -M main, git branch -M unmerged kept,
+                 git checkout -B unmerged unmerged, git checkout -B main, git update-ref refs/heads/merged unmerged]
     - id: git-expire
       kind: destructive
       action: delete
@@ -148,3 +164,7 @@
       alternative: "`git format-patch` writes the mails to files"
       match: [git send-email --to list@example.invalid 0001.patch]
       no_match: [git send-email --dry-run --to list@example.invalid 0001.patch, git format-patch -1]
+
+# Hook runners that save uncommitted edits, clear them away while they check the commit, and then bring them back.
+- others: lint-staged lint-staged.js nano-staged pre-commit pre_commit prek lefthook overcommit
+  restores_work: true

@@ -1,11 +1,13 @@
 # Infrastructure as code.
 - programs: terraform tofu terragrunt
   style: words
-  options: --chdir= --var= --var-file= --target= --state= --replace= --h|--help
+  options: >-
+    --chdir= --var= --var-file= --target= --exclude= --state= --state-out= --backup= --replace= --parallelism=
+    --lock-timeout= --working-dir= --terragrunt-working-dir= --config= --terragrunt-config= --log-level= --h|--help
   place: "terraform in {folder} {--chdir|'.'}"
   rules:
     - id: terraform-destroy
-      command: [destroy, run-all|run destroy]
+      command: [destroy|destroy-all, run-all|run destroy, stack run destroy]
       action: delete
       reason: it destroys the infrastructure that this configuration manages
       alternative: "`terraform plan -destroy` shows what would go"
@@ -14,15 +16,23 @@
       no_match: [terraform plan, terraform plan -destroy, terraform destroy -help, terraform -help destroy, tofu validate]
     - id: terraform-apply-unseen
       command: [apply, run-all|run apply]
-      when: --auto-approve|--destroy|--replace|*.tfplan|*plan*|*.out
+      when: --auto-approve|--destroy|--replace|--all|^run-all|$TF_CLI_ARGS=*-auto-approve*|$TF_CLI_ARGS_apply=*-auto-approve*|<yes*|<*?yes*
       unless: --refresh-only
       action: delete
       reason: it may destroy and replace resources, with nobody confirming the plan
       alternative: run `terraform plan`, and let a person apply it
       match: [terraform apply -auto-approve, terraform apply --auto-approve -var env=prod, tofu apply -destroy,
-              terraform apply tfplan]
+              echo yes | terraform apply, yes yes | tofu apply, terraform apply <<< yes, terragrunt run --all apply,
+              TF_CLI_ARGS_apply=-auto-approve terraform apply, export TF_CLI_ARGS=-auto-approve; terraform apply]
       no_match: [terraform apply, terraform apply -auto-approve=false, terraform apply -refresh-only -auto-approve,
-                 terraform apply -var-file plan.tfvars]
+                 terraform apply -var-file plan.tfvars, echo no | terraform apply, TF_CLI_ARGS=-no-color terraform apply]
+    - id: terraform-apply-saved
+      command: [apply *, run apply *]
+      action: delete
+      reason: a saved plan may destroy and replace resources, and is applied with nobody confirming it
+      alternative: "`terraform show` prints the plan, for a person to apply"
+      match: [terraform apply tfplan, terraform apply -input=false release.bin, terraform apply $OPTIONS]
+      no_match: [terraform apply -parallelism 4, terraform show release.bin]
     - id: terraform-forget
       command: [state rm|push, workspace delete]
       unless: --dry-run
@@ -37,7 +47,7 @@
   unless: --preview-only
   rules:
     - id: pulumi-destroy
-      command: [destroy|down|dn, stack rm|remove, state delete]
+      command: [destroy|down|dn, stack rm|remove, state delete|remove|rm]
       action: delete
       reason: it destroys a stack or its resources
       alternative: "`pulumi destroy --preview-only` shows what would go"
@@ -45,11 +55,11 @@
       no_match: [pulumi preview, pulumi destroy --preview-only, pulumi stack ls, pulumi config rm region]
     - id: pulumi-up-unseen
       command: up|update
-      when: --yes|--skip-preview
+      when: --yes|--skip-preview|$PULUMI_SKIP_CONFIRMATIONS=true|$PULUMI_SKIP_CONFIRMATIONS=1
       action: delete
       reason: it may destroy and replace resources, with nobody confirming the plan
       alternative: run `pulumi preview`, and let a person apply it
-      match: [pulumi up -y, pulumi up --skip-preview --stack prod]
+      match: [pulumi up -y, pulumi up --skip-preview --stack prod, PULUMI_SKIP_CONFIRMATIONS=true pulumi up]
       no_match: [pulumi up, pulumi up -m yes]
 
 - programs: cdk aws-cdk cdktf sam serverless sls sst vagrant

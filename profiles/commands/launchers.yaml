@@ -69,6 +69,21 @@
     -s|--max-chars=
   launches: [{kind: xargs}]
 
+- wrappers: parallel
+  options: >-
+    -0|--null -a|--arg-file= -C|--colsep= -d|--delimiter= -I= -j|-P|--jobs= -L= -n|--max-args= -N= -q|--quote
+    -S|--sshlogin= --block= --delay= --env= --halt= --joblog= --load= --memfree= --results= --retries= --tagstring=
+    --timeout= --tmpdir= --wd|--workdir=
+  launches: [{kind: parallel, unless: --dry-run --dryrun}]
+
+- programs: microk8s k3s k0s minikube rancher tsh
+  options: -p|--profile=
+  launches: [{command: kubectl, program: kubectl}, {command: helm|helm3, program: helm}]
+
+- wrappers: java
+  options: -cp|-classpath|--class-path= -p|--module-path= -jar
+  launches: [{}]
+
 - wrappers: uv poetry pipenv pdm hatch conda mamba micromamba pixi dotenvx doppler op infisical railway
   options: >-
     --directory= --project= -p|--python= --with= --with-editable= --with-requirements= --env-file= --extra= --group=
@@ -97,12 +112,18 @@
   launches: [{command: exec|x, kind: package, line: --call}]
 
 - programs: pnpm yarn bun pnpm.cjs yarn.js
-  options: -C|--dir|--cwd= -F|--filter= -p|--package=
+  options: -C|--dir|--cwd= -F|--filter= --package= --include= --exclude= --from= -j|--jobs=
   launches:
+    - {command: workspaces foreach, program: yarn}
+    - {command: recursive|multi|m, program: pnpm}
+    - {command: workspace, skip: 1, program: yarn}
     - {command: exec|dlx|x|run, kind: package, folder: --cwd}
-    - {command: workspace, skip: 1, kind: package, unless: rm|unlink}
     # Any word that is not one of their own commands names an installed program.
-    - {kind: package, folder: --cwd, unless: rm|unlink|env|exec}
+    - kind: package
+      folder: --cwd
+      unless: >-
+        rm|unlink|env|exec|dlx|x|run|workspace|workspaces|recursive|add|install|i|remove|why|test|store|cache|config|global|pm
+        patch|patch-remove|pkg|plugin|view|info|search|create|update|up
 
 - programs: bundle bundler composer spring
   options: --gemfile= -d|--working-dir=
@@ -152,7 +173,7 @@
     # `docker compose` starts its plugin with the word `compose` still in place.
     - {command: compose exec|run, skip: 1, remote: true, folder: --workdir}
 
-- programs: kubectl oc
+- programs: kubectl oc kubecolor microk8s.kubectl
   options: >-
     -n|--namespace= -c|--container= --context= --kubeconfig= --cluster= --user= -s|--server= --as=
     --pod-running-timeout=

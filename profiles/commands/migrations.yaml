@@ -30,6 +30,19 @@
       match: [npx prisma db push --accept-data-loss, prisma db push --force-reset]
       no_match: [npx prisma db push, npx prisma db pull --force]
 
+- programs: drizzle-kit
+  options: --config= -h|--help
+  place: drizzle in {folder}
+  rules:
+    - id: drizzle-push
+      command: push|push:*
+      when: --force
+      action: delete
+      reason: it lets Drizzle drop tables and columns that hold data
+      alternative: without the flag, it asks before it loses data
+      match: [drizzle-kit push --force, npx drizzle-kit push --config prod.ts --force]
+      no_match: [drizzle-kit push, drizzle-kit generate, drizzle-kit drop]
+
 - programs: manage.py django-admin django
   options: --settings= --database= --pythonpath= -v|--verbosity= -h|--help
   place: django in {folder}
@@ -50,7 +63,7 @@
         - django-admin flush --database default
         - docker compose run --rm web python manage.py flush
       no_match: [python manage.py migrate, python manage.py sqlflush, python manage.py help flush,
-                 python manage.py migrate shop zero --plan, python manage.py test flush, python other.py flush,
+                 python manage.py migrate shop zero --plan, python manage.py test flush, python other.py reset_db,
                  "python -c 'print(1)' manage.py flush"]
 
 - programs: rails rake
@@ -80,12 +93,12 @@
   place: laravel in {folder}
   rules:
     - id: laravel-fresh
-      command: "** migrate:fresh|migrate:refresh|migrate:reset|migrate:rollback|db:wipe"
+      command: "** mi[grate]:f[resh]|mi[grate]:ref[resh]|mi[grate]:res[et]|mi[grate]:ro[llback]|db:w[ipe]"
       unless: --pretend ^help
       action: delete
       reason: it drops the database's tables
       alternative: "`php artisan migrate` keeps the data"
-      match: [php artisan migrate:fresh, php8.3 -d memory_limit=-1 artisan migrate:refresh --seed, ./artisan db:wipe,
+      match: [php artisan migrate:fresh, php8.3 -d memory_limit=-1 artisan migrate:refresh --seed, ./artisan db:wipe, php artisan mi:f,
               php artisan migrate:reset --force, vendor/bin/sail artisan migrate:fresh]
       no_match: [php artisan migrate, php artisan migrate:status, php artisan migrate:reset --pretend,
                  php artisan help migrate:fresh, php artisan cache:clear]
@@ -125,17 +138,18 @@
       no_match: [supabase stop]
 
 - programs: sequelize sequelize-cli typeorm knex mix liquibase console dotnet
+  options: -e|--env=
   rules:
     - id: migration-drop
       command:
         - db:drop|db:migrate:undo:all|schema:drop|migrate:rollback|ecto.drop|ecto.reset|dropAll|drop-all
-        - doctrine:database:drop|doctrine:schema:drop
+        - "d[octrine]:d[atabase]:d[rop]|d[octrine]:s[chema]:d[rop]|d[octrine]:f[ixtures]:l[oad]"
         - ef database drop
-      unless: --dry-run --dump-sql $MIX_ENV=test
+      unless: --dry-run --dump-sql --append --env=test $MIX_ENV=test
       action: delete
       reason: it drops the database or its tables
       match: [npx sequelize-cli db:drop, npx typeorm schema:drop, mix ecto.reset, liquibase drop-all,
-              php bin/console doctrine:database:drop --force, dotnet ef database drop]
+              php bin/console doctrine:database:drop --force, bin/console d:d:d --force, dotnet ef database drop]
       no_match: [npx sequelize-cli db:migrate, mix ecto.migrate, MIX_ENV=test mix ecto.reset, dotnet clean, mix clean]
 
 - programs: flyway dbmate

@@ -1,40 +1,57 @@
 # Publishing packages and images, and taking them down.
-- programs: npm pnpm yarn bun lerna changeset jsr deno vsce ovsx npm-cli.js pnpm.cjs yarn.js
-  options: --registry= -w|--workspace= -C|--prefix|--dir|--cwd= -F|--filter= --tag= --access= --otp= -h|--help
-  unless: --dry-run
+- programs: npm pnpm yarn bun lerna changeset jsr deno vsce ovsx rush nx npm-cli.js pnpm.cjs yarn.js
+  # -w takes a value in npm and none in pnpm. Left out, it has the word after it tried both ways.
+  options: --registry= --workspace= -C|--prefix|--dir|--cwd= -F|--filter= --tag= --access= --otp= -h|--help
+  unless: --dry-run ^add ^install ^i ^remove ^run ^exec
   place: packages of {folder}
   rules:
     - id: npm-publish
-      command: [publish, deprecate]
+      command: ["pu[blish]", "dep[recate]", release publish]
       target: the package in {folder}
       action: post
       reason: it publishes a package, and a version can't be published twice
       alternative: "`npm pack` or `--dry-run` shows what would go out"
       match: [npm publish, npm publish --access public, npm -w api publish, pnpm -r publish, yarn npm publish,
-              bun publish, npx lerna publish, node /usr/lib/node_modules/npm/bin/npm-cli.js publish]
-      no_match: [npm publish --dry-run, npm pack, npm install publish, npm view publish, npm help publish, npm test]
+              bun publish, npx lerna publish, node /usr/lib/node_modules/npm/bin/npm-cli.js publish, npm pub,
+              pnpm -w publish, yarn workspace api npm publish, yarn workspaces foreach -Ap npm publish,
+              pnpm recursive publish, npx nx release publish]
+      no_match: [npm publish --dry-run, npm pack, npm install publish, npm view publish, npm help publish, npm test,
+                 pnpm -w add publish, yarn workspace api add publish]
     - id: npm-unpublish
-      command: unpublish
+      command: "unp[ublish]"
       action: delete
       reason: it removes a published package, which breaks whatever depends on it
       alternative: "`npm deprecate` warns users and breaks nothing"
-      match: [npm unpublish shop@1.0.0 --force]
+      match: [npm unpublish shop@1.0.0 --force, npm unpub shop]
       no_match: [npm uninstall shop]
 
-- programs: uv poetry hatch flit pdm maturin cargo dart flutter
-  options: -C|--directory= --project= -p|--package= -n|--dry-run -h|--help
+- programs: uv poetry hatch flit pdm maturin
+  options: -C|--directory= --project= -h|--help
   unless: --dry-run
   place: packages of {folder}
   rules:
-    - id: package-publish
-      command: [publish|upload, +* publish, pub publish]
+    - id: python-publish
+      command: "pub[lish]|upload"
       target: the package in {folder}
       action: post
       reason: it publishes a package, and a version can't be published twice
       alternative: "`--dry-run` checks it without uploading"
-      match: [uv publish, poetry publish --build, cargo publish -p core, cargo +stable publish, python -m flit publish,
-              dart pub publish]
-      no_match: [uv build, poetry publish --dry-run, cargo publish -n, cargo package, cargo test publish, uv add publish]
+      match: [uv publish, uv publish -n, poetry publish --build -n, hatch publish -n, python -m flit publish]
+      no_match: [uv build, poetry publish --dry-run, uv add publish]
+
+- programs: cargo dart flutter
+  options: -C|--directory= -p|--package= -n|--dry-run -h|--help
+  unless: --dry-run
+  place: packages of {folder}
+  rules:
+    - id: package-publish
+      command: [publish, +* publish, pub|workspaces|ws publish]
+      target: the package in {folder}
+      action: post
+      reason: it publishes a package, and a version can't be published twice
+      alternative: "`--dry-run` checks it without uploading"
+      match: [cargo publish -p core, cargo +stable publish, cargo workspaces publish, dart pub publish]
+      no_match: [cargo publish -n, cargo package, cargo test publish]
 
 - programs: twine gem nuget dotnet mix helm pod
   options: -h|--help
@@ -42,17 +59,17 @@
   place: packages of {folder}
   rules:
     - id: package-upload
-      command: [upload|push|hex.publish, nuget|trunk push]
+      command: ["upload|pus[h]|hex.publish", nuget|trunk push]
       action: post
       reason: it publishes a package, and a version can't be published twice
       match: [twine upload dist/shop.whl, python3 -m twine upload dist/shop.whl, uvx twine upload dist/shop.whl,
-              gem push shop-1.0.gem, dotnet nuget push Shop.nupkg, mix hex.publish]
+              gem push shop-1.0.gem, gem pus shop-1.0.gem, dotnet nuget push Shop.nupkg, mix hex.publish]
       no_match: [twine check dist/shop.whl, gem build shop.gemspec, dotnet publish -c Release, helm package chart]
 
 - programs: cargo gem
   rules:
     - id: package-yank
-      command: yank
+      command: "y[ank]"
       unless: --undo
       action: delete
       reason: it withdraws a published version
@@ -63,7 +80,7 @@
   options: -m|--dry-run -x|--exclude-task= -D= -P=
   rules:
     - id: java-publish
-      command: "** deploy|release:perform|publish|*:publish|publishPlugins|publishToSonatype|publishToMavenCentral"
+      command: "** deploy|release:perform|deploy:deploy*|jib:build|jib|*:jib|pub[lish]|*:publish|publishAll*Repository|publishPlugins|publishToSonatype|publishToMavenCentral"
       unless: --dry-run help
       target: the package in {folder}
       place: packages of {folder}
@@ -72,11 +89,12 @@
       match: [mvn clean deploy, ./gradlew publish]
       no_match: [mvn clean install, ./gradlew publishToMavenLocal, ./gradlew build -x publish]
 
-- programs: docker podman nerdctl buildah
-  options: -H|--host= -c|--context= --config= -t|--tag= -f|--file=
+- programs: docker podman nerdctl buildah docker-compose podman-compose depot
+  options: -H|--host= -c|--context= --config= -t|--tag= -f|--file= -o|--output= --set= --builder= -p|--project-name=
+  unless: --dry-run
   rules:
     - id: image-push
-      command: [push, image|manifest|compose push]
+      command: [push, image|manifest|compose push, compose publish, buildx imagetools create]
       unless: localhost:*|localhost/*|127.0.0.1:*
       place: "{1}"
       action: post
@@ -85,11 +103,37 @@
       match: ["docker push acme/shop:1.0", podman image push acme/shop]
       no_match: [docker pull acme/shop, "docker push localhost:5000/shop", docker build -t push .]
     - id: image-build-push
-      command: [build, buildx build|bake]
-      when: --push
+      command: [build|bake, buildx|builder|image|compose build|b|bake|f]
+      when: --push|--output=*type=registry*|--output=*push=true*|--set=*type=registry*|--set=*push=true*
+      unless: --tag=localhost:*|--tag=127.0.0.1:* --print
       place: "{--tag}"
       action: post
       reason: it publishes the image that it builds
       alternative: "`--load` keeps it on this machine"
-      match: [docker buildx build --push -t acme/shop .]
-      no_match: [docker buildx build --load -t acme/shop .]
+      match: [docker buildx build --push -t acme/shop ., docker compose build --push, docker-compose build --push,
+              docker buildx build -o type=registry -t acme/shop ., "docker build --output type=image,push=true ."]
+      no_match: [docker buildx build --load -t acme/shop ., docker compose build, docker build -o type=local .]
+
+- programs: crane oras skopeo ko pack skaffold
+  options: -h|--help -L|--local
+  unless: localhost:*|127.0.0.1:*|docker://localhost:*
+  rules:
+    - id: image-copy
+      command: [push|cp|publish, "copy|sync * docker:*"]
+      action: post
+      reason: it publishes an image
+      match: [crane push shop.tar acme/shop, "skopeo copy oci:shop docker://acme/shop"]
+      no_match: [crane pull acme/shop shop.tar, "skopeo copy docker://acme/shop oci:shop"]
+    - id: image-build-publish
+      command: build
+      when: --publish|--push
+      action: post
+      reason: it publishes the image that it builds
+      match: [pack build acme/shop --publish, skaffold build --push]
+      no_match: [pack build acme/shop, skaffold build --push=false]
+    - id: image-delete
+      command: [delete, manifest|blob delete]
+      action: delete
+      reason: it deletes a published image, or what was deployed from it
+      match: ["crane delete acme/shop:1.0", "skopeo delete docker://acme/shop:1.0"]
+      no_match: [crane ls acme/shop]

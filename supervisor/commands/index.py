@@ -10,9 +10,10 @@ from ..base.errors import StoplineError
 from ..settings.yaml_tree import read_source
 
 HOSTS = "<hosts>"  # stands for a program's name where rules are about web requests
+UNKNOWN = "<unknown>"  # stands for every program that no file names
 
 # Shipped files keep these keys on one line each, so that finding a program's file needs no YAML parser.
-_HEADING = re.compile(r"\n- (programs|wrappers|hosts): (.*)")
+_HEADING = re.compile(r"\n- (programs|wrappers|others|hosts): (.*)")
 _VARIANT = re.compile(r"(python|pypy|ruby|php|node|perl|pip)(?:js|[\d.]+[a-z]?)|(mkfs)\..+")
 
 

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from .model import Finding, WorkspaceView
@@ -10,6 +10,7 @@ from .rules import shipped_rule
 
 # Marks the part of a word that only the running shell will know. Unicode keeps this code point for internal use.
 VAGUE = "\ufdd0"
+UNKNOWN_INPUT = f"{VAGUE}INPUT"  # It may be pasted into a shell line, so it has no syntax of its own.
 MAX_DEPTH = 16  # launchers, aliases and included files within one another
 _MAX_SHOWN = 2000
 _MAX_RUNS = 200
@@ -44,6 +45,8 @@ class Invocation(NamedTuple):
     disposable: bool = False  # that machine's files vanish with it
     depth: int = 0
     tally: LineTotals | None = None
+    peek_stdin: Callable[[], str] = str  # at a real exec. It may wait for the writer
+    parent: Callable[[], Sequence[str]] = tuple  # at a real exec, the arguments of the program that starts it
 
     @property
     def command(self) -> str:
@@ -57,7 +60,7 @@ class Invocation(NamedTuple):
     def once_for_each(self, command: Sequence[str], placeholder: str, items: list[str]) -> list["Invocation"]:
         """A command once for each item, as `xargs -I` and `find -exec` run it."""
         if len(items) > _MAX_RUNS:
-            items = [f"{VAGUE}(input)"]
+            items = [UNKNOWN_INPUT]
         return [self.child([word.replace(placeholder, item) for word in command]) for item in items]
 
     def inside(self, folder: str) -> "Invocation":

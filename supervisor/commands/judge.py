@@ -1,7 +1,7 @@
 """Judging a real exec, or a shell line that has not run, against the stop line and the destructive rules."""
 
 import importlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from .invocation import VAGUE, Invocation, Unreadable, plain
 from .launchers import reached
@@ -11,12 +11,18 @@ from .rules import shipped_rule
 
 
 def judge_exec(
-    argv: Sequence[str], cwd: str, environment: Mapping[str, str], world: WorkspaceView, stdin: str | None = None
+    argv: Sequence[str],
+    cwd: str,
+    environment: Mapping[str, str],
+    world: WorkspaceView,
+    stdin: str | None = None,
+    peek_stdin: Callable[[], str] = str,
+    parent: Callable[[], Sequence[str]] = tuple,
 ) -> list[Finding]:
     """Gravest first. What the program will exec in its turn is left for that exec."""
-    call = Invocation(argv, cwd, environment, world, stdin=stdin)
+    call = Invocation(argv, cwd, environment, world, stdin=stdin, peek_stdin=peek_stdin, parent=parent)
     try:
-        return _tidy(findings_of(call))
+        return _tidy(finding for finding in findings_of(call) if not finding.on_connect)
     except Unreadable as error:
         return _tidy([error.finding(call.command)])
 

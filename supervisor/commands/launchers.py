@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from ..syntax.getopt import Arguments, parse, syntax
 from . import index
-from .invocation import VAGUE, Invocation
+from .invocation import UNKNOWN_INPUT, VAGUE, Invocation
 from .matching import any_holds, fits
 from .rules import Launch, ProgramRules, entries_for
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_PART_OF_INPUT = re.compile(r"\{(\d+|\d*(\.|//?|/\.)|[#%])\}")  # such as {/} and {2}
 _NODE_PACKAGE = re.compile(r".*node_modules/(?:@[^/]+/)?([^/]+)/")
 
 
@@ -18,7 +19,7 @@ def reached(call: Invocation) -> Iterator[tuple[Invocation, list[ProgramRules]]]
     """A call and all that it starts, at any depth, each with the rules for its program."""
     if not call.argv:
         return
-    entries = entries_for(index.program_name(call.argv[0]))
+    entries = entries_for(index.program_name(call.argv[0])) or entries_for(index.UNKNOWN)
     yield call, entries
     for entry in entries:
         for launch in entry.launches:
@@ -47,7 +48,7 @@ def _children(call: Invocation, entry: ProgramRules, launch: Launch) -> list[Inv
     # What follows the first word of the other command is not this program's business.
     if any_holds(launch.unless, arguments._replace(operands=operands[: own + 1])):
         return []
-    command = operands[own:]
+    command = [*launch.program.split(), *operands[own:]]
     if launch.remote:
         disposable = bool(launch.mounts) and not arguments.given(*launch.mounts.split())
         call = call._replace(machine=operands[own - 1], cwd=VAGUE, environment={}, foreseen=True, disposable=disposable)
@@ -60,6 +61,8 @@ def _children(call: Invocation, entry: ProgramRules, launch: Launch) -> list[Inv
         return _shell(call, arguments)
     if launch.kind == "xargs":
         return _xargs(call, arguments)
+    if launch.kind == "parallel":
+        return _parallel(call, arguments)
     if launch.kind == "interpreter":
         command = _script(call, arguments)
     elif launch.kind == "package" and command:
@@ -87,7 +90,7 @@ def _shell(call: Invocation, arguments: Arguments) -> list[Invocation]:
 def _xargs(call: Invocation, arguments: Arguments) -> list[Invocation]:
     placeholder = arguments.value("-I", "--replace") or ("{}" if arguments.given("--replace") else "")
     if call.stdin is None or arguments.given("--arg-file"):
-        items = [f"{VAGUE}(input)"]
+        items = [UNKNOWN_INPUT]
     elif arguments.has("--null") or arguments.given("--delimiter") or placeholder:
         delimiter = "\0" if arguments.has("--null") else arguments.value("--delimiter").replace("\\n", "\n") or "\n"
         items = [item for item in call.stdin.split(delimiter) if item]
@@ -97,6 +100,29 @@ def _xargs(call: Invocation, arguments: Arguments) -> list[Invocation]:
     if not placeholder:
         return [call.child([*arguments.operands, *items])] if arguments.operands else []
     return call.once_for_each(arguments.operands, placeholder, items)
+
+
+def _parallel(call: Invocation, arguments: Arguments) -> list[Invocation]:
+    """GNU parallel joins its words into a shell line. With no words, each input is a line."""
+    words = arguments.operands
+    end = next((at for at, word in enumerate(words) if word.startswith(":::")), len(words))
+    sources = [word for word in words[end:] if word.startswith(":::")]
+    if sources == [":::"]:
+        items = words[end + 1 :]
+    elif sources or call.stdin is None or arguments.given("--arg-file", "--colsep"):
+        items = [UNKNOWN_INPUT]
+    else:
+        items = [item for item in call.stdin.split("\0" if arguments.has("--null") else "\n") if item]
+    line = (shlex.join if arguments.has("--quote") else " ".join)(words[:end])
+    whole = arguments.value("-I") or "{}"
+    if whole not in line and not _PART_OF_INPUT.search(line):
+        line = f"{line} {whole}"
+    line = _PART_OF_INPUT.sub(UNKNOWN_INPUT, line).replace(shlex.quote(whole), whole)
+    call = call._replace(stdin=None)
+    if host := arguments.value("--sshlogin"):
+        call = call._replace(machine=host, cwd=VAGUE, environment={})
+    jobs = call.once_for_each([line], whole, list(map(shlex.quote, items)) if end else items)
+    return [child for job in jobs for child in line_calls(call, job.argv[0])]
 
 
 def _script(call: Invocation, arguments: Arguments) -> list[str]:

@@ -54,8 +54,19 @@ def match_rules(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
 
 
 def fits(word: str, pattern: str) -> bool:
-    """Whether a word fits one of the globs in `a|b*`."""
-    return any(globs.matches(word, glob) if "*" in glob else word == glob for glob in pattern.split("|"))
+    """Whether a word fits one of the globs in `a|b*`. In `pu[blish]`, the word may end anywhere in the brackets."""
+    return any(globs.matches(word, glob) if "*" in glob else _spells(word, glob) for glob in pattern.split("|"))
+
+
+def _spells(word: str, name: str) -> bool:
+    if "[" not in name:
+        return word == name
+    # Each part of `d[octrine]:d[atabase]:d[rop]` is cut short on its own.
+    typed, parts = word.split(":"), [part.rstrip("]").partition("[") for part in name.split(":")]
+    return len(typed) == len(parts) and all(
+        each.startswith(head) and (head + tail).startswith(each)
+        for each, (head, _, tail) in zip(typed, parts, strict=True)
+    )
 
 
 def witness(condition: str, arguments: Arguments) -> str | None:
@@ -167,23 +178,41 @@ def addresses(values: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (part.rpartition("<")[2].strip("> \t\r\n") for part in parts))))
 
 
+def _witness_around(condition: str, sources: Sources) -> str | None:
+    """Like `witness`, and also for `$NAME=glob` and `<glob`, which are about the environment and the input."""
+    call = sources.call
+    for test in condition.split("|"):
+        name, _, glob = test[1:].partition("=")
+        if test.startswith("$"):
+            found = name if name in call.environment and fits(call.environment[name], glob) else None
+        elif test.startswith("<"):
+            found = call.argv[0] if fits(call.peek_stdin() if call.stdin is None else call.stdin, test[1:]) else None
+        else:
+            found = witness(test, sources.arguments)
+        if found:
+            return found
+    return None
+
+
+def shown_command(call: Invocation) -> str:
+    """Without the program's folder, so that `npx prisma` and the `node` that it starts have the same target."""
+    name = program_name(call.argv[0])
+    return shlex.join([_COMMAND_NAMES.get(name, name), *call.argv[1:]])
+
+
 def _apply(rule: CommandRule, entry: ProgramRules, sources: Sources) -> Finding | None:
     call, arguments = sources.call, sources.arguments
-    witnesses = [witness(condition, arguments) for condition in rule.when.split()]
-    if None in witnesses or any_holds(f"--help {entry.unless} {rule.unless}", arguments):
+    if any(_witness_around(condition, sources) for condition in f"--help {entry.unless} {rule.unless}".split()):
         return None
-    settings = (test[1:].partition("=") for test in rule.unless.split() if test.startswith("$"))
-    if any(call.environment.get(name) == value for name, _, value in settings):
+    witnesses = [_witness_around(condition, sources) for condition in rule.when.split()]
+    if None in witnesses:
         return None
     disks = [word for word in sources.each(rule.disk) if is_disk(call, word)]
     if rule.disk and not disks:
         return None
     recipients = addresses(sources.each(rule.recipients))
-    # Without the program's folder, so that `npx prisma` and the `node` that it starts have the same target.
-    name = program_name(call.argv[0])
-    command = shlex.join([_COMMAND_NAMES.get(name, name), *call.argv[1:]])
     return rule.finding(
-        "".join(disks[:1]) or sources.fill(rule.target) or command,
+        "".join(disks[:1]) or sources.fill(rule.target) or shown_command(call),
         place=sources.fill(rule.place or entry.place) or ", ".join(recipients),
         loss=tuple(f"everything on {disk}" for disk in disks),
         highlight=(*arguments.operands[: sources.end], *filter(None, witnesses), *disks) or (call.argv[0],),

@@ -52,6 +52,7 @@ class Finding(NamedTuple):
     is_reply: bool = False
     conversation: str = ""  # the thread or message that it replies to
     text_sources: str = ""  # the rule's `text` field
+    on_connect: bool = False  # harmless until the program connects to something outside the session
 
 
 class ScriptReader(Protocol):

@@ -45,7 +45,8 @@ class Launch(NamedTuple):
     command: str = ""  # the subcommand that does it
     unless: str = ""
     skip: int = 0  # operands before the other command, such as a duration or a host
-    kind: str = "words"  # words, line (joined and given to a shell), package, shell, xargs, interpreter
+    kind: str = "words"  # words, line (joined and given to a shell), package, shell, xargs, parallel, interpreter
+    program: str = ""  # what it starts, where its arguments leave the name out
     line: str = ""  # options whose value is a shell line
     folder: str = ""  # options that change the folder
     remote: bool = False  # the last skipped operand names another machine
@@ -67,6 +68,7 @@ class ProgramRules(NamedTuple):
     code: str = ""  # module.function in this package, for what data can't say
     hosts: str = ""
     client: dict[str, str] | None = None  # where a database client gets its statements
+    restores_work: bool = False  # it puts uncommitted edits aside while it runs
 
 
 def entries_for(name: str) -> list[ProgramRules]:
@@ -90,7 +92,7 @@ def shipped_rule(family: str, rule_id: str) -> CommandRule:
 
 
 def _entry(file: str, fields: dict[str, Any]) -> ProgramRules:
-    programs = fields.get("programs") or fields.get("wrappers") or names.HOSTS
+    programs = fields.get("programs") or fields.get("wrappers") or fields.get("others") or names.HOSTS
     return ProgramRules(
         tuple(map(names.program_name, programs.split())),
         tuple(

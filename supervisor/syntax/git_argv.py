@@ -9,7 +9,8 @@ _PATHSPEC_FILE = "--pathspec-from-file= --pathspec-file-nul"
 _STRATEGY = "-s|--strategy= -X|--strategy-option= -S|--gpg-sign=? --abort --continue --skip --quit"
 _PICK = f"{_STRATEGY} -m|--mainline= --cleanup= -s|--signoff"
 _OPTIONS = {
-    "branch": "-d|--delete -D -f|--force -r|--remotes -m|--move -M -u|--set-upstream-to= --format= --sort=",
+    "branch": "-d|--delete -D -f|--force -r|--remotes -m|--move -M -c|--copy -C -t|--track=?"
+    " -u|--set-upstream-to= --format= --sort=",
     "checkout": "-b= -B= --orphan= -f|--force -m|--merge -2|--ours -3|--theirs --conflict= -p|--patch -d|--detach"
     f" -t|--track=? {_PATHSPEC_FILE}",
     "checkout-index": "-f|--force -a|--all --prefix= --stage= --stdin --temp",

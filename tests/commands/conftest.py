@@ -20,6 +20,7 @@ git checkout -qb unmerged; echo idea > idea.txt; git add .; git commit -qm 'an u
 git remote add origin https://github.com/acme/shop.git
 git config alias.ship 'push --force'; git config alias.st status
 echo stashed >> src/app.py; git stash -q; echo edit >> notes.txt
+cp .git/index .git/staged; GIT_INDEX_FILE=.git/staged git add notes.txt
 mkdir -p drafts ignored build node_modules/x made
 echo plan > drafts/plan.md; echo rows > ignored/data.csv; echo code > build/app.o; touch node_modules/x/i.js made/file
 """

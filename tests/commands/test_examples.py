@@ -39,7 +39,13 @@ def test_there_are_enough_examples_and_each_rule_has_both_kinds():
 
 def test_no_shipped_file_has_a_key_that_nothing_reads():
     assert {key for rule in RULES for key in rule} <= {*CommandRule._fields, "match", "no_match"}
-    assert {key for entry in ENTRIES for key in entry} <= {*ProgramRules._fields, "programs", "wrappers"}
+    assert {key for entry in ENTRIES for key in entry} <= {
+        *ProgramRules._fields,
+        "programs",
+        "wrappers",
+        "others",
+        "words",
+    }
 
 
 def test_the_quick_index_agrees_with_the_yaml(world):
@@ -50,7 +56,7 @@ def test_a_plain_example_gives_the_same_findings_at_its_exec(world):
     commands = [(line, simple_commands(line)[0]) for _, line in DANGEROUS if not has_shell_syntax(line)]
     direct = [(line, argv) for line, argv in commands if program_name(argv[0]) in watched_programs()]
     # These start their command by an exec of its own, which is judged then.
-    starts = ("uv run", "poetry run", "git submodule foreach", "git -c alias.up='!")
+    starts = ("uv run", "poetry run", "git submodule foreach", "git -c alias.up='!", "python -m acme", "npx acme")
     direct = [(line, argv) for line, argv in direct if "~" not in line and not line.startswith(starts)]
     assert len(direct) > 200
     assert [line for line, argv in direct if world.exec(*argv) != world.line(line)] == []

@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 from stopline.commands.git.checkout import checkout_changes
+from stopline.commands.judge import judge_exec
 from stopline.syntax.git_argv import git_subcommand
 
 
@@ -69,6 +70,54 @@ def test_taking_a_side_in_a_conflict_raises_nothing(own_world):
         "git checkout -q .; echo other > idea.txt; git add idea.txt; git commit -qm x; ! git merge unmerged"
     )
     assert own_world.exec("git", "checkout", "--theirs", "idea.txt") == []
+
+
+def test_a_reset_that_loses_nothing_raises_nothing(own_world):
+    own_world.setup("git checkout -q .; git commit -q --allow-empty -m 'only here'")
+    assert own_world.line("git reset --hard; git reset --hard HEAD") == []
+    assert own_world.exec("git", "reset", "--hard", "HEAD~1")[0].loss[0] == "1 commit would become unreachable"
+
+
+def test_reset_merge_loses_only_what_is_staged(own_world):
+    own_world.setup("echo new > added; git add added")
+    assert own_world.exec("git", "reset", "--merge")[0].loss[1:] == ("staged: added (4 B)",)
+
+
+@pytest.mark.parametrize("command", ["merge", "cherry-pick", "rebase"])
+def test_an_abort_loses_only_what_was_resolved_by_hand(own_world, command):
+    own_world.setup(
+        "git checkout -qf unmerged; echo clean > clean.txt; git add clean.txt; git commit -q --amend --no-edit;"
+        f"git checkout -q main; echo other > idea.txt; git add idea.txt; git commit -qm x; ! git {command} unmerged"
+    )
+    assert own_world.exec("git", command, "--abort") == []
+    own_world.setup("git checkout --theirs idea.txt")
+    assert own_world.exec("git", command, "--abort") == []
+    for step in ("echo both > idea.txt", "git add idea.txt"):
+        own_world.setup(step)
+        assert own_world.exec("git", command, "--abort")[0].loss[1:] == ("resolved: idea.txt (5 B)",)
+
+
+def test_a_stash_goes_quietly_only_while_the_work_tree_has_its_changes(own_world):
+    for step, is_lost in [
+        ("git stash apply", False),
+        ("echo more >> src/app.py", False),
+        ("git checkout src; git stash clear; git rm -q report.sql; git stash -q -- report.sql || git stash -q", True),
+        ("git stash pop; git stash -qu", True),
+        ("git stash apply", False),
+        ("rm drafts/plan.md", True),
+    ]:
+        own_world.setup(step)
+        assert bool(own_world.exec("git", "stash", "drop")) == is_lost, step
+
+
+@pytest.mark.parametrize("command", ["checkout -- .", "reset --hard HEAD", "stash drop"])
+def test_only_a_hook_runner_may_clear_away_edits(world, command):
+    def started_by(parent):
+        return judge_exec(["git", *command.split()], world.workspace, {}, world, parent=parent.split)
+
+    assert started_by("python3 -mpre_commit hook-impl") == started_by("node node_modules/.bin/lint-staged") == []
+    assert started_by("bash -c pre-commit") != []
+    assert started_by("sh .git/hooks/pre-commit") != []
 
 
 def test_a_repository_outside_is_on_the_stop_line_and_a_temp_one_is_free(own_world):

@@ -8,10 +8,9 @@ from ...syntax.getopt import Arguments
 from ...syntax.git_argv import git_arguments
 from ..invocation import VAGUE, Invocation, Unreadable
 from ..model import WorkspaceView
-from .repository import Repository, resolve
+from .repository import NAMES_ONLY, Repository, resolve
 
 _MAX_PATHSPEC_BYTES = 64 << 10
-_NAMES = ("--name-only", "-z", "--no-renames", "--no-ext-diff", "--no-relative")
 
 
 def checkout_changes(argv: Sequence[str], cwd: str, environment: Mapping[str, str], world: WorkspaceView) -> list[str]:
@@ -56,13 +55,13 @@ def _may_be_path(call: Invocation, word: str) -> bool:
 
 
 def _diff(repository: Repository, *revisions: str, specs: Sequence[str] = ()) -> list[str]:
-    return repository.paths("diff", *_NAMES, "--end-of-options", *revisions, "--", *specs) or []
+    return repository.paths("diff", *NAMES_ONLY, "--end-of-options", *revisions, "--", *specs) or []
 
 
 def _touched(repository: Repository, *revisions: str) -> list[str]:
     """Files that any of these commits, or ranges of them, changes."""
     options = ("--no-walk", "--format=", "--diff-merges=first-parent", "--no-show-signature")
-    return repository.paths("log", *_NAMES, *options, "--end-of-options", *revisions, "--") or []
+    return repository.paths("log", *NAMES_ONLY, *options, "--end-of-options", *revisions, "--") or []
 
 
 def _revision(word: str) -> str:
@@ -144,7 +143,7 @@ def _stash(repository: Repository, arguments: Arguments) -> list[str]:
     verb, *rest = ["push", *arguments.operands] if arguments.dashes == 0 else arguments.operands or ["push"]
     if verb in ("pop", "apply", "branch"):
         chosen = rest[1:2] if verb == "branch" else rest[:1]
-        return repository.paths("stash", "show", *_NAMES, "--include-untracked", *chosen) or []
+        return repository.paths("stash", "show", *NAMES_ONLY, "--include-untracked", *chosen) or []
     if verb not in ("push", "save"):
         return []
     specs = pathspecs(repository.call, arguments, rest if verb == "push" else [])

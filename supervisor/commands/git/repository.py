@@ -12,6 +12,7 @@ from ...syntax.getopt import Arguments
 from ...syntax.git_argv import split_git
 from ..invocation import VAGUE, Invocation, plain
 
+NAMES_ONLY = ("--name-only", "-z", "--no-renames", "--no-ext-diff", "--no-relative")
 _MAX_COMMITS_NAMED = 10
 _MAX_COMMITS_COUNTED = 1000
 _PLACING_VARIABLE = re.compile(r"GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|NAMESPACE|CONFIG\w*|\w+_PATHSPECS)")
@@ -72,6 +73,11 @@ class Repository:
         """Real paths from a command that lists names from the top of the work tree, each ended by NUL."""
         output = self.ask(*arguments) if self.top else None
         return None if output is None else [os.path.join(self.top, name) for name in output.split("\0") if name]
+
+    def differing(self, *compared: str) -> set[str] | None:
+        """The files that `git diff` would show."""
+        paths = self.paths("diff", *NAMES_ONLY, *compared, "--")
+        return None if paths is None else set(paths)
 
     def commit(self, revision: str) -> str:
         return self.line("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")

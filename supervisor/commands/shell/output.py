@@ -23,6 +23,8 @@ def output_of(call: Invocation) -> str | None:
         return (_unescape(text) if "e" in "".join(words[:count]) else text) + "\n"
     if name == "printf" and words and words[0] != "-v":
         return _printf(words[0], words[1:])
+    if name == "yes":
+        return (" ".join(words) or "y") + "\n"
     if name == "cat":
         return _cat(call, operands)
     if name == "tee":
