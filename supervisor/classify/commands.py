@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ..commands.index import program_name
+from ..commands.index import payment_hosts, program_name
 from ..commands.judge import judge_exec, judge_line
 from ..commands.model import Finding
 from ..kernel.peek_stdin import peek_stdin
@@ -128,8 +128,6 @@ class Commands:
         edits = tuple(effect for effect in covered_by_a_command(self.view.policy, []) if effect.kind is Kind.EDIT)
         if finding.action != "pay":
             return edits
-        from ..commands.index import payment_hosts
-
         return edits + tuple(Effect(Kind.STOP_LINE, "connect", host) for host in payment_hosts())
 
     def _protected_files_of_checkout(

@@ -23,13 +23,7 @@ class PolicyData(NamedTuple):
 
 
 class Policy:
-    def __init__(
-        self, layout: MachinePaths, ruleset: Ruleset, autonomy: Autonomy, data: PolicyData | None = None
-    ) -> None:
-        if data is None:  # To be deleted, once every caller passes it.
-            from ..state.policy_data import policy_data
-
-            data = policy_data()
+    def __init__(self, layout: MachinePaths, ruleset: Ruleset, autonomy: Autonomy, data: PolicyData) -> None:
         self.layout, self.ruleset, self.autonomy, self.data = layout, ruleset, autonomy, data
         self.paths = PathPolicy(layout, ruleset, autonomy, data.paths)
         self.rules = Rules(ruleset)

@@ -14,7 +14,6 @@ from ..audit.sessions import new_id
 from ..base.errors import FAILURE_STATUS, StoplineError
 from ..broker.questions import Link
 from .plan import Options, make_plan
-from .session import run
 
 
 class Start(NamedTuple):
@@ -58,7 +57,7 @@ def main(descriptor: int) -> NoReturn:
 
 def _supervise(link: Link) -> Ended:
     from ..audit.reader import read_records
-    from .session import Session
+    from .session import Session, run
 
     messages = iter(link)
     options, has_callback = next(messages)

@@ -16,6 +16,7 @@ from ..policy.policy import Policy
 from ..state import environment
 from ..state.command import Command
 from ..state.live_policy import LivePolicy, SessionConstants
+from ..state.policy_data import policy_data
 from ..state.shared_memory import Shared
 from .discover_machine import with_real_paths
 from .plan import Options, Plan
@@ -68,7 +69,7 @@ def make_view(plan: Plan, info: SessionInfo, temp: str, resolver: Resolver, term
 
 
 def live_policy(plan: Plan, layout: MachinePaths, constants: SessionConstants) -> LivePolicy:
-    policy = Policy(layout, with_real_paths(plan.settings.ruleset, layout), plan.settings.autonomy)
+    policy = Policy(layout, with_real_paths(plan.settings.ruleset, layout), plan.settings.autonomy, policy_data())
     return LivePolicy(policy, Shared(), constants)
 
 

@@ -85,7 +85,7 @@ class LivePolicy:
         self.grants = Grants(grants, time.time)
 
     def replace_rules(self, ruleset: Ruleset) -> None:
-        self.policy = Policy(self.policy.layout, ruleset, self.policy.autonomy)
+        self.policy = Policy(self.policy.layout, ruleset, self.policy.autonomy, self.policy.data)
 
     def note_lookup(self, name: str, addresses: Sequence[str]) -> None:
         for address in addresses:
