@@ -10,8 +10,10 @@ from typing import NamedTuple
 from ..base import placeholders
 from ..base.replacing import Replacer
 from ..base.secrets import secret_parts
+from ..syntax.endpoint import USUAL_PORTS
 
 ENVIRONMENT = "the environment"
+_MAX_ISSUED_TOKENS = 256
 
 
 class Secret(NamedTuple):
@@ -23,6 +25,8 @@ class Secret(NamedTuple):
     is_held: bool = True  # The session was given the placeholder to use, and not only in place of a leak.
     url: str = ""  # the URL that it is part of, with placeholders
     decoded: str = ""  # what the value stands for, where its source has it percent-encoded
+    is_untied: bool = False  # One of its sources names no host, so a program may send it anywhere.
+    issued_for: str = ""  # for a token that a server gave out, the placeholder of the secret that it got for it
 
     @property
     def plain(self) -> str:
@@ -103,7 +107,14 @@ class KnownSecrets:
 
     def add(self, name: str, value: str, source: str, hosts: Iterable[str] = (), is_held: bool = True) -> Secret:
         """For a value that is secret as a whole. One that is known already gains the hosts."""
-        return self._enter(Secret(name, value, self._placeholder(value), source, tuple(hosts), is_held))
+        hosts = tuple(hosts)
+        secret = Secret(name, value, self._placeholder(value), source, hosts, is_held, is_untied=is_held and not hosts)
+        return self._enter(secret)
+
+    def add_issued(self, token: str, login: Secret) -> Secret:
+        """A token goes by the name of the secret that it was issued for, and a yes for that one covers it."""
+        issued = Secret(login.name, token, self._placeholder(token), login.source, login.hosts, is_untied=True)
+        return self._enter(issued._replace(issued_for=login.issued_for or login.placeholder))
 
     def hide(self, name: str, text: str, source: str, hosts: Iterable[str] = (), is_held: bool = True) -> str:
         """A setting's value with placeholders. A URL or a header keeps what is no secret; all else is one secret."""
@@ -117,10 +128,12 @@ class KnownSecrets:
             parts += [] if is_own else [Secret(name, value, self._placeholder(value), source, decoded=decoded)]
             shown, done = shown + text[done:start] + (value if is_own else parts[-1].placeholder), end
         shown += text[done:]
-        url = re.match(r"[\w+.:-]++//(?:[^/?#\s]*@)?+(\[[^]]*+\]|[^/?#\s:,;]*+)", shown)
-        hosts = (*hosts, url[1].strip("[]").lower()) if url and url[1] else tuple(hosts)
+        url = re.match(r"([\w+.:-]+)://(?:[^/?#\s]*@)?+(\[[^]]*+\]|[^/?#\s:,;]*+)(?::(\d++))?", shown)
+        port = url and (url[3] or USUAL_PORTS.get(url[1].lower()))
+        hosts = (*hosts, url[2].lower() + (f":{port}" if port else "")) if url and url[2] else tuple(hosts)
+        is_untied = is_held and not hosts and not url
         for part in parts:
-            self._enter(part._replace(hosts=hosts, is_held=is_held, url=shown if url else ""))
+            self._enter(part._replace(hosts=hosts, is_held=is_held, url=shown if url else "", is_untied=is_untied))
         return shown
 
     def _placeholder(self, value: str) -> str:
@@ -134,9 +147,14 @@ class KnownSecrets:
                     hosts=tuple(dict.fromkeys(known.hosts + secret.hosts)),
                     url=known.url or secret.url,
                     decoded=known.decoded or secret.decoded,
+                    is_untied=known.is_untied or secret.is_untied,
                 )
             if secret != known:
-                self._now = _Snapshot(self._now.by_placeholder | {shown: secret})
+                table = self._now.by_placeholder | {shown: secret}
+                issued = [key for key, each in table.items() if each.issued_for] if secret.issued_for else []
+                for oldest in issued[:-_MAX_ISSUED_TOKENS]:
+                    del table[oldest]
+                self._now = _Snapshot(table)
                 for watcher in self._watchers:
                     watcher(secret)
             return secret

@@ -51,7 +51,7 @@ def test_programs_can_decode_a_placeholder(secrets):
 def test_a_password_in_a_url_belongs_to_its_host(secrets):
     shown = secrets.hide("DATABASE_URL", "postgres://app:s3cr%40t-pw@DB.test:5432/shop", ".env")
     (secret,) = secrets.placeholders_in(shown.encode())
-    assert (secret.plain, secret.hosts, secret.url) == ("s3cr@t-pw", ("db.test",), shown)
+    assert (secret.plain, secret.hosts, secret.url) == ("s3cr@t-pw", ("db.test:5432",), shown)
     assert secrets.concealer.replace(b"s3cr@t-pw") == secret.placeholder.encode()
     assert "s3cr" not in repr(secret)
 

@@ -1,0 +1,132 @@
+"""One end of a connection, from which one thread may read while another writes."""
+
+import contextlib
+import select
+import socket
+import threading
+import time
+from collections.abc import Callable
+
+PIECE_BYTES = 256 << 10
+_LINGER_SECONDS = 1.0
+
+
+class Channel:
+    def __init__(self, connection: socket.socket) -> None:
+        self.socket = connection
+        self.is_drained = False  # The peer has ended, and all that it sent was taken.
+        self._unread = b""
+        self._fault: OSError | None = None
+
+    def recv(self) -> bytes:
+        """Empty at the end."""
+        if self._fault:
+            raise self._fault
+        piece, self._unread = self._unread or self._receive(0), b""
+        return piece
+
+    def sendall(self, content: bytes) -> None:
+        self.socket.sendall(content)
+
+    def end_writing(self) -> None:
+        shut(self.socket, socket.SHUT_WR)
+
+    def unread(self, content: bytes) -> None:
+        self._unread = content + self._unread
+
+    def read_exactly(self, size: int) -> bytes:
+        pieces, missing = [], size
+        while missing > 0:
+            pieces.append(self.recv())
+            if not pieces[-1]:
+                raise EOFError
+            missing -= len(pieces[-1])
+        content = b"".join(pieces)
+        self.unread(content[size:])
+        return content[:size]
+
+    def read_through(self, ending: bytes, limit: int) -> bytes:
+        """Up to and with `ending`."""
+        content = b""
+        while (end := content.find(ending, 0, limit)) < 0:
+            if len(content) >= limit or not (more := self.recv()):
+                raise EOFError
+            content += more
+        self.unread(content[end + len(ending) :])
+        return content[: end + len(ending)]
+
+    def is_ready(self) -> bool:
+        """Whether `recv` would return at once."""
+        try:
+            self._unread = self._unread or self._receive(socket.MSG_DONTWAIT)
+        except BlockingIOError:
+            return False
+        except OSError as error:
+            self._fault = error  # The kernel tells it only once, and a reset must not pass for a proper end.
+        return True
+
+    def has_hung_up(self) -> bool:
+        poller = select.poll()
+        poller.register(self.socket, select.POLLRDHUP)
+        return bool(poller.poll(0))
+
+    def linger(self) -> None:
+        """To close with input unread would reset the connection, and the peer would lose our last answer."""
+        self.end_writing()
+        deadline = time.monotonic() + _LINGER_SECONDS
+        while first_ready([self], deadline - time.monotonic()) and self.recv() and time.monotonic() < deadline:
+            pass
+
+    def abort(self) -> None:
+        """From any thread. Whoever waits on it wakes."""
+        shut(self.socket)
+
+    def close(self) -> None:
+        self.socket.close()
+
+    def _receive(self, flags: int) -> bytes:
+        piece = self.socket.recv(PIECE_BYTES, flags)
+        self.is_drained = not piece and not flags
+        return piece
+
+
+Copier = Callable[[Channel, Channel], None]
+
+
+def first_ready(channels: list[Channel], seconds: float | None = None) -> Channel | None:
+    """None if the time ran out."""
+    poller = select.poll()
+    for channel in channels:
+        poller.register(channel.socket, select.POLLIN)
+    while not (ready := next((channel for channel in channels if channel.is_ready()), None)):
+        if not poller.poll(None if seconds is None else max(0, seconds * 1000)):
+            return None
+    return ready
+
+
+def copy(source: Channel, sink: Channel) -> None:
+    while piece := source.recv():
+        sink.sendall(piece)
+
+
+def splice(client: Channel, server: Channel, pass_replies: Copier = copy) -> None:
+    """Pass everything both ways, until both have ended or one breaks."""
+
+    def run(copier: Copier, source: Channel, sink: Channel) -> None:
+        try:
+            copier(source, sink)
+            sink.end_writing()
+        except BrokenPipeError:
+            pass  # The sink takes no more, but what it has said may still be on its way.
+        except (OSError, EOFError, ValueError):
+            sink.abort()
+
+    replies = threading.Thread(target=run, args=(pass_replies, server, client), daemon=True)
+    replies.start()
+    run(copy, client, server)
+    replies.join()
+
+
+def shut(connection: socket.socket, how: int = socket.SHUT_RDWR) -> None:
+    with contextlib.suppress(OSError):
+        connection.shutdown(how)
