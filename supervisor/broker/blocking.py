@@ -19,6 +19,7 @@ from queue import SimpleQueue
 
 from ..kernel import inotify, pidfd, procfs
 from ..kernel.notify import Listener
+from ..state.shared_memory import Mark
 from .call import Call
 
 _ERESTARTSYS = 512
@@ -136,6 +137,8 @@ class _BlockedCalls:
                 error = blocked.late_error if time.monotonic() >= blocked.deadline else _interruption(call.thread)
                 if not error:
                     return False
+                if error == _ERESTARTSYS:
+                    call.view.shared.marks.set(Mark.INTERRUPTED, call.thread, call.notification[2:6])
                 listener.give(call.id, blocked.progress()) if blocked.progress() else listener.fail(call.id, error)
         except OSError as problem:
             with contextlib.suppress(OSError):

@@ -6,7 +6,8 @@ import re
 from ..policy.engine import Engine
 from .worker import handler_for
 
-_USUAL_CALLS = ("openat", "execve", "mkdirat", "renameat", "fchmod", "connect")  # Looking up a user connects.
+# Looking up a user connects.
+_USUAL_CALLS = ("openat", "execve", "rt_sigreturn", "mkdirat", "renameat", "fchmod", "connect")
 _CALLS_OF_AGENTS = ("sendto", "recvfrom", "kill")
 
 

@@ -43,7 +43,8 @@ FAMILIES = {
     "recvfrom": "recvfrom",
     "signals": "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal fcntl",
     "process_control": """setpriority ioprio_set prlimit64 sched_setaffinity sched_setattr sched_setparam
-        sched_setscheduler ptrace process_vm_readv process_vm_writev""",
+        sched_setscheduler ptrace process_vm_readv process_vm_writev clone""",
+    "interruptions": "rt_sigaction rt_sigreturn",
     "sysv_ipc": "shmget shmat shmctl semget semop semtimedop semctl msgget msgsnd msgrcv msgctl",
 }
 _FAMILY_OF = {name: family for family, names in FAMILIES.items() for name in names.split()}

@@ -14,7 +14,7 @@ from .libc import checked, syscall, syscall_number
 
 _SECCOMP = syscall_number(x86_64=317, aarch64=277)
 _SET_MODE_FILTER = 1
-_FLAG_NEW_LISTENER, _FLAG_WAIT_KILLABLE_RECV = 8, 32
+_FLAG_NEW_LISTENER, _FLAG_WAIT_KILLABLE_RECV, _FLAG_RESTART_BEFORE_RECV = 8, 32, 64
 _OPTIMIZE_AS_BINARY_TREE = 2
 _API_WITH_NOTIFY = 6
 
@@ -104,10 +104,17 @@ def compile_filter(allowed: list[Row], exceptions: list[Row], machine: str) -> F
     return Filter(export(allowed, pyseccomp.ERRNO(errno.ENOSYS)), export(exceptions, pyseccomp.ALLOW), trapped)
 
 
+def can_restart_calls() -> bool:
+    """Since Linux 7.4, a signal never fails a trapped call that no worker has received yet."""
+    syscall(_SECCOMP, _SET_MODE_FILTER, _FLAG_NEW_LISTENER | _FLAG_RESTART_BEFORE_RECV, None)
+    return ctypes.get_errno() == errno.EFAULT  # The flags are checked before the program is read.
+
+
 def install(filters: Filter) -> int:
     """Returns the listener, if the filter traps anything."""
     # Without WAIT_KILLABLE_RECV a signal could abort a call that the broker has already performed.
-    listener = _load(filters.allow_list, _FLAG_NEW_LISTENER | _FLAG_WAIT_KILLABLE_RECV if filters.trapped else 0)
+    flags = _FLAG_NEW_LISTENER | _FLAG_WAIT_KILLABLE_RECV | _FLAG_RESTART_BEFORE_RECV * can_restart_calls()
+    listener = _load(filters.allow_list, flags if filters.trapped else 0)
     _load(filters.exceptions, 0)
     return listener
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import signal
 import socket
 
 from ..kernel import seccomp
@@ -9,7 +10,7 @@ from ..kernel.seccomp import Fate, Filter, Row, When, equals, has, lacks
 
 # These act on the caller itself, or on a descriptor that the broker has already judged.
 _OWN_BUSINESS = """
-    accept accept4 alarm arch_prctl brk capget capset clock_getres clock_gettime clock_nanosleep clone close close_range
+    accept accept4 alarm arch_prctl brk capget capset clock_getres clock_gettime clock_nanosleep close close_range
     copy_file_range dup dup2 dup3 epoll_create epoll_create1 epoll_ctl epoll_pwait epoll_pwait2 epoll_wait eventfd
     eventfd2 exit exit_group fadvise64 fallocate fchdir fcntl fdatasync fgetxattr flistxattr flock fork fstat fstatfs
     fsync ftruncate futex futex_waitv get_mempolicy get_robust_list getcpu getcwd getdents getdents64 getegid geteuid
@@ -51,8 +52,11 @@ _NOT_PERMITTED = """
     swapoff swapon syslog umount2 unshare userfaultfd vhangup
 """
 
+# Signals that programs handle in passing. Each costs a trap or two whenever a program starts.
+_SURVIVED = "SIGCHLD SIGWINCH SIGALRM SIGVTALRM SIGPROF SIGUSR1 SIGUSR2 SIGIO SIGURG"
+
 F_SETOWN, F_SETOWN_EX = 8, 15
-_CLONE_FILES, _CLONE_THREAD = 0x400, 0x10000
+_CLONE_FILES, _CLONE_THREAD, _CLONE_UNTRACED = 0x400, 0x10000, 0x800000
 _CLONE_NEW = (0x20000, 0x2000000, 0x4000000, 0x8000000, 0x10000000, 0x20000000, 0x40000000)
 _PR_SET_DUMPABLE = 4
 _PTRACE_ATTACH, _PTRACE_SEIZE = 16, 0x4206
@@ -115,6 +119,10 @@ def allow_list() -> list[Row]:
         # Only with an address: a resolver checks where its reply came from.
         *_all("sendto recvfrom", "allow", When(4, "masked", (1 << 64) - 1, 0)),
         *_all("sendto recvfrom", "trap", When(4, "nonzero")),
+        # The broker must know if anybody but a process's own threads can change its descriptors.
+        Row("clone", "allow", (lacks(0, _CLONE_FILES),)),
+        Row("clone", "allow", (has(0, _CLONE_FILES | _CLONE_THREAD),)),
+        Row("clone", "trap", (When(0, "masked", _CLONE_FILES | _CLONE_THREAD, _CLONE_FILES),)),
         *_trap_only("ptrace", 0, [_PTRACE_ATTACH, _PTRACE_SEIZE]),
         *_sockets(),
     ]
@@ -123,8 +131,9 @@ def allow_list() -> list[Row]:
 def exceptions() -> list[Row]:
     """Uses of allowed calls that are refused. They make a second filter, whose errno outranks the first's verdict."""
     rows = [Row("clone", errno.EPERM, (has(0, flag),)) for flag in _CLONE_NEW]
-    # The broker relies on a process with one thread being the only one that can change its descriptors.
-    rows.append(Row("clone", errno.EPERM, (When(0, "masked", _CLONE_FILES | _CLONE_THREAD, _CLONE_FILES),)))
+    # Of the processes that would share their parent's descriptors, only a tracer such as LeakSanitizer's may start.
+    sharing = When(0, "masked", _CLONE_FILES | _CLONE_THREAD | _CLONE_UNTRACED, _CLONE_FILES)
+    rows.append(Row("clone", errno.EPERM, (sharing,)))
     rows.append(Row("seccomp", errno.EPERM, (has(1, _SECCOMP_FILTER_FLAG_NEW_LISTENER),)))
     rows.append(Row("prctl", 0, (equals(0, _PR_SET_DUMPABLE),)))  # The broker must be able to read every caller.
     rows += [Row("ioctl", errno.EPERM, (equals(1, request),)) for request in _REFUSED_IOCTLS.values()]
@@ -151,12 +160,23 @@ def _all_but(spared: list[int], bit: int, mask: int = 0, value: int = 0) -> list
     return [pair for half in (0, bit) for pair in _all_but(spared, bit >> 1, mask | bit, value | half)]
 
 
-def session_rows(signals_are_scoped: bool) -> tuple[list[Row], list[Row]]:
+def _against_interruptions(machine: str) -> list[Row]:
+    """See broker/calls/interruptions. It knows only x86-64's frames, so elsewhere it leaves timers and the like be."""
+    if machine != "x86_64":
+        return _trap_only("rt_sigaction", 0, [signal.SIGCHLD])
+    return [
+        *_trap_only("rt_sigaction", 0, [signal.Signals[name] for name in _SURVIVED.split()]),
+        Row("rt_sigreturn", "trap"),
+    ]
+
+
+def session_rows(signals_are_scoped: bool, calls_restart: bool = False) -> tuple[list[Row], list[Row]]:
     """The allow-list and its exceptions. Where Landlock can't stop SIGIO, naming its receiver is trapped too."""
-    rows = allow_list()
+    instead = [] if calls_restart else _against_interruptions(os.uname().machine)
     if not signals_are_scoped:
-        rows = [row for row in rows if row.call != "fcntl"] + _trap_only("fcntl", 1, [F_SETOWN, F_SETOWN_EX])
-    return rows, exceptions()
+        instead += _trap_only("fcntl", 1, [F_SETOWN, F_SETOWN_EX])
+    replaced = {row.call for row in instead}
+    return [row for row in allow_list() if row.call not in replaced] + instead, exceptions()
 
 
 def read_only_rows() -> tuple[list[Row], list[Row]]:
@@ -169,7 +189,8 @@ def read_only_rows() -> tuple[list[Row], list[Row]]:
 
 
 def session_filter(signals_are_scoped: bool) -> Filter:
-    return seccomp.cached_filter(f"session {signals_are_scoped}", __file__, lambda: session_rows(signals_are_scoped))
+    features = signals_are_scoped, seccomp.can_restart_calls()
+    return seccomp.cached_filter(f"session {features}", __file__, lambda: session_rows(*features))
 
 
 def read_only_filter() -> Filter:

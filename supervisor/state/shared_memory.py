@@ -16,8 +16,9 @@ import io
 import mmap
 import os
 import pickle
+import struct
 import threading
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from enum import IntEnum, auto
 from typing import Any
 
@@ -41,6 +42,7 @@ class Mark(IntEnum):
     IPC_OBJECT = auto()  # by family and id
     JUDGED_PIPE = auto()  # by inode: a database client's stdin, whose statements have been judged
     KEY_BEING_WRITTEN = auto()  # by path: its device and inode
+    INTERRUPTED = auto()  # by thread: the number and first arguments of a blocked call that a signal has ended
 
 
 class Fact(IntEnum):
@@ -54,6 +56,7 @@ class Fact(IntEnum):
     SUBSTITUTE_READ = auto()  # by path, and the process that got a copy without its secrets, or None for any
     PAST_THE_LAUNCHER = auto()
     PAST_THE_SHIM = auto()
+    DESCRIPTORS_ARE_SHARED = auto()  # between some two processes of the session
 
 
 class Marks:
@@ -96,6 +99,29 @@ class Marks:
         index, tag = self._find(inode, (device, inode))
         is_same = seen is None or (seen.st_ino == inode and seen.st_dev == device)
         return is_same and bool(self._slots[index] == tag << 31 | birth % _HALF)
+
+
+class SignalActions:
+    """The actions that the broker has changed, as their programs gave them. It may forget."""
+
+    _SLOT, _COUNT = struct.Struct("ii32sq"), 1 << 14  # pid, signal, action, and a checksum against a torn slot
+
+    def __init__(self) -> None:
+        self._slots = mmap.mmap(-1, self._SLOT.size * self._COUNT)
+
+    def _offset(self, pid: int, number: int) -> int:
+        return hash((pid, number)) % self._COUNT * self._SLOT.size
+
+    def remember(self, pid: int, number: int, start: int, action: bytes) -> None:
+        self._SLOT.pack_into(self._slots, self._offset(pid, number), pid, number, action, hash((pid, start, action)))
+
+    def forget(self, pid: int, number: int) -> None:
+        if self._SLOT.unpack_from(self._slots, offset := self._offset(pid, number))[:2] == (pid, number):
+            self._SLOT.pack_into(self._slots, offset, 0, 0, b"", 0)
+
+    def recall(self, pid: int, number: int, start: Callable[[], int]) -> bytes | None:
+        *subject, action, checksum = self._SLOT.unpack_from(self._slots, self._offset(pid, number))
+        return action if subject == [pid, number] and checksum == hash((pid, start(), action)) else None
 
 
 class UpdateFeed:
@@ -165,6 +191,7 @@ class Shared:
     def __init__(self) -> None:
         self.marks, self.facts = Marks(), Facts()
         self.updates = UpdateFeed()
+        self.signal_actions = SignalActions()
         self.names = NameLock()
         self.commands_asked = _integers(1, "q")  # about how many execs have gone to the control process
         self.port_owners = _integers(1 << 16, "q")  # which process connected from a port to one of our own servers

@@ -81,3 +81,38 @@ def test_output_can_be_reopened_wherever_the_person_sent_it(box):
     result = box.host("$RUN -- sh -c 'echo out > /dev/stdout; cat /dev/stdin' > ~/other/log < ~/other/one.txt")
     assert result.cards == []
     assert "outside-one" in (box.other / "log").read_text()
+
+
+def test_handled_signals_interrupt_just_the_calls_that_they_interrupt_bare(box):
+    box.setup(f"cc -w {PROBE.with_name('signals.c')} -o signals")
+    bare, guarded = box.host("./signals"), box.run("./signals")
+    assert (guarded.stdout, guarded.status) == (bare.stdout, 0), guarded.stderr
+    assert bare.stdout.count(": 0 failures") == 10
+    assert bare.stdout.count("Interrupted system call") == 12
+
+
+def test_a_sanitizer_still_finds_leaks_and_only_leaks(box):
+    (box.project / "a.c").write_text("void *malloc(unsigned long); int main(int n) { while (--n) malloc(7); }")
+    box.setup("cc -w -fsanitize=address a.c")
+    result = box.run("./a.out; echo $?; ./a.out 1 2 3")
+    assert result.stdout == "0\n"
+    assert "detected memory leaks" in result.stderr
+
+
+SENDER = """
+import ctypes, os, platform, socket, struct
+def is_own_send():
+    ours, theirs = socket.socketpair()
+    theirs.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
+    ours.sendmsg([b"x"])
+    return struct.unpack_from("i", theirs.recvmsg(1, 64)[1][0][2])[0] == os.getpid()
+before = is_own_send()
+clone = {"x86_64": 56, "aarch64": 220}[platform.machine()]
+if not ctypes.CDLL(None).syscall(clone, 0x800400, None, None, None, None):
+    os._exit(0)
+print(before, is_own_send())
+"""
+
+
+def test_once_a_tracer_shares_descriptors_no_send_is_let_through(box):
+    assert box.python(SENDER).stdout == "True False\n"

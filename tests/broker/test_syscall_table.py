@@ -18,7 +18,7 @@ HARMLESS_THOUGH_THEY_NAME_SOMETHING = {
     "the address is filled in, not used": "accept accept4 getpeername getsockname recvmsg recvmmsg",
 }
 ACTS_ON_ITSELF_OR_ITS_DESCRIPTORS = """
-    alarm arch_prctl brk capset clock_getres clock_gettime clock_nanosleep clone close close_range copy_file_range dup
+    alarm arch_prctl brk capset clock_getres clock_gettime clock_nanosleep close close_range copy_file_range dup
     dup2 dup3 epoll_create epoll_create1 epoll_ctl epoll_pwait epoll_pwait2 epoll_wait eventfd eventfd2 exit
     exit_group fadvise64 fallocate fchdir fcntl fdatasync fgetxattr flistxattr flock fork fstat fstatfs fsync
     ftruncate futex futex_waitv get_mempolicy getcpu getcwd getdents getdents64 getegid geteuid getgid getgroups
@@ -36,7 +36,7 @@ ACTS_ON_ITSELF_OR_ITS_DESCRIPTORS = """
 """
 ALLOWED_ONLY_FOR_SOME_REGISTERS = """
     open openat sendto recvfrom socket socketpair ptrace prlimit64 sched_setaffinity sched_setattr sched_setparam
-    sched_setscheduler
+    sched_setscheduler clone
 """
 
 

@@ -4,6 +4,7 @@ import errno
 import os
 
 from ...kernel.libc import fail, signed
+from ...state.shared_memory import Fact
 from ..call import Call
 
 _PRIO_PROCESS, _IOPRIO_WHO_PROCESS = 0, 1
@@ -35,3 +36,9 @@ process_vm_readv = process_vm_writev = _look_into
 
 def ptrace(call: Call, request: int, pid: int, *_: int) -> None:
     _look_into(call, pid)
+
+
+def clone(call: Call, *_: int) -> None:
+    """One that shares descriptors with a new process."""
+    call.view.shared.facts.note(Fact.DESCRIPTORS_ARE_SHARED)
+    call.let_through()

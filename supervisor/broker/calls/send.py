@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ...classify.hosts import is_for_a_resolver, plain
 from ...kernel import memory, sockets, threads
 from ...kernel.libc import fail, signed
+from ...state.shared_memory import Fact
 from ..blocking import keep_trying
 from ..call import Call, Consult
 from ..questions import SentLookup
@@ -58,6 +59,7 @@ def sendto(call: Call, number: int, buffer: int, size: int, flags: int, address:
 
 def sendmsg(call: Call, number: int, header: int, flags: int, *_: int) -> int | None:
     is_alone = call.worker.callers.field(call.thread, b"Threads") == 1
+    is_alone &= not call.view.shared.facts.has(Fact.DESCRIPTORS_ARE_SHARED)  # Second: a sharer may just have ended.
     with socket_of(call, number) as held:
         if is_alone and not _takes_an_address(held, flags):
             # No thread is there to swap the socket. Nothing is copied, and the receiver sees the true sender.
