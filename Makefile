@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 # Tests with these marks need much more than Python.
 HEAVY := engines or tools or vm
 
-.PHONY: demo test test-heavy lint benchmark
+.PHONY: demo test test-heavy lint benchmark mutation
 
 demo: .venv/installed
 	@PATH="$(BIN):$$PATH" examples/demo
@@ -22,6 +22,13 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	PYTHONPATH=$(CURDIR)/tests/support $(BIN)/python benchmarks/run.py $(ONLY)
+
+# cosmic-ray edits the source, so it gets a copy.
+mutation:
+	rm -rf build/mutation && mkdir -p build/mutation
+	cp -r pyproject.toml README.md supervisor profiles shims tests build/mutation
+	cd build/mutation && $(PYTHON) -m venv .venv && .venv/bin/pip install -q -e . cosmic-ray hypothesis pytest-timeout
+	cd build/mutation && .venv/bin/python tests/mutation.py $(ONLY)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
