@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 import os
 import re
 
@@ -72,7 +73,6 @@ def _public_prefix(value: str) -> str:
 
 def _is_encoded_json(text: str) -> bool:
     import base64
-    import json
 
     try:
         return isinstance(json.loads(base64.urlsafe_b64decode(text + "==")), dict)

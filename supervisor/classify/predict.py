@@ -9,6 +9,7 @@ from ..commands.shell.queries import redirections, simple_commands
 from ..policy.decide import gravest
 from ..policy.hosts import split_endpoint
 from ..policy.model import Asker, Request, Verdict
+from ..syntax.endpoint import USUAL_PORTS
 from .classifier import Classifier
 
 # Which of its words a program will open is known only when it runs. These open every operand.
@@ -29,7 +30,7 @@ class Predictor:
     def host(self, text: str) -> list[Request]:
         try:
             url = urlsplit(text)
-            default_port = {"http": 80, "https": 443, "ssh": 22}.get(url.scheme)
+            default_port = USUAL_PORTS.get(url.scheme)
             host, port = (url.hostname, url.port or default_port) if "://" in text else split_endpoint(text)
         except ValueError as error:
             raise StoplineError(f"bad host {text!r}: {error}") from None

@@ -50,6 +50,6 @@ def allow(action: str, place: str, always: bool, agent: str) -> None:
 
 def _is_key(path: str) -> bool:
     workspace = folders.find_workspace(os.getcwd())
-    settings = load(PolicyOptions(), workspace, "", launching=False)
+    settings = load(PolicyOptions(), workspace, "")
     paths = PathPolicy(MachinePaths(folders.home(), workspace), settings.ruleset, settings.autonomy, path_patterns())
     return paths.key_of("read", paths.labels(path), FileFacts(is_folder=os.path.isdir(path))) is not None

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -50,7 +51,7 @@ def _filter() -> str:
 
 
 def _settings() -> str:
-    settings = load(PolicyOptions(), folders.find_workspace(os.getcwd()), "", launching=False)
+    settings = load(PolicyOptions(), folders.find_workspace(os.getcwd()), "")
     return f"profile {settings.profile.name}, level {settings.autonomy.level}"
 
 
@@ -70,8 +71,6 @@ def _socket_lookup() -> str:
 
 def _trial() -> str:
     """It needs the listener, descriptor injection, reading a caller's memory and taking its descriptors."""
-    import subprocess
-
     with tempfile.TemporaryDirectory() as home:
         os.mkdir(project := f"{home}/project")
         with open(f"{home}/outside", "w") as file:

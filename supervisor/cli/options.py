@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
+from ..settings.layers import shipped_agents
 from ..settings.model import PolicyOptions
+from ..settings.profiles import profile_files
 
 Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
@@ -15,15 +17,7 @@ def completing(names: Callable[[], Iterable[str]]) -> Completer:
     return lambda _context, _parameter, typed: [name for name in names() if name.startswith(typed)]
 
 
-def _profiles() -> Iterable[str]:
-    from ..settings.profiles import profile_files
-
-    return profile_files()
-
-
 def _agents() -> Iterable[str]:
-    from ..settings.layers import shipped_agents
-
     return shipped_agents().agents
 
 
@@ -37,7 +31,7 @@ profile_option = click.option(
     "--profile",
     metavar="NAME",
     help="The profile to use. See `stopline policy profiles`.",
-    shell_complete=completing(_profiles),
+    shell_complete=completing(profile_files),
 )
 _OPTIONS = (
     click.option("--config", type=click.Path(readable=False), metavar="FILE", help="More settings, in YAML or JSON."),

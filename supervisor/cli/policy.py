@@ -21,8 +21,11 @@ from ..settings.edit import as_yaml
 from ..settings.load import load
 from ..settings.model import PolicyOptions, Profile, Settings
 from ..settings.summary import column, differences, terms
+from ..state import known_recipients
+from ..ui.confirm import agrees, at_terminal
 from . import policy_agent
 from .options import policy_options, profile_option
+from .policy_draft import try_draft
 from .policy_learn import learn
 
 
@@ -37,7 +40,7 @@ def _say(text: str = "", indent: int = 0, err: bool = False) -> None:
 
 
 def _settings(options: PolicyOptions, profile: Profile | None = None) -> Settings:
-    return load(options, folders.find_workspace(os.getcwd()), "", launching=False, profile=profile)
+    return load(options, folders.find_workspace(os.getcwd()), "", profile=profile)
 
 
 @policy.command("profiles")
@@ -78,8 +81,6 @@ def preview(
         if to or post or reply or grounded:
             raise StoplineError("--to, --post, --reply and --grounded describe a message; give its text with --draft")
         return _show_preview(policy, _settings(policy))
-    from .policy_draft import try_draft
-
     text = os.fsdecode(sys.stdin.buffer.read()) if draft == "-" else draft
     heading, steps = try_draft(policy, "post" if post else "message", to, text, reply or grounded, grounded)
     _say(heading)
@@ -93,8 +94,6 @@ def preview(
 @click.option("--forget", metavar="RECIPIENT", help="Make a recipient new again.")
 def list_recipients(agent: str | None, forget: str | None) -> None:
     """List whom each agent has messaged with approval, and who is therefore not new to it."""
-    from ..state import known_recipients
-
     agent = agent and agent.lower()
     if forget is not None:
         if not known_recipients.forget(forget, agent):
@@ -177,7 +176,7 @@ def learn_rules(session: str | None, save: bool) -> None:
         _say(f"Session {info.id} raised no card that a rule could spare.", err=True)
         return
     file = saving.file_for_rules(info.workspace)
-    if not (save or (warnings.at_terminal() and warnings.agrees(printable(f"Add these rules to {file}?")))):
+    if not (save or (at_terminal() and agrees(printable(f"Add these rules to {file}?")))):
         _say(f"Nothing was saved. --save adds these rules to {file}.", err=True)
     elif saving.add_rules(info.workspace, permission):
         _say(f"Saved in {file}, for new sessions.", err=True)
@@ -199,7 +198,7 @@ def agent(engine: tuple[str, ...]) -> None:
     draft, source = found
     _show_preview(PolicyOptions(), _settings(PolicyOptions(), draft))
     replacing = f", in place of the present {draft.name}," * (draft.name in profiles.profile_files())
-    if warnings.at_terminal() and warnings.agrees(printable(f"Save it as {draft.file}{replacing} and select it?")):
+    if at_terminal() and agrees(printable(f"Save it as {draft.file}{replacing} and select it?")):
         saving.save_profile(draft, source)
         shutil.rmtree(scratch, ignore_errors=True)
         _select(draft)

@@ -13,6 +13,7 @@ from ..policy.command_rules import covered_by_a_command
 from ..policy.model import ALWAYS_ASKS, READ_ONLY, Asker, Kind, Level, Request
 from ..policy.rules import Matched
 from ..syntax import globs
+from ..syntax.endpoint import USUAL_PORTS
 from .resolve import ResolvedPreset
 
 _MAX_SHOWN_CHARACTERS = 2000
@@ -100,7 +101,7 @@ class HookedToolUse:
         yield tool
         parts = urlsplit(url.rstrip(".,;)"))
         if parts.hostname:
-            host = self._policy.hosts.request(parts.hostname, parts.port or (80 if parts.scheme == "http" else 443))
+            host = self._policy.hosts.request(parts.hostname, parts.port or USUAL_PORTS.get(parts.scheme, 443))
             # A rule that names the page has named its host.
             names_it = tool.rule and tool.rule.verdict == "allow" and parts.hostname in (tool.rule.pattern or "")
             yield host._replace(rule=tool.rule) if names_it and not host.rule else host

@@ -11,6 +11,7 @@ from ..base import data_cache, folders
 from ..base.errors import StoplineError
 from ..policy.engine import Engine
 from ..policy.engine_commands import is_named
+from ..syntax.endpoint import USUAL_PORTS
 from ..syntax.globs import literal
 from .presets import Preset, filled
 
@@ -142,7 +143,7 @@ def _with_what_it_does_unasked(engine: Engine, resolved: ResolvedPreset, environ
 def _endpoints(urls: Iterable[str]) -> Iterator[str]:
     for url in urls:
         if match := re.match(_URL, url.strip()):
-            usual_port = 443 if match["scheme"].lower() in ("https", "wss") else 80
+            usual_port = USUAL_PORTS.get(match["scheme"].lower(), 80)
             yield f"{match['host'].lower()}:{match['port'] or usual_port}"
 
 

@@ -13,6 +13,7 @@ from ..policy.engine import Engine
 from ..policy.machine import MachinePaths
 from ..settings.load import load
 from ..settings.model import PolicyOptions, Settings
+from ..ui.confirm import confirm_warnings
 from .discover_machine import survey
 
 if TYPE_CHECKING:
@@ -54,7 +55,9 @@ def make_plan(options: Options, launching: bool = True) -> Plan:
     _import_nothing_from(workspace or cwd)
     program = find_program(options.command[0], cwd, environment) if options.command else None
     engine, resolved = _identify(options, program, cwd, environment)
-    settings = load(options.policy, workspace, engine.name, launching)
+    settings = load(options.policy, workspace, engine.name)
+    if launching:
+        confirm_warnings(settings)
     outside = [command for command in (options.approver, settings.classifier) if isinstance(command, str)]
     scripts = [path for command in outside for path in _files_named_in(command, cwd)]
     layout = survey(cwd, settings, engine, environment, program, scripts)

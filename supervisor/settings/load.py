@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ..base.errors import StoplineError
 from ..policy.model import Autonomy, Level, Mode, Origin, Ruleset
-from . import consent, profiles, warnings
+from . import consent, profiles
 from .config import LEVELS, MODES, SWITCHES
 from .layers import Layers, read_given, read_layers, ruleset_of, shipped_agents, tightened, trust_subject
 from .model import Config, PolicyOptions, Profile, Settings
@@ -19,9 +19,9 @@ ORIGINS = {origin.value: origin for origin in Origin if origin is not Origin.ROU
 
 
 def load(
-    options: PolicyOptions, workspace: str | None, engine: str, launching: bool = True, profile: Profile | None = None
+    options: PolicyOptions, workspace: str | None, engine: str, profile: Profile | None = None, launching: bool = False
 ) -> Settings:
-    """With `launching`, the person must have confirmed each warning. `profile` stands in for the selected one."""
+    """`profile` stands in for the selected one."""
     layers = read_layers(workspace, read_given(options.config))
     profile = profile or _selected_profile(options, layers)
     shipped = shipped_agents()
@@ -30,8 +30,6 @@ def load(
     if options.agent:
         notices += _misspelt_agent(autonomy.agent, (shipped, layers.own, layers.project, layers.given))
     ruleset = ruleset_of(layers, profile, autonomy.agent, shipped)
-    if launching:
-        warnings.confirm(autonomy, ruleset)
     latest_first = layers.trusted[::-1]
     caches = next((config.caches for config in latest_first if config.caches), None)
     return Settings(

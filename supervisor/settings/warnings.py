@@ -1,12 +1,8 @@
 """The warnings that a person must confirm once, at a terminal, before a session may start."""
 
-import os
 import re
-import sys
 from collections.abc import Iterator
 
-from ..base.errors import StoplineError
-from ..base.text import printable
 from ..policy.matrix import switches_apply
 from ..policy.model import Autonomy, Level, Rule, Ruleset
 from . import consent
@@ -21,35 +17,9 @@ _LEVEL_WARNINGS = {
 }
 
 
-def at_terminal() -> bool:
-    return os.isatty(0) and os.isatty(2)
-
-
-def agrees(question: str) -> bool:
-    """Ask the person at the terminal. What was typed before the question does not answer it."""
-    import termios
-
-    termios.tcflush(0, termios.TCIFLUSH)
-    print(f"{question} Type yes to go on: ", end="", file=sys.stderr, flush=True)
-    return os.read(0, 4096).strip().lower() in (b"yes", b"y")
-
-
 def unconfirmed(autonomy: Autonomy, ruleset: Ruleset) -> list[tuple[str, str]]:
     """The subject and the text of each warning that this session needs and has not had."""
     return [(subject, text) for subject, text in _warnings(autonomy, ruleset) if not consent.is_given(subject)]
-
-
-def confirm(autonomy: Autonomy, ruleset: Ruleset) -> None:
-    for subject, text in unconfirmed(autonomy, ruleset):
-        if not at_terminal():
-            raise StoplineError(
-                f"{text}\nThis must be confirmed once at a terminal, which a script can't do. "
-                "Run the same command in a terminal, or use --profile ci for automation."
-            )
-        print(f"stopline: WARNING: {printable(text)}", file=sys.stderr)
-        if not agrees("Your answer is remembered."):
-            raise StoplineError("the warning was not confirmed, so nothing was started")
-        consent.give(subject)
 
 
 def _warnings(autonomy: Autonomy, ruleset: Ruleset) -> Iterator[tuple[str, str]]:

@@ -1,12 +1,10 @@
 """Who each agent has messaged with approval, and is therefore never new to it."""
 
 import fcntl
-import json
 import os
 from collections.abc import Callable, Iterable
 
-from ..base import folders
-from ..base.atomic_write import replace_file
+from ..base import folders, json_store
 from ..base.errors import StoplineError
 from ..policy.message_gate import canonical
 
@@ -19,18 +17,11 @@ def store_path() -> str:
 
 def known_recipients() -> dict[str, list[str]]:
     """By agent."""
-    try:
-        with open(store_path(), "rb") as file:
-            stored = json.load(file)
-        if stored["format"] != FORMAT:
-            raise StoplineError(f"{file.name} has format {stored['format']}, and this Stopline reads {FORMAT}")
-        return {agent: [canonical(name) for name in names] for agent, names in stored["agents"].items()}
-    except FileNotFoundError:
-        return {}
-    except OSError as error:
-        raise StoplineError(f"can't read {store_path()}: {error.strerror}") from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise StoplineError(f"{store_path()} is damaged ({error}); move it away to start anew") from error
+    return json_store.read(store_path(), FORMAT, _by_agent) or {}
+
+
+def _by_agent(stored: dict[str, dict[str, list[str]]]) -> dict[str, list[str]]:
+    return {agent: [canonical(name) for name in names] for agent, names in stored["agents"].items()}
 
 
 def remember(agent: str, recipients: Iterable[str]) -> None:
@@ -53,7 +44,7 @@ def _change(edit: Callable[[dict[str, list[str]]], dict[str, list[str]]]) -> boo
             fcntl.flock(lock, fcntl.LOCK_EX)
             before = known_recipients()
             if (after := edit(before)) != before:
-                replace_file(store_path(), json.dumps({"format": FORMAT, "agents": after}).encode())
+                json_store.write(store_path(), FORMAT, agents=after)
             return after != before
     except OSError as error:
         raise StoplineError(f"can't write {store_path()}: {error.strerror}") from error

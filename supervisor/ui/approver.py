@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 
 from ..approval.card import Card, Reply
+from ..kernel import files
 
 MAX_AT_ONCE = 16
 _MAX_ANSWER_BYTES = 4096
@@ -59,8 +60,6 @@ class Approver(Callback):
 
     def _run(self, card: Card) -> str:
         import subprocess
-
-        from ..kernel import files
 
         # Files, not pipes: an approver that reads nothing, or leaves a child behind, can't hold us up.
         question = files.memory_file(json.dumps(card.as_json()).encode() + b"\n")

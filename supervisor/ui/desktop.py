@@ -7,6 +7,7 @@ import time
 
 from ..approval.card import Card, Reply
 from ..base import folders
+from ..base.secrets import mask
 from ..base.text import printable
 
 QUIET_SECONDS = 10  # between two notifications of one session
@@ -47,8 +48,6 @@ class Desktop:
 def _notify(cards: list[Card]) -> None:
     import html
     import subprocess
-
-    from ..base.secrets import mask
 
     card = cards[0]
     program = trusted_program("notify-send", card.workspace)

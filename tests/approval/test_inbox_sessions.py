@@ -78,7 +78,7 @@ def test_a_place_named_from_the_phone_covers_waiting_and_later_calls(box, telegr
 
 @pytest.mark.parametrize("profile", ["default", "no-limits"])
 def test_a_session_cannot_answer_its_own_card(box, telegram, profile):
-    settings = load(PolicyOptions(profile=profile), str(box.project), "bash", launching=False)
+    settings = load(PolicyOptions(profile=profile), str(box.project), "bash")
     for subject, _ in warnings.unconfirmed(settings.autonomy, settings.ruleset):
         give(subject)
     (box.project / "probe.py").write_text(_SELF_APPROVAL)

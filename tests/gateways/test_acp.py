@@ -182,7 +182,7 @@ def test_the_agents_own_requests(box, edit):
 
 
 def test_at_full_only_questions_and_the_stop_line_reach_the_person(box, edit):
-    settings = load(PolicyOptions(profile="yolo", agent="a"), None, "", launching=False)
+    settings = load(PolicyOptions(profile="yolo", agent="a"), None, "")
     for subject, _ in warnings.unconfirmed(settings.autonomy, settings.ruleset):
         consent.give(subject)
     steps = [

@@ -17,6 +17,7 @@ from stopline.settings.config import LEVELS, MODES, SWITCHES
 from stopline.settings.layers import trust_subject
 from stopline.settings.load import load, reload_rules
 from stopline.settings.model import PolicyOptions
+from stopline.ui.confirm import confirm_warnings
 
 LOOSE = """profile: yolo
 permission: allow
@@ -29,14 +30,17 @@ trust_my_channel_messages: yes
 routine: {nightly: {level: full}}
 """
 LAUNCH = (
-    "import sys; from stopline.settings.load import *; "
-    "print('started', load(PolicyOptions(profile=sys.argv[1]), None, sys.argv[2]).autonomy.level,"
-    " 'yaml' in sys.modules)"
+    "import sys; from stopline.session.plan import *; "
+    "plan = make_plan(Options((), PolicyOptions(profile=sys.argv[1], agent=sys.argv[2]))); "
+    "print('started', plan.settings.autonomy.level, 'yaml' in sys.modules)"
 )
 
 
 def settings(box, launching=False, **flags):
-    return load(PolicyOptions(**flags), str(box.project), "claude", launching)
+    found = load(PolicyOptions(**flags), str(box.project), "claude")
+    if launching:
+        confirm_warnings(found)
+    return found
 
 
 def project(box, text, trusted=False):

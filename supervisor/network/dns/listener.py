@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 ADDRESS = "127.83.76.53"
 _MAX_NAMESERVERS = 3
+_LOAD_AFTER_MS = 250  # dnspython is slow to import. The engine's start comes first, and its first lookup mostly later.
 
 
 class Resolver:
@@ -57,6 +58,8 @@ class Resolver:
             poller = select.poll()
             for listening in (self._stream, self._datagrams):
                 poller.register(listening, select.POLLIN)
+            if not poller.poll(_LOAD_AFTER_MS):
+                self.loaded()
             while not (events := dict(poller.poll()).get(self._stream.fileno(), 0)) & select.POLLHUP:
                 stub = self.loaded()
                 with contextlib.suppress(OSError):

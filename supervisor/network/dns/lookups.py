@@ -12,13 +12,13 @@ from ...classify.hosts import host_request, is_general
 from ...policy import hosts
 from ...policy.model import Asker, Effect, Kind, Request
 from ...state.live_policy import LivePolicy
+from ...syntax.endpoint import USUAL_PORTS
 from ..clients import Clients
 
 _SAME_LOOKUP_SECONDS = 3.0
 # Refused with no card. A reverse lookup only adorns a log line, a browser does well without a port's HTTPS record
 # or a hunt for proxies, and nss-mdns merely checks for a zone named local.
 _NEEDLESS = r".*\.(in-addr|ip6)\.arpa|(.*\.)?(ipv4only|resolver)\.arpa|_\d+\._https\..*|wpad(\..*)?|local|"
-_PORTS = {"http": "80", "https": "443", "ssh": "22"}
 
 
 class SearchDomains(NamedTuple):
@@ -129,5 +129,5 @@ def _with_port(request: Request, command: str) -> Request:
     """A lookup has no port, but the command line often tells."""
     url = rf"(?:(https?|ssh)://(?:[^/\s@]*@)?|(?<![\w.-])){re.escape(request.target)}(?::(\d{{1,5}}))?(?![\w.-])"
     found = re.search(url, command)
-    port = found and (found[2] or _PORTS.get(found[1]))
+    port = found and (found[2] or USUAL_PORTS.get(found[1]))
     return request._replace(reason=f"{request.reason} (the command names port {port})") if port else request
