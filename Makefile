@@ -19,6 +19,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 benchmark: .venv/installed-dev
 	PYTHONPATH=$(CURDIR)/tests/support $(BIN)/python benchmarks/run.py $(ONLY)
