@@ -6,13 +6,14 @@ from ..policy.grants import Grants
 from ..policy.model import Kind, Request, Rule
 from .model import Limits, Settings
 
-# (the row in words, its kind, its action, the permission maps that govern it)
+# (the row in words, its kind, its action, the permission map that governs it and those that can only tighten it)
 _ROWS = (
-    ("Read the workspace", Kind.FREE, "read", ()),
+    ("Read the workspace", Kind.FREE, "read", ("read",)),
     ("Edit the workspace", Kind.EDIT, "write", ("edit",)),
     ("The engine's commands", Kind.COMMAND, "command", ("bash",)),
     ("Engine and MCP tools", Kind.TOOL, "tool", ("mcp",)),
-    ("Files outside", Kind.EXTERNAL, "write", ("external_directory", "read")),
+    ("Read files outside", Kind.EXTERNAL, "read", ("external_directory", "read")),
+    ("Write files outside", Kind.EXTERNAL, "write", ("external_directory", "edit")),
     ("A new host or port", Kind.NETWORK, "connect", ("network",)),
     ("A unix socket", Kind.SOCKET, "socket", ("socket",)),
     ("A signal to an outsider", Kind.SIGNAL, "signal", ()),
@@ -26,23 +27,30 @@ _WORDS = {"allow": "go", "ask": "ask", "deny": "deny"}
 
 
 def column(settings: Settings) -> dict[tuple[str, Kind], str]:
-    """What each row comes to where no pattern and no grant speaks."""
+    """What each row comes to where no narrower pattern and no grant speaks."""
     lists = (settings.ruleset.rules, *settings.ruleset.tightening)
     cells = {}
     for words, kind, action, maps in _ROWS:
-        rule, *tightening = (_single_verdict(rules, maps[:1]) for rules in lists)
+        rule, *tightening = [_general_rule(rules, name, kind) for rules in lists for name in maps] or [None]
         request = Request(kind, action, "", "", rule=rule, tightening=tuple(filter(None, tightening)))
         verdict = decide(request, settings.autonomy, Grants())
         cell = "record only" if verdict.rule == DRY_RUN else _WORDS[verdict.verdict]
-        has_patterns = any(each.pattern and each.action in maps for rules in lists for each in rules)
+        has_patterns = any(each.action in maps and not _is_general(each, kind) for rules in lists for each in rules)
         cells[words, kind] = (
             cell + ", with a warning" * (verdict.warning and cell == "go") + ", or by rule" * has_patterns
         )
     return cells
 
 
-def _single_verdict(rules: tuple[Rule, ...], actions: tuple[str, ...]) -> Rule | None:
-    return next((rule for rule in reversed(rules) if rule.action in actions and rule.pattern is None), None)
+def _general_rule(rules: tuple[Rule, ...], action: str, kind: Kind) -> Rule | None:
+    return next((rule for rule in reversed(rules) if rule.action == action and _is_general(rule, kind)), None)
+
+
+def _is_general(rule: Rule, kind: Kind) -> bool:
+    """Whether it speaks for a whole row. The relative patterns of `read` and `edit` start at the workspace."""
+    if rule.action in ("read", "edit"):
+        return rule.pattern in (None, "/**") or (kind is not Kind.EXTERNAL and rule.pattern in ("**", "**/*"))
+    return rule.pattern in (None, "*", "**", "**/*", "/**")
 
 
 def terms(settings: Settings) -> dict[str, str]:
