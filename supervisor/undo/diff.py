@@ -1,11 +1,14 @@
 """A session's changes as unified diffs that are safe to show."""
 
+import contextlib
 import os
 import re
 import stat
 from collections.abc import Callable, Iterable, Iterator
 
+from ..audit.reader import read_records
 from ..audit.sessions import SessionInfo
+from ..base.errors import StoplineError
 from ..base.folders import is_within
 from ..base.secrets import MASK, has_key_lines, has_secret, mask
 from ..base.text import printable, size
@@ -45,9 +48,23 @@ def diffs(session: SessionInfo, paths: Iterable[str] = ()) -> Iterator[tuple[Cha
     changes = net_changes(sealed.history, find_repositories(sealed.history))
     wanted = resolve(list(paths), changes.values())
     chosen = {node: change for node, change in changes.items() if change.is_among(wanted)}
-    layers = read_layers(session.workspace, read_given(None))
+    keys = _key_patterns(session)
     for node, change in chosen.items():
-        yield change, _lines(node, change, sealed.store, session, (*layers.own.keys, *layers.project.keys))
+        yield change, _lines(node, change, sealed.store, session, keys)
+
+
+def _key_patterns(session: SessionInfo) -> tuple[str, ...]:
+    """The user's own, as they were at launch and are now. Either will do if the other can't be read."""
+    at_launch = None
+    with contextlib.suppress(StoplineError):
+        at_launch = next(read_records(session), {}).get("keys")
+    try:
+        layers = read_layers(session.workspace, read_given(None))
+    except StoplineError:
+        if at_launch is None:
+            raise
+        return tuple(at_launch)
+    return (*(at_launch or ()), *layers.own.keys, *layers.project.keys)
 
 
 def _lines(node: TreeNode, change: Change, store: str, session: SessionInfo, keys: tuple[str, ...]) -> Iterator[str]:
