@@ -1,12 +1,15 @@
 """The words of a card, for every surface, and its plain form for an editor or an MCP client."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..base.text import printable
 from .card import Card
 
 _MAX_CHARACTERS = 4000
+_DELETERS = ("rm", "rmdir", "unlink", "shred", "find")
+AT_STAKE = "At stake"
 KIND_TITLES = {
     "edit": "an edit",
     "command": "a command",
@@ -56,9 +59,14 @@ def title(card: Card) -> str:
     return KIND_TITLES.get(card.kind, card.kind)
 
 
+def action_name(action: str, program: str, highlight: Sequence[str]) -> str:
+    """To the policy a reset or a force push deletes, but a person would take "Delete" to mean that the target goes."""
+    return AT_STAKE if action == "delete" and highlight and program not in _DELETERS else action.capitalize()
+
+
 def rows(card: Card) -> list[CardRow]:
     """The target under its action, then each field that has something to add."""
-    found = [CardRow("target", card.action.capitalize(), (card.target,))]
+    found = [CardRow("target", action_name(card.action, card.program, card.highlight), (card.target,))]
     for field, name in ROW_NAMES.items():
         if (value := getattr(card, field)) and not (field == "command" and value == card.target):
             found.append(CardRow(field, name, (value,) if isinstance(value, str) else tuple(value)))

@@ -40,7 +40,8 @@ def plain(card, width, view):
 def test_every_part_is_shown():
     text = printed(CARD._replace(labels=(("once", "Enable"),)))
     parts = [CARD.target, CARD.program, CARD.command, CARD.reason, CARD.place, CARD.alternative, *CARD.also, *CARD.loss]
-    assert [part for part in [*parts, "Delete", "Enable"] if part not in text] == []
+    assert [part for part in [*parts, "At stake", "Enable"] if part not in text] == []
+    assert "Delete" in printed(CARD._replace(program="rm"))
     assert "Allow once" not in text
 
 
