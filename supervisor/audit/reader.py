@@ -6,7 +6,7 @@ import itertools
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO, NamedTuple
 
 from ..base.errors import StoplineError
@@ -31,13 +31,21 @@ class _Filter:
         self._text_sign = json.dumps("".join(c if c.isascii() else "\0" for c in self._text))[1:-1].encode()
         self._text_sign = max(self._text_sign.split(rb"\u0000"), key=len)
 
-    def select(self, block: bytes, backwards: bool = False) -> Iterator[Record]:
+    def select(
+        self, block: bytes, backwards: bool = False, on_damage: Callable[[], None] | None = None
+    ) -> Iterator[Record]:
         """The matching records among whole lines. Most are ruled out without being parsed."""
         if not self._may_match(block):
             return
         lines = block.split(b"\n")[:-1]
         for line in filter(self._may_match, reversed(lines) if backwards else lines):
-            record = _parse(line)
+            try:
+                record = _parse(line)
+            except StoplineError:
+                if on_damage is None:
+                    raise
+                on_damage()
+                continue
             if all(record.get(name) == value for name, value in self._fields.items()) and self._has_text(record):
                 yield record
 
@@ -116,13 +124,18 @@ def read_records(session: SessionInfo, after: int = 0, follow: bool = False, **f
             time.sleep(_POLL_SECONDS)
 
 
-def latest_records(session: SessionInfo, limit: int, before: int | None = None, **filters: str | None) -> list[Record]:
-    """Newest first. For the next page, pass the last record's `seq` as `before`."""
+def records_backwards(
+    session: SessionInfo, on_damage: Callable[[], None] | None = None, **filters: str | None
+) -> Iterator[Record]:
+    """Newest first. With `on_damage`, a damaged line calls that and is passed over."""
     wanted = _Filter(filters)
     with _open(session) as file:
-        end = file.seek(0, os.SEEK_END) if before is None else _offset_of(file, before)
-        found = (record for block in _blocks_backwards(file, end) for record in wanted.select(block, backwards=True))
-        return list(itertools.islice(found, limit))
+        for block in _blocks_backwards(file, file.seek(0, os.SEEK_END)):
+            yield from wanted.select(block, True, on_damage)
+
+
+def latest_records(session: SessionInfo, limit: int, **filters: str | None) -> list[Record]:
+    return list(itertools.islice(records_backwards(session, None, **filters), limit))
 
 
 def _blocks_backwards(file: BinaryIO, end: int) -> Iterator[bytes]:

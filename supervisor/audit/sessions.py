@@ -13,7 +13,7 @@ from ..base.secrets import mask_arguments
 
 FORMAT = 1
 UNDO_ORIGIN = "undo"  # An undo is recorded as a session, so that it can be undone.
-_MAX_LABEL_COMMAND = 200
+_MAX_LABEL_COMMAND = 100
 
 
 class SessionInfo(NamedTuple):
@@ -40,7 +40,8 @@ class SessionInfo(NamedTuple):
         """What tells it from other sessions: the end of its id, which commands take as its name, and its command."""
         import shlex
 
-        return f"{self.short_id} ({shlex.join(self.command)[:_MAX_LABEL_COMMAND]})"
+        line = shlex.join(self.command)
+        return f"{self.short_id} ({line[:_MAX_LABEL_COMMAND]}{'…' * (len(line) > _MAX_LABEL_COMMAND)})"
 
     def is_running(self) -> bool:
         try:

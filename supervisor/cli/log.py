@@ -54,7 +54,7 @@ def log(
         sys.exit(0 if all(sound) else 1)
     else:
         for session in chosen:
-            latest = latest_records(session, last, None, **filters) if last else []
+            latest = latest_records(session, last, **filters) if last else []
             records = read_records(session, latest[-1]["seq"] - 1 if latest else 0, follow, **filters)
             _print(records if follow or not last else reversed(latest), as_json, follow)
 

@@ -118,14 +118,13 @@ def test_a_record_torn_by_a_kill_is_no_fault(box):
         ({"text": "answer"}, []),
     ],
 )
-def test_pages_from_the_end(box, monkeypatch, block, filters, numbers):
+def test_reading_from_the_end(box, monkeypatch, block, filters, numbers):
     monkeypatch.setattr(reader, "_BLOCK", block)
     session, _ = logged(box, map(card, range(50)))
-    pages = []
-    while page := latest_records(session, 7, pages[-1]["seq"] if pages else None, **filters):
-        pages += page
-    assert [record["seq"] - 1 for record in reversed(pages)] == list(numbers)
-    assert list(read_records(session, **filters)) == pages[::-1]
+    latest = latest_records(session, 50, **filters)
+    assert latest_records(session, 7, **filters) == latest[:7]
+    assert [record["seq"] - 1 for record in reversed(latest)] == list(numbers)
+    assert list(read_records(session, **filters)) == latest[::-1]
 
 
 def test_the_command(box):

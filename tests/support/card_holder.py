@@ -28,6 +28,7 @@ class Holder:
         self.granted = []
         self.revoked = []
         operations = {"allow": lambda grant: self.granted.append(grant), "revoke": lambda id: self.revoked.append(id)}
+        operations["grants"] = lambda: []
         self._server = control_socket.serve(self.info, {**inbox.operations, **operations})
 
     def ask(self, **fields):

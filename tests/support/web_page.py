@@ -7,8 +7,11 @@ import shutil
 import urllib.parse
 
 from card_holder import started
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
+from stopline.audit.log import Log
+
+VIEWS = ("Inbox", "Permissions", "Changes", "Grants", "Rules", "Profiles")
 _QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -55,3 +58,18 @@ def chromium():
     assert program, "these tests need Chromium on PATH"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=_QUIET)
+
+
+def visit(page, view):
+    page.get_by_role("link", name=view).click()
+    expect(page.get_by_role("heading", name=view, exact=True)).to_be_visible()
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def write_log(holder, records):
+    with contextlib.closing(Log(holder.info)) as log:
+        for record in records:
+            log.write({"event": "card", "kind": "external", "action": "read", "verdict": "allow", **record})

@@ -20,10 +20,12 @@ from typing import Any
 
 from ...approval.inbox import Waiting
 from ...base.errors import StoplineError
-from ...base.text import printable
 from . import api
+from .cards import shown_card
+from .wire import encoded
 
 MAX_BODY_BYTES = 64 * 1024
+_HEARTBEAT_MILLISECONDS = 2000
 
 _STATIC = os.path.join(os.path.dirname(__file__), "static")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -154,15 +156,17 @@ class _Handler(BaseHTTPRequestHandler):
         return json.loads(self.rfile.read(length))
 
     def _stream_cards(self) -> None:
-        """One line of JSON for each change, until the browser hangs up."""
+        """One line of JSON for each change, and an empty one as a sign of life, until the browser hangs up."""
         self._start(HTTPStatus.OK, "application/x-ndjson")
         with self.server.feed.reader() as wake, contextlib.suppress(OSError):
             waiter = select.poll()
             waiter.register(wake, select.POLLIN)
             waiter.register(self.connection, select.POLLIN)
-            while waiter.poll() == [(wake, select.POLLIN)]:
-                os.eventfd_read(wake)
-                self.wfile.write(_encoded([entry.as_json() for entry in self.server.feed.entries]) + b"\n")
+            while (ready := waiter.poll(_HEARTBEAT_MILLISECONDS)) in ([], [(wake, select.POLLIN)]):
+                if ready:
+                    os.eventfd_read(wake)
+                    self.wfile.write(encoded(list(map(shown_card, self.server.feed.entries))))
+                self.wfile.write(b"\n")
 
     def _send_file(self, name: str) -> None:
         if name not in os.listdir(_STATIC):
@@ -173,23 +177,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_json(self, status: HTTPStatus, value: Any) -> None:
         self._start(status, "application/json")
-        self.wfile.write(_encoded(value))
+        self.wfile.write(encoded(value))
 
     def _start(self, status: HTTPStatus, content_type: str) -> None:
         self.send_response(status)
         for name, value in {**_HEADERS, "Content-Type": f"{content_type}; charset=utf-8"}.items():
             self.send_header(name, value)
         self.end_headers()
-
-
-def _encoded(value: Any) -> bytes:
-    return json.dumps(_readable(value)).encode()
-
-
-def _readable(value: Any) -> Any:
-    """A browser, like a terminal, obeys the characters that hide or reorder text."""
-    if isinstance(value, str):
-        return printable(value)
-    if isinstance(value, dict):
-        return {name: _readable(item) for name, item in value.items()}
-    return [_readable(item) for item in value] if isinstance(value, list | tuple) else value

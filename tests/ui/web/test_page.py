@@ -1,53 +1,10 @@
-import contextlib
-
-import pytest
 from card_holder import holding, waiting_session
 from harness import wait_for
 from playwright.sync_api import expect
-from web_page import chromium
+from web_page import VIEWS, button, visit, write_log
 
 from stopline.approval import grant_store
 from stopline.approval.named_grants import grant_for
-from stopline.audit.log import Log
-
-VIEWS = ("Inbox", "Permissions", "Changes", "Grants", "Rules", "Profiles")
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture
-def page(browser, web):
-    """Entered by the private file. It must raise no error, break no CSP rule and load nothing from elsewhere."""
-    faults = []
-    with browser.new_context() as context:
-        opened = context.new_page()
-        opened.on("pageerror", lambda error: faults.append(error))
-        opened.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        opened.on("request", lambda sent: sent.url.startswith((web.origin, "file:")) or faults.append(sent.url))
-        opened.goto(web.door.as_uri(), wait_until="commit")
-        expect(opened.locator("#link")).to_have_text("Live")
-        yield opened
-    assert not faults
-
-
-def visit(page, view):
-    page.get_by_role("link", name=view).click()
-    expect(page.get_by_role("heading", name=view, exact=True)).to_be_visible()
-
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
-
-
-def write_log(holder, records):
-    with contextlib.closing(Log(holder.info)) as log:
-        for record in records:
-            log.write({"event": "card", "kind": "external", "action": "read", "verdict": "allow", **record})
 
 
 def test_cards_come_and_go_live(page, web, holder):
@@ -56,7 +13,7 @@ def test_cards_come_and_go_live(page, web, holder):
     second = holder.ask(kind="setup", choices=("once", "deny"), labels=(("once", "Enable"),))
     expect(page).to_have_title("(2) Stopline")
     expect(page.locator("mark")).to_have_text(["rm", "-rf"])
-    expect(page.locator(".loss li")).to_have_text("3 untracked files")
+    expect(page.locator(".loss")).to_contain_text("3 untracked files")
     holder.close(first)
     button(page, "Enable").click()
     expect(page.get_by_text("No card is waiting")).to_be_visible()
@@ -66,7 +23,7 @@ def test_cards_come_and_go_live(page, web, holder):
 def test_text_stays_text(page, holder):
     text = "<img src=x onerror=alert(1)> \u202etxt.exe\n$&"
     holder.ask(target=text, command=f"x {text}", reason=text, loss=(text,), also=(text,), highlight=("(", "<img"))
-    expect(page.locator(".card pre")).to_have_text("x <img src=x onerror=alert(1)> \\u202etxt.exe\\n$&")
+    expect(page.locator(".card pre")).to_have_text("x <img src=x onerror=alert(1)> \\u202etxt.exe\n$&")
     expect(page.locator("main img")).to_have_count(0)
 
 
@@ -107,11 +64,12 @@ def test_cancelling_a_session_asks_first(page, holder):
 
 def test_without_the_token_or_the_server_the_page_says_so(page, web, holder):
     holder.ask()
-    other = page.context.new_page()
+    other = page.context.browser.new_page()
     other.goto(web.origin)
     expect(other.get_by_text("This tab has no valid token")).to_be_visible()
     expect(page.locator(".card")).to_have_count(1)
     expect(other.locator(".card")).to_have_count(0)
+    other.close()
     web.process.kill()
     expect(page.locator("#link")).to_have_text("Offline")
     expect(page.locator(".card")).to_have_count(0)
@@ -125,14 +83,14 @@ def test_permissions_are_paged_and_filtered(box, page, holder):
     visit(page, "Permissions")
     rows = page.locator(".entry .what")
     button(page, "Show older").click()
-    expect(rows).to_have_text(["read /new", *(f"read /old/{number}" for number in reversed(range(120)))])
+    expect(rows).to_have_text(["Read /new", *(f"Read /old/{number}" for number in reversed(range(120)))])
     for label, value in (("Answer", "deny"), ("Kind", "key"), ("Session", later.info.id)):
         page.get_by_label(label, exact=True).select_option(value)
         expect(page.locator(".entry .badge")).to_have_text(["Denied"])
         page.get_by_label(label, exact=True).select_option("")
         expect(rows).to_have_count(100)
     page.get_by_label("Search").fill("OLD/119")
-    expect(rows).to_have_text(["read /old/119"])
+    expect(rows).to_have_text(["Read /old/119"])
     page.get_by_label("Search").fill("")
     page.get_by_label("Workspace", exact=True).select_option(label="~/other")
     expect(page.locator(".entry .badge")).to_have_text(["For the task"])
@@ -151,7 +109,7 @@ def test_rules_show_their_source_and_a_broken_file_is_named(box, page):
     (box.project / ".stopline.yaml").write_text('permission: {edit: {"vendor/**": deny}}')
     visit(page, "Rules")
     expect(page.get_by_role("row", name="~/notes/**")).to_contain_text("~/.config/stopline/config.yaml:3")
-    expect(page.get_by_role("row", name="vendor/**")).to_contain_text("can only tighten")
+    expect(page.locator("h2:has-text('can only tighten') + table")).to_contain_text("vendor/**")
     box.configure("permision: {}")
     page.reload()
     expect(page.locator("#view .notice")).to_contain_text("config.yaml:1")
@@ -160,10 +118,10 @@ def test_rules_show_their_source_and_a_broken_file_is_named(box, page):
 def test_picking_a_profile(box, page):
     visit(page, "Profiles")
     page.get_by_role("radio", name="yolo").check()
-    expect(button(page, "Use this profile")).to_be_disabled()
+    expect(button(page, "Use in all projects")).to_be_disabled()
     page.get_by_role("radio", name="investor").check()
     expect(page.get_by_role("row", name="Edit the workspace")).to_contain_text("ask now: go")
-    button(page, "Use this profile").click()
+    button(page, "Use in all projects").click()
     expect(page.get_by_role("radio", name="investor Selected")).to_be_checked()
     assert "* investor" in box.setup("stopline policy profiles")
 

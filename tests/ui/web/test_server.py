@@ -51,7 +51,7 @@ def test_bad_requests_are_refused_by_name(web):
         response = web.request("/api/revoke", body)
         assert response.status == 400 and "bad request" in response.text
     assert web.request("/api/revoke", "", **{"Content-Length": str(10**9)}).status == 413
-    assert "not a cursor" in web.request("/api/records?workspace=x&cursor=x").text
+    assert "the limit is a number" in web.request("/api/records?workspace=x&limit=x").text
     assert "no sessions match" in web.request("/api/changes?session=../x").text
 
 
@@ -65,8 +65,7 @@ def test_a_profile_with_a_warning_cannot_be_selected(box, web, name):
 
 def test_a_broken_selection_can_be_replaced(box, web):
     box.configure("profile: gone\n")
-    key = json.loads(web.request("/api/workspaces").text)["workspaces"][0]["key"]
-    assert "gone" in json.loads(web.request(f"/api/profiles?workspace={key}").text)["problem"]
+    assert "gone" in json.loads(web.request("/api/profiles").text)["problems"][0]
     assert web.request("/api/select_profile", {"name": "product"}).status == 200
 
 

@@ -1,65 +1,64 @@
-// Switching between the views, and keeping the cards live whichever is shown.
+// Switching between the views, and keeping the shown one and the cards live.
 
+import { linkTo, viewName } from "./address.js";
 import { showCards } from "./cards.js";
 import { changes } from "./changes.js";
-import { byId, fill, loader } from "./dom.js";
+import { byId, h, update } from "./dom.js";
+import { followCards } from "./feed.js";
+import { grants } from "./grants.js";
+import { toast } from "./messages.js";
+import { failure } from "./parts.js";
 import { permissions } from "./permissions.js";
-import { loadScope } from "./scope.js";
-import { cardLists, takeToken } from "./server.js";
-import { grants, profiles, rules } from "./settings.js";
+import { profiles } from "./profiles.js";
+import { rules } from "./rules.js";
+import { loadScope, loadWorkspaces } from "./scope.js";
+import { takeToken } from "./server.js";
+import { settlingAfter } from "./settle.js";
 
+// Each takes the scope and `redraw`, asks the server, and returns its whole content.
 const VIEWS = new Map(Object.entries({ permissions, changes, grants, rules, profiles }));
-const RETRY_MS = 2000;
+const REFRESH_MS = 1000;
+const REST_FACTOR = 4; // A view that is slow to make is made less often.
 
-const currentView = () => VIEWS.get(location.hash.slice(1));
+let latestDraw = 0;
+let timer;
 
-const draw = loader(byId("view"), async () => {
-  const view = currentView();
-  if (!view) return [];
-  await loadScope();
-  return view(redraw);
-});
-
-// Drawing replaces the control that has the focus, so its successor gets it.
 async function redraw() {
-  const label = document.activeElement.ariaLabel;
-  await draw();
-  const controls = [...byId("view").querySelectorAll("select")];
-  if (document.activeElement !== document.body) return;
-  (controls.find((control) => control.ariaLabel === label) ?? byId("view").querySelector("h1"))?.focus({ preventScroll: true });
+  const mine = ++latestDraw;
+  const started = performance.now();
+  const view = VIEWS.get(viewName());
+  clearTimeout(timer);
+  const content = view && (await loadScope(redraw).then((scope) => view(scope, redraw)).catch(failure));
+  if (mine !== latestDraw) return;
+  settlingAfter(() => update(byId("view"), view && h("div", { key: viewName() }, content)));
+  byId("view").ariaBusy = "false";
+  for (const link of document.querySelectorAll("nav a")) link.hash = linkTo(link.dataset.view);
+  const rest = Math.max(REFRESH_MS, REST_FACTOR * (performance.now() - started));
+  if (view) timer = setTimeout(() => document.hidden || redraw(), rest);
 }
 
-function route() {
-  const hash = currentView() ? location.hash : "#inbox";
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === hash ? "page" : null;
-  byId("waiting").hidden = hash !== "#inbox";
-  fill(byId("view"));
-  draw();
+async function route() {
+  await takeToken();
+  const name = VIEWS.has(viewName()) ? viewName() : "inbox";
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.dataset.view === name ? "page" : null;
+  settlingAfter(() => {
+    byId("waiting").hidden = name !== "inbox";
+    update(byId("view"));
+  });
+  byId("view").ariaBusy = "true";
+  redraw();
 }
 
-function showLink(text) {
-  Object.assign(byId("link"), { textContent: text, className: `link ${text.toLowerCase()}` });
+function showFeed(cards) {
+  const state = cards ? "Live" : "Offline";
+  Object.assign(byId("link"), { textContent: state, className: `link ${state.toLowerCase()}` });
+  if (cards) byId("locked").hidden = true;
+  showCards(cards);
 }
 
-async function followCards() {
-  while (byId("locked").hidden) {
-    try {
-      await loadScope();
-      for await (const cards of cardLists()) {
-        showLink("Live");
-        showCards(cards);
-      }
-    } catch {
-      // Shown below, as is a stream that just ends.
-    }
-    showLink("Offline");
-    showCards([]);
-    byId("no-cards").hidden = true;
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-  }
-}
-
-takeToken();
-addEventListener("hashchange", () => (takeToken() ? location.reload() : route()));
-route();
-followCards();
+addEventListener("failure", (event) => toast(event.message, "bad"));
+addEventListener("hashchange", route);
+document.addEventListener("visibilitychange", () => document.hidden || redraw());
+await route();
+await loadWorkspaces().catch(() => {}); // For the home folder. The feed shows if the server is gone.
+followCards(showFeed);

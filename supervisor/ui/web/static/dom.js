@@ -1,78 +1,58 @@
-// Building the page. Text only ever becomes text nodes, never markup.
+// Building elements, and bringing the page up to date with them. Text only ever becomes text nodes, never markup.
 
 export const byId = (id) => document.getElementById(id);
 
-export function h(tag, attributes = {}, ...children) {
-  const [name, ...classes] = tag.split(".");
-  const element = document.createElement(name);
-  element.classList.add(...classes);
-  for (const [key, value] of Object.entries(attributes)) {
-    if (key.startsWith("on")) element.addEventListener(key.slice(2), reporting(value));
-    else if (value !== false && value !== undefined) element.setAttribute(key, value === true ? "" : value);
-  }
-  return fill(element, children);
-}
+const HANDLERS = ["onclick", "onchange", "oninput"];
+const nodes = (children) => children.flat(Infinity).filter(Boolean).map((child) => (child instanceof Node ? child : new Text(child)));
 
-export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+// `key` tells `update` which element of a list this is.
+export function h(tag, { key, ...attributes } = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = Object.assign(document.createElement(name), { key });
+  if (classes.length) element.className = classes.join(" ");
+  for (const [attribute, value] of Object.entries(attributes)) {
+    if (HANDLERS.includes(attribute)) element[attribute] = guarded(value);
+    else if (value !== false && value !== undefined) element.setAttribute(attribute, value === true ? "" : value);
+  }
+  for (const child of nodes(children)) element.append(child);
   return element;
 }
 
-let toastTimer;
-export function toast(message, tone = "") {
-  fill(byId("toast"), h("p", { class: tone }, message));
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(byId("toast")), 6000);
-}
-
-const reporting = (handler) => async (event) => {
+// A handler's failure becomes a "failure" event of the window.
+const guarded = (handler) => async (event) => {
   try {
-    await handler(event);
+    if (event.currentTarget.ariaDisabled !== "true") await handler(event);
   } catch (error) {
-    toast(error.message, "bad");
+    dispatchEvent(new ErrorEvent("failure", { message: error.message }));
   }
 };
 
-// Returns a function that fills `element` with what `build` gives, unless a later call has overtaken it.
-export function loader(element, build) {
-  let latest = 0;
-  return async () => {
-    const mine = ++latest;
-    element.ariaBusy = "true";
-    const content = await build().catch((error) => h("p.notice.bad", { role: "alert" }, error.message));
-    if (mine === latest) fill(element, content).ariaBusy = "false";
-  };
+const identity = (node) => `${node.nodeName} ${node.key ?? node.className}`;
+
+// Elements that are there already stay, and so do the focus, the selection, a scroll position and an open menu.
+export function update(parent, ...children) {
+  const old = Map.groupBy(parent.childNodes, identity);
+  const pairs = nodes(children).map((fresh) => [old.get(identity(fresh))?.shift(), fresh]);
+  for (const left of [...old.values()].flat()) left.remove();
+  let next = parent.firstChild;
+  for (const [kept, fresh] of pairs) {
+    if (kept === next) next = next.nextSibling;
+    else parent.insertBefore(kept ?? fresh, next);
+    if (kept) makeLike(kept, fresh);
+  }
 }
 
-export function confirmed(title, action, ...body) {
-  const dialog = h("dialog", { "aria-label": title }, h("h2", {}, title), body,
-    h("div.buttons", {},
-      h("button", { autofocus: true, onclick: () => dialog.close() }, action ? "Go back" : "Close"),
-      action && h("button.danger", { onclick: () => dialog.close("yes") }, action)));
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => {
-    dialog.remove();
-    resolve(dialog.returnValue === "yes");
-  }));
+function makeLike(kept, fresh) {
+  if (kept instanceof Text) {
+    if (kept.data !== fresh.data) kept.data = fresh.data;
+    return;
+  }
+  for (const name of kept.getAttributeNames()) {
+    if (!fresh.hasAttribute(name) && name !== "aria-disabled") kept.removeAttribute(name); // That one is settle.js's.
+  }
+  for (const { name, value } of fresh.attributes) if (kept.getAttribute(name) !== value) kept.setAttribute(name, value);
+  for (const name of HANDLERS) kept[name] = fresh[name];
+  const { value } = fresh;
+  update(kept, [...fresh.childNodes]);
+  if (kept instanceof HTMLSelectElement && kept.value !== value) kept.value = value;
 }
-
-export function picker(label, options, value, onchange) {
-  const items = options.map(([key, text]) => h("option", { value: key, selected: key === value }, text));
-  return h("label.field", {}, label, h("select", { "aria-label": label, onchange: (event) => onchange(event.target.value) }, items));
-}
-
-export const row = (...cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell)));
-
-export const table = (headings, rows) => h("table", {},
-  h("thead", {}, h("tr", {}, headings.map((text) => h("th", { scope: "col" }, text)))), h("tbody", {}, rows));
-
-export const badge = (text, tone = "") => h("span", { class: `badge ${tone}` }, text);
-export const code = (text) => h("code", {}, text);
-export const empty = (...text) => h("p.empty", {}, text);
-export const list = (items) => items.length > 0 && h("ul", {}, items.map((item) => h("li", {}, item)));
-export const heading = (title, ...lead) => [h("h1", { tabindex: -1 }, title), h("p.lead", {}, lead)];
-
-// A description list of the [term, content] pairs that have content.
-export const facts = (pairs) => h("dl", {},
-  pairs.filter(([, content]) => content).map(([term, content]) => [h("dt", {}, term), h("dd", {}, content)]));

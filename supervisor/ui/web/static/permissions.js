@@ -1,85 +1,79 @@
-// Every request of a workspace or a session, with what came of it.
+// The Permissions view: every request of a workspace or a session, with what came of it.
 
-import { highlighted } from "./cards.js";
-import { badge, code, empty, facts, h, heading, list, loader, picker } from "./dom.js";
-import { KINDS, scope, sessionPicker, short, when, workspacePicker } from "./scope.js";
+import { choose, chosen } from "./address.js";
+import { h } from "./dom.js";
+import { badge, code, command, empty, entry, facts, heading, lines, notice, picker } from "./parts.js";
 import { ask } from "./server.js";
+import { capitalized, when } from "./words.js";
 
 const OUTCOMES = {
   allow: "Allowed", deny: "Refused", once: "Once", task: "For the task", always: "Always", exact: "Exactly this",
   routine: "For the routine", redacted: "Redacted", cancel: "Cancelled",
 };
 const EVENTS = {
-  card: "Cards", verdict: "Decided without a card", exec: "Programs run", connect: "Connections", change: "Changed files",
+  card: "Cards", verdict: "Decided without a card", exec: "Programs run", tool: "Tool calls", connect: "Connections",
+  change: "Changed files",
 };
+const PAGE_ROWS = 100;
 const TYPING_MS = 150;
-const filters = { event: "", kind: "", outcome: "", text: "" };
 
-export function permissions(redraw) {
-  const results = h("div");
-  const reload = loader(results, async () => {
-    const rows = await page({ workspace: scope.workspace, session: scope.session, ...filters });
-    return rows.length ? h("div.panel", {}, rows) : empty("No request matches.");
-  });
-  const filter = (label, name, options) => picker(label, [["", "All"], ...Object.entries(options)], filters[name], (value) => {
-    filters[name] = value;
-    return reload();
-  });
-  let typing;
+const opened = new Set();
+const paging = { query: "", limit: PAGE_ROWS };
+let typing;
+
+export async function permissions(scope, redraw) {
+  const filters = Object.fromEntries(["event", "kind", "outcome", "text"].map((name) => [name, chosen(name)]));
+  const query = { workspace: scope.workspace.key, session: scope.session?.id ?? "", ...filters };
+  if (paging.query !== JSON.stringify(query)) Object.assign(paging, { query: JSON.stringify(query), limit: PAGE_ROWS });
+  const found = await ask("records", { ...query, limit: paging.limit });
+  const filter = (label, name, options) => picker(label,
+    [["", "All"], ...Object.entries(options).map(([key, text]) => [key, capitalized(text)])], chosen(name), (value) => {
+      choose({ [name]: value });
+      return redraw();
+    });
   const search = (event) => {
-    filters.text = event.target.value;
+    choose({ text: event.target.value });
     clearTimeout(typing);
-    typing = setTimeout(reload, TYPING_MS);
+    typing = setTimeout(redraw, TYPING_MS);
   };
-  reload();
+  const rows = found.rows.map((row) =>
+    entry(row.key, opened, redraw, summary(row, found.kinds), opened.has(row.key) && details(row)));
   return [
     heading("Permissions", "What each session asked for and did, newest first."),
-    h("div.fields", {}, workspacePicker(redraw), sessionPicker(reload, ["", "All sessions"]),
-      h("button", { onclick: redraw }, "Refresh")),
-    h("div.fields", {}, filter("Show", "event", EVENTS), filter("Kind", "kind", KINDS), filter("Answer", "outcome", OUTCOMES),
-      h("label.field", {}, "Search", h("input", { type: "search", value: filters.text, oninput: search }))),
-    results,
+    h("div.fields", {}, scope.workspacePicker, scope.sessionPicker("All sessions")),
+    h("div.fields", {}, filter("Show", "event", EVENTS), filter("Kind", "kind", found.kinds), filter("Answer", "outcome", OUTCOMES),
+      h("label.field", {}, "Search", h("input", { type: "search", value: chosen("text"), oninput: search }))),
+    found.damaged.map((id) =>
+      notice(`The log of session ${id} has damaged lines, which are left out. `, code(`stopline log --verify ${id}`), " says where.")),
+    rows.length ? h("div.panel", {}, rows, found.has_more && older(found.max_rows, redraw)) : empty("No request matches."),
   ];
 }
 
-async function page(query) {
-  const { records, cursor } = await ask("records", query);
-  let isLoading = false;
-  const loadMore = async () => {
-    if (isLoading) return;
-    isLoading = true;
-    const rows = await page({ ...query, cursor }).finally(() => (isLoading = false));
-    more.replaceWith(...rows);
-    rows[0]?.querySelector("summary").focus();
+function older(maxRows, redraw) {
+  if (paging.limit >= maxRows) return h("p.empty", {}, "For older rows, narrow the filters or use ", code("stopline log"), ".");
+  const showMore = () => {
+    paging.limit = Math.min(2 * paging.limit, maxRows);
+    return redraw();
   };
-  const more = h("button.more", { onclick: loadMore }, "Show older");
-  return [...records.map(entry), ...(cursor ? [more] : [])];
+  return h("button.more", { onclick: showMore }, "Show older");
 }
 
 function outcome({ event, answer, verdict }) {
-  if (answer) return badge(answer === "deny" ? "Denied" : OUTCOMES[answer] ?? answer, ["deny", "cancel"].includes(answer) ? "bad" : "good");
+  if (answer) return badge(answer === "deny" ? "Denied" : OUTCOMES[answer] ?? answer, verdict === "deny" ? "bad" : "good");
   if (verdict === "deny") return badge(event === "card" ? "No answer" : "Refused", "bad");
-  if (verdict === "ask" || event === "card") return badge("Asked", "warn");
+  if (verdict === "hindered") return badge("Met a refusal", "warn");
+  if (verdict === "waiting") return badge("Waiting", "warn");
+  if (verdict === "ask") return badge(event === "asked" ? "No answer" : "Asked", "warn");
   return badge({ start: "Started", end: "Ended" }[event] ?? "Went ahead");
 }
 
-function entry(record) {
-  const command = record.command && [record.command].flat().join(" "); // A start record has a list of words.
-  const subject = record.target ?? command ?? record.program ?? (record.event === "end" ? `status ${record.status}` : "");
-  return h("details.entry", {},
-    h("summary", {}, outcome(record),
-      h("span.what", {}, record.action, " ", code(short(String(subject))), record.count > 1 && ` × ${record.count.toLocaleString()}`),
-      h("span.aside", {}, KINDS[record.kind]),
-      h("time.aside", { datetime: record.time }, when(record.time))),
-    command && highlighted(command, record.highlight),
-    facts([
-      ["Target", record.target && code(record.target)],
-      ["Also", list((record.also ?? []).map(code))],
-      ["Why", record.reason],
-      ["Would lose", list(record.loss ?? [])],
-      ["Decided by", record.rule],
-      ["Answered by", record.answerer],
-      ["Program", record.program],
-      ["Session", `${record.agent}, ${record.session}`],
-    ]));
-}
+const summary = (row, kinds) => [
+  outcome(row),
+  h(row.command.length > 0 && !row.by ? "span.what.is-command" : "span.what", {},
+    row.action, " ", code(row.subject), row.count > 1 && ` × ${row.count.toLocaleString()}`),
+  h("span.aside", {}, row.event === "end" ? `status ${row.status}` : kinds[row.kind]),
+  h("time.aside", {}, when(row.time)),
+  row.by && h("code.by", {}, row.by),
+];
+
+const details = (row) => [command(row.command), facts(row.details.map(([name, texts]) => [name, lines(texts)]))];
