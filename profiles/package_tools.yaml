@@ -1,0 +1,38 @@
+# Package managers and build tools, each with globs for what it is called: its program, the script or module that an
+# interpreter runs, or a Java program's main class or jar.
+tools:
+  npm: [npm, npx, npm-cli.js, npx-cli.js]
+  pnpm: [pnpm, pnpx, pnpm.*js, pnpx.*js]
+  yarn: [yarn, yarnpkg, yarn.js, yarn-*.*js]
+  bun: [bun, bunx]
+  deno: [deno]
+  corepack: [corepack, corepack.js]
+  pip: [pip, pip3*, __pip-runner__.py, ensurepip, pip-sync]
+  venv: [venv, virtualenv]
+  uv: [uv, uvx]
+  poetry: [poetry]
+  pipenv: [pipenv]
+  pdm: [pdm]
+  hatch: [hatch]
+  tox: [tox, nox]
+  conda: [conda, mamba, micromamba, pixi]
+  cargo: [cargo, cargo-*, rust-analyzer, maturin]
+  go: [go]
+  maven: [org.codehaus.plexus.classworlds.launcher.Launcher, org.apache.maven.wrapper.MavenWrapperMain, mvnd]
+  mvnw: [mvnw]
+  gradle: [org.gradle.launcher.*, org.gradle.wrapper.GradleWrapperMain, gradle-wrapper.jar, gradle-*cli-main-*.jar,
+           worker.org.gradle.*, org.jetbrains.kotlin.daemon.KotlinCompileDaemon]
+  sbt: [sbt-launch*.jar, xsbt.boot.Boot]
+  clojure: [leiningen.core.main, clojure.tools.deps.*]
+  ant: [org.apache.tools.ant.launch.Launcher]
+  bundler: [bundle, bundler, gem]
+  composer: [composer, composer.phar]
+  dotnet: [dotnet]
+
+# These are known by what they are told to run.
+interpreters: [python*, pypy*, node, nodejs, ruby*, php*, sh, dash, bash]
+
+# Not even an installer may put a program of one of these names ahead of the real one on your PATH.
+everyday_programs:
+  [git, ssh, scp, sudo, su, gpg, sh, bash, zsh, env, ls, cat, less, more, grep, sed, awk, find, cp, mv, rm, mkdir, curl,
+   make, cc, gcc, vi, vim, nano, docker, gh, stopline]

@@ -1,0 +1,76 @@
+"""Which package manager or build tool a process is."""
+
+import functools
+import os
+from collections.abc import Iterable, Iterator
+
+from ..base import data_cache
+from ..kernel import procfs
+from ..syntax import globs
+
+_OPTIONS_WITH_A_VALUE = frozenset(
+    {
+        "-W",
+        "-X",
+        "-r",
+        "--require",
+        "-cp",
+        "-classpath",
+        "--class-path",
+        "--add-opens",
+        "--add-exports",
+        "--add-modules",
+    }
+)
+_INLINE_CODE = ("-c", "-e", "-p", "--eval")
+
+
+@functools.cache
+def listed(name: str) -> tuple[str, ...]:
+    return tuple(data_cache.load("package_tools.yaml")[name])
+
+
+@functools.cache
+def _tools() -> dict[str, list[str]]:
+    return dict(data_cache.load("package_tools.yaml")["tools"])
+
+
+def tool_of(pid: int) -> str:
+    """Its name in package_tools.yaml, or nothing."""
+    return _tool_called(called(pid))
+
+
+def tools_behind(lineage: Iterable[tuple[int, int]]) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Each tool among a process and its ancestors, the nearest first."""
+    return ((tool, process) for process in lineage if (tool := tool_of(process[0])))
+
+
+def called(pid: int) -> str:
+    """The name of a process's program, or of the script, module, class or jar that its interpreter runs."""
+    try:
+        program, words = os.path.basename(os.readlink(f"/proc/{pid}/exe")), procfs.arguments(pid)
+    except OSError:
+        return ""
+    if program != "java" and not _is_interpreter(program):
+        return program
+    if not _is_interpreter(os.path.basename(words[0])) and not any(words[1:]):
+        return os.path.basename(words[0].partition(" ")[0])  # npm writes a title over its arguments.
+    rest = iter(words[1:])
+    for word in rest:
+        if word in _INLINE_CODE:
+            break
+        if word in _OPTIONS_WITH_A_VALUE:
+            next(rest, None)
+        elif not word.startswith("-"):
+            return os.path.basename(word)
+    return program
+
+
+@functools.lru_cache(256)
+def _is_interpreter(program: str) -> bool:
+    return any(globs.matches(program, pattern) for pattern in listed("interpreters"))
+
+
+@functools.lru_cache(256)
+def _tool_called(name: str) -> str:
+    return next((tool for tool, names in _tools().items() if any(globs.matches(name, each) for each in names)), "")

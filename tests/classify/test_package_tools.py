@@ -1,0 +1,29 @@
+"""A tool is known by what its process runs, not by what its arguments mention."""
+
+import subprocess
+import sys
+
+import pytest
+
+from stopline.classify import package_tools
+
+WAIT = "print(flush=True); input()"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "tool"),
+    [
+        (["-W", "ignore", "bin/pip3.11", "install"], "pip"),
+        (["-m", "poetry", "remove"], "poetry"),
+        (["-c", WAIT, "pip"], ""),
+        (["other.py", "pip"], ""),
+    ],
+)
+def test_an_interpreter_is_the_tool_that_it_runs(box, arguments, tool):
+    (box.project / "bin").mkdir()
+    for script in ("bin/pip3.11", "poetry.py", "other.py"):
+        (box.project / script).write_text(WAIT)
+    with subprocess.Popen([sys.executable, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        assert package_tools.tool_of(process.pid) == tool
+        process.communicate(b"\n")
