@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ...audit.sessions import SessionInfo, find_session
 from ...base.errors import StoplineError
-from ...base.folders import is_within
+from ...base.folders import ancestors
 from ...undo import undo as undoing
 from ...undo.changes import Change
 from ...undo.diff import diffs, headline
@@ -32,13 +32,13 @@ def changes(session: str) -> Json:
 
 def _identities(found: list[Change]) -> list[tuple[bool, str]]:
     """Whether each is new, and its path before any move. That stays the same when a part is undone."""
-    moved = sorted((each for each in found if each.source and each.kind != "file"), key=lambda each: -len(each.path))
+    sources = {each.path: each.source for each in found if each.source}
 
     def first_path(change: Change) -> str:
         if change.action in ("moved", "deleted"):
             return change.source or change.path
-        folder = next((each for each in moved if is_within(change.path, each.path)), None)
-        return folder.source + change.path[len(folder.path) :] if folder else change.path
+        folder = max(sources.keys() & ancestors(change.path), key=len, default="")
+        return sources.get(folder, "") + change.path[len(folder) :]
 
     return [(change.action == "created", first_path(change)) for change in found]
 

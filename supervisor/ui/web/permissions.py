@@ -42,7 +42,7 @@ def records(
     """The newest `limit` rows that match, newest first."""
     if not (re.fullmatch("[0-9]{1,9}", limit) and 0 < (count := int(limit)) <= MAX_ROWS):
         raise StoplineError(f"the limit is a number from 1 to {MAX_ROWS}")
-    wanted = _Wanted(event, kind, outcome, _shortened(text.strip()).lower())
+    wanted = _Wanted(event, kind, outcome, _shortened(text.strip(), folders.home()).lower())
     logs = [(_last_written(info), info) for info in find_place(workspace)[1] if session in ("", info.id)]
     found: list[Json] = []
     damaged: set[str] = set()
@@ -68,7 +68,7 @@ def _last_written(info: SessionInfo) -> float:
 
 
 def _rows(info: SessionInfo, wanted: _Wanted, damaged: set[str]) -> Iterator[Json]:
-    closed = set()
+    home, closed = folders.home(), set()
     held_commands = functools.cache(lambda: _held_commands(info))
     for record in _candidates(info, wanted, damaged):
         try:
@@ -76,14 +76,16 @@ def _rows(info: SessionInfo, wanted: _Wanted, damaged: set[str]) -> Iterator[Jso
                 continue
             if record["event"] == "card":
                 closed.add(record.get("id"))
-            row = _row(record, info)
+            summary = _summary(record, home)
+            if wanted.text not in printable(" ".join(summary.values())).lower():
+                continue
+            row = summary | _details(record, info)
             if record["event"] == "exec":  # A shell that has started has not yet carried out its line.
                 row["verdict"] = held_commands().get(str(record.get("command")), "allow")
         except (KeyError, TypeError, ValueError, AttributeError):
             damaged.add(info.short_id)
             continue
-        shown = printable(f"{row['action']} {row['subject']} {row['by']}").lower()
-        if wanted.outcome in ("", row["verdict"], row["answer"]) and wanted.text in shown:
+        if wanted.outcome in ("", row["verdict"], row["answer"]):
             yield row
 
 
@@ -115,17 +117,29 @@ def _logged_part(text: str) -> str:
     return max((piece for piece in pieces if piece not in card_text.AT_STAKE.lower()), key=len, default="")
 
 
-def _shortened(text: str) -> str:
-    return re.sub(rf"(?<![\w./~-]){re.escape(folders.home())}(?![\w.-])", "~", text)
+def _shortened(text: str, home: str) -> str:
+    """On one line, with ~ for the home folder."""
+    line = text.replace("\n", " ")
+    return re.sub(rf"(?<![\w./~-]){re.escape(home)}(?![\w.-])", "~", line) if home in line else line
 
 
-def _row(record: Record, info: SessionInfo) -> Json:
-    def text(name: str) -> str:
-        value = record.get(name) or ""
-        return " ".join(value) if isinstance(value, list) else str(value)
+def _text(record: Record, name: str) -> str:
+    value = record.get(name) or ""
+    return " ".join(value) if isinstance(value, list) else str(value)
 
-    event, command, target = text("event"), text("command"), text("target")
-    highlight = record.get("highlight", ())
+
+def _summary(record: Record, home: str) -> dict[str, str]:
+    """The text of a closed row, which is what a search looks at."""
+    command, target, program = _text(record, "command"), _text(record, "target"), _text(record, "program")
+    return {
+        "action": card_text.action_name(_text(record, "action"), program, record.get("highlight", ())),
+        "subject": _shortened(target or command or program, home),
+        "by": _shortened(command, home) if target not in ("", command) else "",
+    }
+
+
+def _details(record: Record, info: SessionInfo) -> Json:
+    text = functools.partial(_text, record)
     details = {
         card_text.ROW_NAMES[name]: [str(each) for each in value] if isinstance(value, list) else [str(value)]
         for name in card_text.ROW_NAMES
@@ -136,15 +150,11 @@ def _row(record: Record, info: SessionInfo) -> Json:
         "key": f"{info.id} {record['seq']}",
         "order": (info.started, record["seq"]),
         "time": datetime.fromisoformat(record["time"]).timestamp(),
-        "event": event,
+        "event": text("event"),
         "verdict": _verdict(record, info),
         "answer": text("answer"),
         "kind": text("kind"),
-        "action": card_text.action_name(text("action"), text("program"), highlight),
-        # A command of several lines is on one here, and on its own lines in `command`.
-        "subject": _shortened(target or command or text("program")).replace("\n", " "),
-        "by": _shortened(command).replace("\n", " ") if target not in ("", command) else "",
-        "command": command_lines(command, highlight),
+        "command": command_lines(text("command"), record.get("highlight", ())),
         "count": int(record.get("count", 1)),
         "status": record.get("status"),
         "details": [(name, texts) for name, texts in details.items() if any(texts)],
