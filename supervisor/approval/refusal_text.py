@@ -28,6 +28,11 @@ def line(request: Request, verdict: Verdict) -> str:
 
 
 def of_a_fault(error: Exception) -> str:
+    if isinstance(error, ImportError):
+        return (
+            f"stopline: refused, because Stopline can't load {error.name or 'a library'}. If it was upgraded or "
+            "removed while this session ran, the user must start a new session."
+        )
     return f"stopline: refused, because Stopline could not judge it: {error!r}"
 
 

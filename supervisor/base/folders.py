@@ -4,6 +4,8 @@ import importlib
 import os
 import sys
 
+from . import install
+
 # Folders that hold a person's whole life are never handed to an agent as its project.
 _NEVER_A_WORKSPACE = ("", "Documents", "Desktop", "Downloads")
 
@@ -37,6 +39,7 @@ def private_folder(*parts: str) -> str:
 
 def shipped(package: str, *parts: str) -> str:
     """The path of a file that ships in `profiles` or `shims`."""
+    install.follow()
     return os.path.join(importlib.import_module(f"stopline.{package}").__path__[0], *parts)
 
 

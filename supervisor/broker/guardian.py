@@ -105,7 +105,8 @@ def guard(
     watcher.start()
     with contextlib.suppress(OSError):
         status = _wait_for(engine, lambda: link.send((Event.ENGINE_STOPPED, None)))
-        _end_everything(_GRACE_SECONDS)
+        if leftovers := _end_everything(_GRACE_SECONDS):
+            link.send((Event.LEFTOVERS_ENDED, leftovers))
         link.send((Event.ENGINE_EXITED, status))
     watcher.join()
 
@@ -146,8 +147,8 @@ def _wait_for(engine: int, on_stop: Callable[[], None]) -> int:
             return code if code >= 0 else 128 - code
 
 
-def end_descendants(root: int, number: int, is_meant: Callable[[int], bool] = bool) -> bool:
-    """False if there were none."""
+def end_descendants(root: int, number: int, is_meant: Callable[[int], bool] = bool) -> list[procfs.Stat]:
+    """Returns those that there were."""
     living = [
         process
         for process in procfs.descendants(root)
@@ -160,17 +161,20 @@ def end_descendants(root: int, number: int, is_meant: Callable[[int], bool] = bo
             os.kill(process.pid, number)
             if number == signal.SIGKILL and process.group not in own_groups:
                 os.killpg(process.group, number)
-    return bool(living)
+    return living
 
 
-def _end_everything(grace: float) -> None:
-    deadline, is_warned = time.monotonic() + grace, False
+def _end_everything(grace: float) -> list[procfs.Stat]:
+    """Returns those that were asked to end."""
+    deadline = time.monotonic() + grace
+    warned: list[procfs.Stat] = []
     with contextlib.suppress(ChildProcessError):
         while True:
             if os.waitpid(-1, os.WNOHANG)[0]:
                 continue
             if time.monotonic() >= deadline:
                 end_descendants(os.getpid(), signal.SIGKILL)
-            elif not is_warned:
-                is_warned = end_descendants(os.getpid(), signal.SIGTERM)
+            elif not warned:
+                warned = end_descendants(os.getpid(), signal.SIGTERM)
             time.sleep(0.002)
+    return warned

@@ -15,7 +15,9 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, NoReturn
 
+from ..base import folders, install
 from ..base.errors import FAILURE_STATUS, StoplineError
+from ..base.threads import in_thread
 from ..kernel import landlock, privileges
 from ..kernel.notify import Listener
 from ..kernel.seccomp import Filter
@@ -55,6 +57,7 @@ def launch(
     deliveries, sender = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     preload.before_the_forks(view.setup.engine)
     view.shared.facts.note(Fact.SUPERVISOR, os.getpid())
+    kept_install = install.keep(f"{folders.state_folder()}/cache")
 
     def work(index: int, parent: int) -> None:
         privileges.die_with(parent)
@@ -99,6 +102,7 @@ def launch(
         raise
     finally:
         deliveries.close()
+    in_thread(kept_install.read)
     listener.wake_on_the_same_core()
     return Started(first, [Link(ours) for ours, _ in links[:-1]], Link(links[-1][0]), listener, launched)
 

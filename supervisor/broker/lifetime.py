@@ -11,6 +11,7 @@ from typing import Any
 
 from ..base.errors import FAILURE_STATUS
 from ..base.threads import in_thread
+from ..kernel import procfs
 from . import guardian
 from .launch import Started
 from .questions import Event, Link, Order
@@ -26,6 +27,7 @@ class Watch:
         self, started: Started, terminal: guardian.EngineTerminal | None, events: SimpleQueue[tuple[Event, Any]]
     ) -> None:
         self._started, self._terminal, self._events = started, terminal, events
+        self.leftovers: list[procfs.Stat] = []
         self._handlers: list[threading.Thread] = []
 
     def start(self, serve: Callable[[Link], bool], passes_signals: bool) -> None:
@@ -60,6 +62,8 @@ class Watch:
                 if event is Event.END:
                     verdict = verdict or detail
                     self._started.guardian.send(Order.END_EVERYTHING)
+                elif event is Event.LEFTOVERS_ENDED:
+                    self.leftovers = detail
                 elif event is Event.SIGNAL:
                     if detail == signal.SIGHUP and self._terminal:
                         in_thread(self._end_after_hangup)

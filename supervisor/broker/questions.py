@@ -88,6 +88,7 @@ class Event(Enum):
     """What the control process waits for. Each comes with one detail."""
 
     ENGINE_EXITED = auto()  # its status
+    LEFTOVERS_ENDED = auto()  # the processes that the engine left behind
     ENGINE_STOPPED = auto()
     GUARDIAN_DIED = auto()
     SIGNAL = auto()  # its number

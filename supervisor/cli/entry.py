@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from ..base.errors import FAILURE_STATUS, StoplineError
 from ..base.text import printable
+from ..kernel import requirements
 
 if TYPE_CHECKING:
     from ..session.plan import Options
@@ -33,6 +34,7 @@ def main() -> None:
 
 
 def run_and_exit(options: "Options") -> NoReturn:
+    requirements.landlock_version()  # First, since inside a session even reading the settings is refused.
     from ..session.session import run
 
     gc.freeze()

@@ -13,6 +13,10 @@ def landlock_version() -> int:
     try:
         version = landlock.abi()
     except OSError as error:
+        if error.errno == errno.ENOSYS and "STOPLINE_SESSION" in os.environ:
+            raise StoplineError(
+                "sessions can't be nested, and this is inside one. Run the command as it is: it is guarded already"
+            ) from None
         remedy = {
             errno.EOPNOTSUPP: "it is turned off. Add `landlock` to `lsm=` on the kernel's command line, and reboot",
             errno.ENOSYS: f"the kernel lacks it, or a sandbox around this one hides it. {_NEWER_KERNEL}, built with "

@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import functools
 import os
 import struct
 from collections.abc import Callable
@@ -59,11 +60,17 @@ def cached_filter(name: str, table_file: str, rows: Callable[[], tuple[list[Row]
     machine = os.uname().machine
     if _SECCOMP < 0 or struct.calcsize("P") != 8:
         raise StoplineError(f"Stopline needs 64-bit Python on x86-64 or arm64, and this machine is {machine}")
-    with open(table_file, "rb") as table, open(__file__, "rb") as compiler:
-        source = table.read() + compiler.read()
+    source = _source(table_file) + _source(__file__)
     return Filter._make(
         data_cache.cached(f"filter {name} {machine}", source, lambda: list(compile_filter(*rows(), machine)))
     )
+
+
+@functools.cache
+def _source(file: str) -> bytes:
+    """Read at launch, since the install may be another by the time that a second filter is needed."""
+    with open(file, "rb") as opened:
+        return opened.read()
 
 
 def compile_filter(allowed: list[Row], exceptions: list[Row], machine: str) -> Filter:

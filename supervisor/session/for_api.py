@@ -13,6 +13,7 @@ from ..approval.card import Card
 from ..audit.sessions import new_id
 from ..base.errors import FAILURE_STATUS, StoplineError
 from ..broker.questions import Link
+from ..kernel import requirements
 from .plan import Options, make_plan
 
 
@@ -61,6 +62,7 @@ def _supervise(link: Link) -> Ended:
 
     messages = iter(link)
     options, has_callback = next(messages)
+    requirements.landlock_version()
     answers: dict[str, Future[str]] = {}
 
     def ask(card: Card) -> str:

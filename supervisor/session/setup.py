@@ -2,11 +2,12 @@
 
 import contextlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from ..audit.sessions import SessionInfo
 from ..base import folders
+from ..base.errors import StoplineError
 from ..commands.index import watched_programs
 from ..network.dns.listener import Resolver
 from ..policy.machine import MachinePaths
@@ -24,13 +25,29 @@ from .plan import Options, Plan
 if TYPE_CHECKING:
     from ..ui.terminal.terminal import Terminal
 
+_MAX_TEMP_PARENT_BYTES = 48
 _HOOKS_FOLDER = "stopline-hooks"
 
 
-def make_temp_folder(plan: Plan) -> str:
-    parent = os.path.realpath(plan.environment.get("TMPDIR") or "/tmp")
-    os.mkdir(temp := os.path.join(parent, f"stopline-{os.urandom(5).hex()}"), 0o700)
-    return temp
+def make_temp_folder(plan: Plan, say: Callable[[str], None] = lambda text: None) -> str:
+    """Its path is kept short, since programs make sockets in it, and a socket's path has 107 bytes at most."""
+    wanted = plan.environment.get("TMPDIR")
+    if wanted and len(os.fsencode(parent := os.path.realpath(wanted))) <= _MAX_TEMP_PARENT_BYTES:
+        try:
+            return _new_folder_in(parent)
+        except OSError as error:
+            say(f"TMPDIR is {wanted}, which can't be used ({error.strerror}), so this session's is in /tmp")
+    try:
+        return _new_folder_in(os.path.realpath("/tmp"))
+    except OSError as error:
+        raise StoplineError(
+            f"/tmp can't be used ({error.strerror}). Set TMPDIR to a folder with a short path"
+        ) from None
+
+
+def _new_folder_in(parent: str) -> str:
+    os.mkdir(folder := os.path.join(parent, f"sl{os.urandom(4).hex()}"), 0o700)
+    return folder
 
 
 def open_terminal() -> "Terminal | None":

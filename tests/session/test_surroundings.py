@@ -1,0 +1,66 @@
+"""Sessions on machines that are not as the supervisor would like them."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+import stopline
+
+SOURCE = Path(stopline.__path__[0]).parent
+DEEP = """
+import os, sys
+os.makedirs(sys.argv[1]); os.chdir(sys.argv[1])
+for _ in range(1100):
+    os.mkdir("d"); os.chdir("d")
+open("file", "w").write("deep")
+"""
+
+
+def test_a_very_deep_temp_folder_goes_with_the_session(box):
+    (box.project / "deep.py").write_text(DEEP)
+    result = box.run("python3 deep.py $TMPDIR/a; ln -s ~/other $TMPDIR/a/link; chmod 0 $TMPDIR/a/d; echo $TMPDIR")
+    assert (result.status, result.stderr) == (0, "")
+    assert not os.path.lexists(result.stdout.strip())
+    assert (box.other / "one.txt").exists()
+
+
+def test_the_temp_folder_is_short_whatever_tmpdir_says(box):
+    (long := box.root / ("long" * 20)).mkdir()
+    assert len(box.run("echo $TMPDIR", TMPDIR=str(long)).stdout) < 20
+
+
+@pytest.mark.parametrize("change", ["rm -r $INSTALL", "for f in $(find $INSTALL -type f); do echo @ > $f; done"])
+def test_a_session_outlives_its_install(box, change):
+    package = box.root / "install/stopline"
+    for source, place in (("supervisor", ""), ("profiles", "profiles"), ("shims", "shims")):
+        shutil.copytree(SOURCE / source, package / place)
+    program = f"import sys; sys.path[:1] = [{str(package.parent)!r}]; sys.path += [{sysconfig.get_path('purelib')!r}]"
+    inside = "sleep 1; touch up; until test -e go; do sleep 0.1; done; kill -0 $$ && echo x >> notes.txt; git restore ."
+    result = box.host(
+        f"(until test -e up; do sleep 0.05; done; {change}; touch go) &\n"
+        f'{sys.executable} -S -c "{program}; from stopline.cli.entry import main; main()" '
+        f"run --approver {box.approver} -- sh -c '{inside}'",
+        INSTALL=str(package),
+    )
+    assert result.kinds == ["destructive"], result.stderr
+    assert "1 changed" in result.stderr
+    assert (box.project / "notes.txt").read_text() == "first\nx\n"
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("version", ["oldest", "newest"])
+def test_a_session_runs_on_conda_forges_python(box, version):
+    """.ci/run makes these environments."""
+    program = Path(os.environ.get("STOPLINE_TEST_CONDA", SOURCE / ".venv/conda"), version, "bin/stopline")
+    if not program.exists():
+        (pytest.fail if os.environ.get("STOPLINE_TEST_EVERYTHING") else pytest.skip)(f"needs {program}")
+    inside = "mkfifo q; echo met > q & cat q; mv notes.txt moved; cat ../other/one.txt .env"
+    result = box.host(f"{program} run --approver {box.approver} -- sh -c '{inside}'", ["once"], timeout=30)
+    assert (result.stdout, result.kinds) == ("met\noutside-one\n", ["external", "key"]), result.stderr
+    subprocess.run([program, "undo", "--yes"], cwd=box.project, env=box.env, check=True)
+    assert (box.project / "notes.txt").exists()
