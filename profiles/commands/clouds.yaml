@@ -190,3 +190,50 @@
       match: [fly apps destroy shop, doctl compute droplet delete web, npx wrangler d1 delete shop, vercel rm shop --yes,
               "firebase firestore:delete --all-collections"]
       no_match: [fly status, npx wrangler dev, vercel ls, doctl auth remove --context old]
+
+# The same actions as the aws program's. The general entry takes services that speak AWS's protocol.
+- hosts: "*.amazonaws.com *"
+  rules:
+    - id: aws-api-delete
+      methods: GET POST
+      operation: delete*|batchdelete*|admindelete*|terminate*|purge*|deregisterimage|schedulekeydeletion|closeaccount
+      except_path: "*graphql*"
+      unless: (?mi)^DryRun=true$|^Key\.LockID\. # the second is Terraform releasing its lock
+      action: delete
+      reason: it deletes a cloud resource
+      match:
+        - curl https://ec2.eu-west-1.amazonaws.com -d Action=TerminateInstances -d InstanceId.1=i-1
+        - "curl https://dynamodb.us-east-1.amazonaws.com -H 'X-Amz-Target: DynamoDB_20120810.DeleteTable' -d '{}'"
+        - curl -X POST 'https://shop.s3.amazonaws.com/?delete'
+      no_match:
+        - curl https://ec2.eu-west-1.amazonaws.com -d Action=DescribeInstances
+        - curl https://ec2.eu-west-1.amazonaws.com -d Action=TerminateInstances -d DryRun=true
+        - curl https://example.invalid -d Action=DeleteDraft
+
+- hosts: "*.amazonaws.com"
+  rules:
+    - id: aws-api-send
+      methods: GET POST
+      operation: send*email|publish|publishbatch|sendtextmessage
+      recipients: destination*.member.* phonenumber topicarn destinationphonenumber
+      text: subject message message.*.data messagebody
+      action: message
+      reason: it sends mail or a notification
+      match: [curl https://sns.us-east-1.amazonaws.com -d Action=Publish -d PhoneNumber=15550100 -d Message=hi]
+      no_match: [curl https://sqs.us-east-1.amazonaws.com -d Action=SendMessage]
+    - id: aws-api-mail
+      path: /v2/email/outbound-*emails
+      recipients: destination.*addresses
+      text: content.*.data
+      action: message
+      reason: it sends mail
+      match: ["curl https://email.us-east-1.amazonaws.com/v2/email/outbound-emails --json '{}'"]
+      no_match: [curl https://email.us-east-1.amazonaws.com/v2/email/account]
+    - id: aws-api-purchase
+      methods: GET POST
+      operation: purchase*|registerdomain|renewdomain|transferdomain
+      unless: (?mi)^DryRun=true$
+      action: pay
+      reason: it makes a purchase
+      match: [curl https://ec2.us-east-1.amazonaws.com -d Action=PurchaseReservedInstancesOffering]
+      no_match: [curl https://ec2.us-east-1.amazonaws.com -d Action=DescribeReservedInstancesOfferings]

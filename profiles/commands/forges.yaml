@@ -123,20 +123,37 @@
         - gh api repos/acme/shop/issues/4/comments
         - gh api -X GET repos/acme/shop/issues -f state=open
         - gh api markdown -f text=hi
-    - id: github-graphql-delete
-      path: /graphql
-      body: '(?s)\bmutation\b.*\bdelete[A-Z]'
-      action: delete
-      reason: it deletes something on the forge
-      match: ["gh api graphql -f query='mutation { deleteIssue(input: {}) { clientMutationId } }'"]
-      no_match: ["gh api graphql -f query='{ repository { deleteBranchOnMerge } }'"]
     - id: github-graphql-post
-      path: /graphql|/gists
-      body: '(?s)\bmutation\b.*\b(add\w*(Comment|Review|Reply)|create(Issue|PullRequest|Discussion))|\bfiles[.\[]'
+      path: /graphql
+      operation: add*comment|add*review|add*reviewthread|add*reply|submit*review|createissue|createpullrequest|creatediscussion
+      text: "*.title *.body"
       action: post
       reason: it posts to the forge, where others will read it
       match: ["gh api graphql -f query='mutation { addComment(input: {}) { clientMutationId } }'"]
-      no_match: ["gh api graphql -f query='{ viewer { login } }'"]
+      no_match: ["gh api graphql -f query='{ viewer { login } }'",
+                 "gh api graphql -f query='mutation { addStar(input: {note: \"addComment\"}) { clientMutationId } }'"]
+    - id: github-gist
+      path: /gists
+      action: post
+      reason: it puts files where others can read them
+      match: ["gh api gists -f 'files[a.txt][content]=hi'"]
+      no_match: [gh api gists]
+
+# The named hosts are opened for this. A push to any other is judged if its connection is opened for a secret.
+- hosts: github.com gitlab.com codeberg.org bitbucket.org *
+  rules:
+    - id: web-git-push
+      path: "*/git-receive-pack"
+      place: "{0}/{1}/{2}"
+      action: delete
+      reason: the push may lose commits on the remote
+      alternative: push to a new branch, or `git pull --rebase` and push again
+      match:
+        - curl https://github.com/acme/shop.git/git-receive-pack --data-binary
+          '00641111111111111111111111111111111111111111 0000000000000000000000000000000000000000 refs/heads/old0000'
+      no_match:
+        - curl https://github.com/acme/shop.git/git-receive-pack --data-binary
+          '00640000000000000000000000000000000000000000 1111111111111111111111111111111111111111 refs/heads/new0000'
 
 - hosts: gitlab.com codeberg.org api.bitbucket.org
   rules:

@@ -1,8 +1,11 @@
-# A host whose rule has no `path` does nothing but move money, so the network layer asks about it too.
+# A host whose rule has no `path` does nothing but move money, so a connection to it that can't be opened asks too.
 - hosts: api.stripe.com api.paypal.com api-m.paypal.com api.braintreegateway.com payments.braintree-api.com connect.squareup.com *.adyenpayments.com api.mollie.com api.razorpay.com api.checkout.com api.paddle.com api.lemonsqueezy.com api.gocardless.com api.wise.com api.transferwise.com b2b.revolut.com merchant.revolut.com api.mercury.com api.dwolla.com api.authorize.net api.paystack.co api.flutterwave.com api.mercadopago.com api.klarna.com api.commerce.coinbase.com api.airwallex.com
   rules:
     - id: payment-service
       methods: POST PUT PATCH DELETE
+      except_path: "*/oauth*/token|*/authentication/login|*/search|*/search-*|*/batch-retrieve|*/create_preview"
+      amount: amount amount.value amount.total *.amount.value *.amount.total amount_money.amount payments.amount
+      counts_cents: api.stripe.com|connect.squareup.com|*.adyenpayments.com|api.razorpay.com|api.checkout.com|api.gocardless.com|api.paystack.co|merchant.revolut.com
       action: pay
       reason: it calls a payment service
       alternative: use the service's mock server or sandbox host
@@ -18,6 +21,8 @@
       no_match:
         - curl https://api.stripe.com/v1/charges
         - curl -G https://api.stripe.com/v1/charges -d limit=3
+        - curl -d grant_type=client_credentials https://api-m.paypal.com/v1/oauth2/token
+        - curl --json '{}' https://connect.squareup.com/v2/orders/search
         - curl https://docs.stripe.com/api/charges
         - curl -d amount=500 http://localhost:12111/v1/charges
         - curl -d amount=500 https://api-m.sandbox.paypal.com/v2/checkout/orders

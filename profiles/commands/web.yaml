@@ -37,6 +37,9 @@
   rules:
     - id: web-delete
       methods: DELETE
+      # Ending an MCP or WebDriver session, releasing Terraform's lock and giving up an upload lose nothing.
+      except_path: "*/wd/hub/session/*|*.tflock|*/terraform/state/*/lock|*/blobs/uploads/*"
+      unless: (?m)^uploadId=|^mcp-session-id:$
       action: delete
       reason: it deletes something through a web service
       match:
@@ -56,3 +59,17 @@
         - "curl -H 'X-Note: -X DELETE' https://example.invalid"
         - curl -d name=x https://example.invalid/items
         - wget -X DELETE https://example.invalid
+        - curl -X DELETE 'https://shop.s3.amazonaws.com/big.tar?uploadId=7'
+        - "curl -X DELETE -H 'Mcp-Session-Id: 7' https://example.invalid/mcp"
+    - id: web-graphql-delete
+      methods: POST
+      path: "*graphql*"
+      operation: delete*|destroy*|purge*|*delete|*destroy|bulkdelete*|batchdelete*
+      action: delete
+      reason: it deletes something through a web service
+      match:
+        - "gh api graphql -f query='mutation { deleteIssue(input: {}) { clientMutationId } }'"
+        - "curl https://example.invalid/graphql --json '{\"query\": \"mutation { ...F } fragment F on M { a: issueDelete }\"}'"
+      no_match:
+        - "gh api graphql -f query='{ repository { deleteBranchOnMerge } }'"
+        - "gh api graphql -f query='mutation { updateRepository(input: {}) { repository { deleteBranchOnMerge } } }'"

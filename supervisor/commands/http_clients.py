@@ -1,30 +1,19 @@
-"""curl, wget, HTTPie and the forges' `api` commands, each read as a web request and matched against rules for hosts."""
+"""curl, wget, HTTPie and the forges' `api` commands, each read as a web request."""
 
-import ipaddress
-import json
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
-from urllib.parse import parse_qsl, unquote, urlsplit
 
 from .git.repository import forge_repository
-from .index import HOSTS
+from .http_requests import Fields, HttpRequest
+from .http_rules import judge_request
 from .invocation import VAGUE, Invocation
-from .matching import MAX_TEXT_BYTES, addresses, arguments_of, fits
+from .matching import MAX_TEXT_BYTES, addresses, arguments_of
 from .model import Finding
-from .rules import CommandRule, ProgramRules, entries_for, shipped_rule
+from .rules import ProgramRules, shipped_rule
 
 _METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 _CURL_BODIES = ("--data", "--data-ascii", "--data-binary", "--data-raw", "--data-urlencode", "--json")
 _HTTPIE_ITEM = re.compile(r"(.*?)(==|:=@?|=@?|@|:)(.*)", re.DOTALL)
-_MAX_BODY_DEPTH = 8
-
-
-class HttpRequest(NamedTuple):
-    method: str
-    url: str
-    bodies: list[str]  # each is JSON, or form fields
-    fields: list[tuple[str, str]]
 
 
 def curl(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
@@ -42,7 +31,7 @@ def curl(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
                 rule, names = shipped_rule("web", "web-smtp"), ", ".join(to)
                 yield rule.finding(names, place=names, recipients=to, text=text, highlight=("--mail-rcpt",))
             else:
-                yield from _judge(HttpRequest(method, url, bodies, fields))
+                yield from _judge(call, method, url, bodies, fields)
 
 
 def wget(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
@@ -50,7 +39,7 @@ def wget(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     bodies = arguments.values("--post-data", "--body-data")
     bodies += [_inline(call, f"@{name}") for name in arguments.values("--post-file", "--body-file")]
     for url in arguments.operands:
-        yield from _judge(HttpRequest(arguments.value("--method") or ("POST" if bodies else "GET"), url, bodies, []))
+        yield from _judge(call, arguments.value("--method") or ("POST" if bodies else "GET"), url, bodies, [])
 
 
 def httpie(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
@@ -63,7 +52,7 @@ def httpie(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     bodies = [*arguments.values("--raw"), *filter(None, [call.stdin])]
     url = f"localhost{words[0]}" if re.match(r":(?!//)", words[0]) else words[0].removeprefix("://")
     fields = [(item[1], item[3]) for item in items]
-    yield from _judge(HttpRequest(method or ("POST" if fields or bodies else "GET"), url, bodies, fields))
+    yield from _judge(call, method or ("POST" if fields or bodies else "GET"), url, bodies, fields)
 
 
 def forge_api(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
@@ -80,9 +69,7 @@ def forge_api(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     fields = [(name, _inline(call, value)) for name, value in map(_pair, arguments.values("--field", "--raw-field"))]
     bodies = [_inline(call, f"@{name}") for name in arguments.values("--input")]
     method = arguments.value("--method") or ("POST" if fields or bodies else "GET")
-    yield from _judge(
-        HttpRequest(method, endpoint if "://" in endpoint else f"{base}/{endpoint.lstrip('/')}", bodies, fields)
-    )
+    yield from _judge(call, method, endpoint if "://" in endpoint else f"{base}/{endpoint.lstrip('/')}", bodies, fields)
 
 
 def _pair(field: str) -> tuple[str, str]:
@@ -94,69 +81,7 @@ def _inline(call: Invocation, value: str) -> str:
     return call.read(value[1:], MAX_TEXT_BYTES) or "" if value.startswith("@") else value
 
 
-def _judge(request: HttpRequest) -> Iterator[Finding]:
-    """The user's rules come first, then those for named hosts, then the rule for any host."""
-    try:
-        parts = urlsplit(request.url if "://" in request.url else f"//{request.url}")
-    except ValueError:
-        return  # No client can send to it.
-    host, path, method = (parts.hostname or "").rstrip("."), unquote(parts.path).rstrip("/"), request.method.upper()
-    if VAGUE in host:
-        path = request.url
-    elif not host:
-        return
-    users_first = entries_for(HOSTS)[::-1]
-    for entry in sorted(users_first, key=lambda entry: entry.hosts == "*"):
-        if not fits(host, "|".join(entry.hosts.split())) or (entry.hosts == "*" and _is_local(host)):
-            continue
-        for rule in entry.rules:
-            if method not in rule.methods.split() or not fits(path.lower(), rule.path):
-                continue
-            fields = [*parse_qsl(parts.query), *request.fields, *(f for body in request.bodies for f in _fields(body))]
-            if re.search(rule.body, "\n".join(f"{name}={value}" for name, value in fields)):
-                yield _finding(rule, method, host, path, fields)
-                return
-
-
-def _is_local(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    return address.is_loopback or address.is_unspecified
-
-
-def _fields(body: str) -> list[tuple[str, str]]:
-    try:
-        return list(_flatten(json.loads(body), "", 0))
-    except (ValueError, RecursionError):
-        return parse_qsl(body) or [("", body)]
-
-
-def _flatten(value: object, name: str, depth: int) -> Iterator[tuple[str, str]]:
-    """`{"to": [{"email": "a"}]}` gives `to.email=a`."""
-    if isinstance(value, dict | list) and depth < _MAX_BODY_DEPTH:
-        for key, inner in value.items() if isinstance(value, dict) else (("", inner) for inner in value):
-            yield from _flatten(inner, f"{name}.{key}".strip("."), depth + 1)
-    elif value is not None and not isinstance(value, dict | list):
-        yield name, str(value)
-
-
-def _finding(rule: CommandRule, method: str, host: str, path: str, fields: list[tuple[str, str]]) -> Finding:
-    def named(globs: str) -> list[str]:
-        return [value for name, value in fields if globs and fits(name.lower(), "|".join(globs.split()))]
-
-    recipients = addresses(named(rule.recipients))
-    segments = {str(number): segment for number, segment in enumerate(path.split("/"))}
-    place = re.sub(r"\{(\d+)\}", lambda found: segments.get(found[1], VAGUE), rule.place) or ", ".join(recipients)
-    # A webhook's path is its password, so only a delete shows the path. The network layer knows a payee by its host.
-    target = f"{host}{path}".removeprefix(host * (VAGUE in host)) if rule.action == "delete" else place or host
-    return rule.finding(
-        target,
-        place=place or (host if rule.action in ("pay", "delete") else ""),
-        highlight=(method, host),
-        recipients=recipients,
-        text="\n\n".join(named(rule.text)),
-        is_reply=bool(named(rule.reply)),
-        conversation="".join(named(rule.reply)[:1]),
-    )
+def _judge(call: Invocation, method: str, url: str, bodies: list[str], fields: Fields) -> Iterator[Finding]:
+    headers = [_pair(line.replace(":", "=", 1)) for line in call.argv if re.match(r"[\w-]+: ?\S", line)]
+    request = HttpRequest(method, url, lambda: bodies, fields, {name.lower(): text.strip() for name, text in headers})
+    return judge_request(request, call.world, call.cwd)

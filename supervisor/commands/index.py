@@ -10,6 +10,7 @@ from ..base.errors import StoplineError
 from ..settings.yaml_tree import read_source
 
 HOSTS = "<hosts>"  # stands for a program's name where rules are about web requests
+ANY_HOST = "*"  # Its rules are no reason to open a connection.
 UNKNOWN = "<unknown>"  # stands for every program that no file names
 
 # Shipped files keep these keys on one line each, so that finding a program's file needs no YAML parser.
@@ -22,6 +23,7 @@ class Index:
         self.shipped: dict[str, list[str]] = {}  # a program's name, and the files that speak of it
         self.users: list[tuple[str, dict[str, Any]]] = []  # each entry of the user's own files, with its file
         self.watched: frozenset[str] = frozenset()
+        self.hosts: tuple[str, ...] = ()
 
 
 def program_name(argv0_or_path: str) -> str:
@@ -33,6 +35,11 @@ def program_name(argv0_or_path: str) -> str:
 def watched_programs() -> frozenset[str]:
     """The programs whose exec must be judged. Raises StoplineError if one of the user's rule files is faulty."""
     return index().watched
+
+
+def ruled_hosts() -> tuple[str, ...]:
+    """Patterns of the hosts that rules name."""
+    return index().hosts
 
 
 def payment_hosts() -> tuple[str, ...]:
@@ -54,6 +61,7 @@ def index() -> Index:
 def _index(*_what_places_the_config_folder: str | None) -> Index:
     built = Index()
     watched: set[str] = set()
+    hosts: set[str] = set()
     for path in _rule_files(folders.shipped("profiles", "commands")):
         family = os.path.basename(path)
         for key, value in _HEADING.findall(f"\n{(read_source(path) or b'').decode()}"):
@@ -62,11 +70,14 @@ def _index(*_what_places_the_config_folder: str | None) -> Index:
                     built.shipped[name].append(family)
             if key == "programs":
                 watched.update(value.split())
+            elif key == "hosts":
+                hosts.update(value.strip('"').split())
     for path in _rule_files(os.path.join(folders.config_folder(), "commands")):
         for entry in _users_entries(path):
             built.users.append((path, entry))
             watched.update(map(program_name, entry.get("programs", "").split()))
-    built.watched = frozenset(watched)
+            hosts.update(entry.get("hosts", "").lower().split())
+    built.watched, built.hosts = frozenset(watched), tuple(sorted(hosts - {ANY_HOST}))
     return built
 
 

@@ -9,9 +9,10 @@ from .model import PLACEHOLDER
 _ENTRY_KEYS = ("programs", "hosts", "options", "style", "ignore_case", "unless", "place", "rules")
 _COMMON_KEYS = ("id", "action", "reason", "kind", "alternative", "place", "recipients", "text", "reply")
 _LIST_KEYS = ("match", "no_match")
+_WEB_KEYS = ("methods", "path", "except_path", "operation", "body", "unless", "amount", "counts_cents")
 _RULE_KEYS = {
     "programs": (*_COMMON_KEYS, *_LIST_KEYS, "command", "options", "when", "unless", "disk", "target"),
-    "hosts": (*_COMMON_KEYS, *_LIST_KEYS, "methods", "path", "body"),
+    "hosts": (*_COMMON_KEYS, *_LIST_KEYS, *_WEB_KEYS),
 }
 _CHOICES = {
     "action": ("delete", "pay", "message", "post"),
@@ -40,11 +41,11 @@ def _rule(node: Node, subject: str) -> dict[str, Any]:
     rule: dict[str, Any] = {"command": ""} if subject == "programs" else {}
     for key, value in node.fields("key", _RULE_KEYS[subject], required=("id", "action", "reason")).items():
         rule[key] = _value(key, value)
-        if key == "body":
+        if subject == "hosts" and key in ("body", "unless"):
             try:
                 re.compile(rule[key])
             except re.error as error:
-                raise value.error(f"`body` is not a regular expression: {error}") from None
+                raise value.error(f"`{key}` is not a regular expression: {error}") from None
         elif subject == "programs" and key in ("target", "place"):
             _check_sources(value, PLACEHOLDER.findall(rule[key]))
         elif subject == "programs" and key in ("recipients", "text", "reply", "disk"):
