@@ -103,10 +103,14 @@ needless:
 # Other people's published code. The keys in it are test fixtures.
 packaged: [node_modules/**, site-packages/**, dist-packages/**, /usr/lib/**, /usr/share/**, /usr/local/lib/**, /nix/store/**]
 
-# Folders in the workspace that a build or an install brings back. Undo leaves them out.
-rebuildable:
-  ["**/node_modules", "**/__pycache__", "**/.venv", "**/venv", "**/.tox", "**/.nox", "**/.pytest_cache",
-   "**/.mypy_cache", "**/.ruff_cache", "**/.hypothesis", "**/*.egg-info", "**/.next", "**/.nuxt", "**/.svelte-kit",
-   "**/.turbo", "**/.parcel-cache", "**/.gradle", "**/.dart_tool", "**/.terraform/providers", "**/CMakeFiles",
-   "**/target/debug", "**/target/release", build, dist, target, _build, coverage, htmlcov, packages/*/dist,
+# Folders in the workspace that a build or an install brings back, bar any file that git tracks. Undo leaves them out.
+# Only a tool gives these names.
+tools_folders:
+  ["**/node_modules", "**/__pycache__", "**/.tox", "**/.nox", "**/.pytest_cache", "**/.mypy_cache", "**/.ruff_cache",
+   "**/.hypothesis", "**/*.egg-info", "**/.next", "**/.nuxt", "**/.svelte-kit", "**/.turbo", "**/.parcel-cache",
+   "**/.gradle", "**/.dart_tool", "**/.terraform/providers", "**/CMakeFiles"]
+# People give these too, so git must ignore the folder, or it must hold one of the markers.
+build_folders:
+  ["**/.venv", "**/venv", "**/target", build, dist, _build, coverage, htmlcov, packages/*/dist,
    packages/*/build, apps/*/dist, apps/*/build]
+build_folder_markers: [pyvenv.cfg, CACHEDIR.TAG, CMakeCache.txt]

@@ -111,7 +111,7 @@ def _try_read(
         if kind in _NOT_BY_NAME_ALONE:
             worker.probed = os.dup(opened) if kind == stat.S_IFIFO else -1
             return False
-        if status.st_nlink > 1 and kind == stat.S_IFREG and may_be_alias(path, labels):
+        if status.st_nlink > 1 and kind == stat.S_IFREG and may_be_alias(worker.view, path, labels):
             return False
         if not flags & os.O_NONBLOCK:
             os.set_blocking(opened, True)

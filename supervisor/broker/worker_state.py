@@ -20,7 +20,8 @@ class WorkerState:
     def __init__(self, view: LivePolicy, listener: Listener, link: Link, launched: Launched) -> None:
         self.view, self.listener, self.link = view, listener, link
         self.processes = Processes(launched, view.shared.facts, view.setup.engine)
-        self.recorder = Recorder(view.setup.folder)
+        self.recorder = Recorder(view.setup.folder, view.shared.write_times)
+        view.builds.remember_what_is_tracked()
         self.aliases = Aliases()
         self.callers = Callers()
         self.probed = -1  # a FIFO that the quick path has opened

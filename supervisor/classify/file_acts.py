@@ -8,6 +8,7 @@ from ..kernel.entry import Entry, entry_at
 from ..policy.model import NEEDLESS, Kind, Request
 from ..policy.path_labels import SCRATCH, GuardedPattern, PathLabels, Zone
 from ..policy.paths import BY_CONTENTS, FileFacts
+from ..state.live_policy import LivePolicy
 from ..syntax import globs
 from . import git_init, proc_and_tty
 from .actor import Actor
@@ -18,7 +19,8 @@ ORDINARY = Request(Kind.FREE, "use", "", "it is ordinary work")
 
 
 def labels_of(actor: Actor, entry: Entry) -> PathLabels:
-    return actor.view.policy.paths.labeler.match(entry.path if entry.path[0] == "/" else "/dev/null").summary
+    labels = actor.view.policy.paths.labeler.match(entry.path if entry.path[0] == "/" else "/dev/null").summary
+    return labels if labels.is_plain else actor.view.builds.with_exemptions(entry.path, labels)
 
 
 @functools.lru_cache(8)
@@ -28,10 +30,11 @@ def _holds_secret(style: str, name: str, content: bytes) -> bool:
     return redaction.holds_secret(style, name, content)
 
 
-def may_be_alias(path: str, labels: PathLabels) -> bool:
+def may_be_alias(view: LivePolicy, path: str, labels: PathLabels) -> bool:
     """Package managers and git link by the thousand, and no key gets into those folders without a card."""
-    is_in_bulk = labels.rebuildable or labels.packaged or "/.git/objects/" in path
-    return not (is_in_bulk or labels.zone in SCRATCH or labels.zone is Zone.SYSTEM)
+    if labels.packaged or "/.git/objects/" in path or labels.zone in SCRATCH or labels.zone is Zone.SYSTEM:
+        return False
+    return not (labels.in_build_folder and view.builds.holding(path, is_folder=False))
 
 
 def alias_of(actor: Actor, entry: Entry, labels: PathLabels) -> GuardedPattern | None:
@@ -42,8 +45,8 @@ def alias_of(actor: Actor, entry: Entry, labels: PathLabels) -> GuardedPattern |
         key = paths.labels(link).key
         if key and key.style not in BY_CONTENTS:
             return key
-    if status.st_nlink > 1 and may_be_alias(entry.path, labels):
-        return actor.aliases.key_of(status, paths)
+    if status.st_nlink > 1 and may_be_alias(actor.view, entry.path, labels):
+        return actor.aliases.key_of(status, actor.view)
     return None
 
 

@@ -6,7 +6,8 @@ import time
 from collections import deque
 
 from ..policy.path_labels import GuardedPattern
-from ..policy.paths import BY_CONTENTS, PathPolicy
+from ..policy.paths import BY_CONTENTS
+from ..state.live_policy import LivePolicy
 
 MAX_ENTRIES = 50_000
 _CLOCK_SLACK_NS = 20_000_000  # File times come from a clock that lags by a tick.
@@ -19,15 +20,16 @@ class Aliases:
         self._keys: dict[tuple[int, int], GuardedPattern] = {}
         self._scanned_at = 0
 
-    def key_of(self, status: os.stat_result, paths: PathPolicy) -> GuardedPattern | None:
+    def key_of(self, status: os.stat_result, view: LivePolicy) -> GuardedPattern | None:
         if status.st_ctime_ns >= self._scanned_at:
             self._scanned_at = time.time_ns() - _CLOCK_SLACK_NS
-            self._keys = _scan(paths)
+            self._keys = _scan(view)
         return self._keys.get((status.st_dev, status.st_ino))
 
 
-def _scan(paths: PathPolicy) -> dict[tuple[int, int], GuardedPattern]:
+def _scan(view: LivePolicy) -> dict[tuple[int, int], GuardedPattern]:
     """The home's known key folders, and the workspace from the top down."""
+    paths = view.policy.paths
     layout, keys, budget = paths.layout, {}, MAX_ENTRIES
     queue = deque([(layout.home, False), *([(layout.workspace, True)] if layout.workspace else [])])
     while queue and budget > 0:
@@ -43,9 +45,8 @@ def _scan(paths: PathPolicy) -> dict[tuple[int, int], GuardedPattern]:
             try:
                 if entry.is_dir(follow_symlinks=False):
                     leads_to_keys = labels.key or any(mark.label == "key" for mark in state.leads_to())
-                    if (is_thorough and not labels.rebuildable and entry.name != ".git") or (
-                        not is_thorough and leads_to_keys
-                    ):
+                    is_built = labels.in_build_folder and view.builds.holding(entry.path, is_folder=True)
+                    if (not is_built and entry.name != ".git") if is_thorough else leads_to_keys:
                         queue.append((entry.path, is_thorough))
                 elif labels.key:
                     status = entry.stat()

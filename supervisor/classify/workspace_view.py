@@ -25,7 +25,8 @@ class LiveWorkspace:
     def zone(self, real_path: str) -> model.Zone:
         labels = self._view.policy.paths.labels(real_path)
         if labels.zone is Zone.WORKSPACE:
-            return "rebuildable" if labels.rebuildable else "workspace"
+            is_built = labels.in_build_folder and self._view.builds.holding(real_path, _is_or_may_be_folder(real_path))
+            return "rebuildable" if is_built else "workspace"
         return (
             "scratch"
             if labels.zone in SCRATCH or (labels.zone is Zone.SHARED_TEMP and not self._holds_more(real_path))
@@ -43,7 +44,7 @@ class LiveWorkspace:
 
     @cached_property
     def _git(self) -> Callable[..., bytes | None]:
-        from .sandboxed_git import ConfinedGit
+        from ..state.sandboxed_git import ConfinedGit
 
         return ConfinedGit(self._search_path, self.home)
 
@@ -59,6 +60,13 @@ class LiveWorkspace:
     def request(self, action: str, path: str, as_if_there: bool = False) -> Request:
         """What the broker would make of this action, as far as can be told without performing it."""
         return request_by_name(self._actor, action, path, as_if_there)
+
+
+def _is_or_may_be_folder(path: str) -> bool:
+    try:
+        return stat.S_ISDIR(os.lstat(path).st_mode)
+    except OSError:
+        return True
 
 
 def read_exactly(real_path: str, limit: int, identity: tuple[int, int] | None = None) -> bytes | None:

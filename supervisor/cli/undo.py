@@ -13,8 +13,6 @@ from ..undo.changes import Change
 from ..undo.diff import headline
 from .diff import split_arguments
 
-_MAX_LISTED = 200
-
 
 @click.command()
 @click.argument("arguments", metavar="[SESSION] [PATH]...", nargs=-1)
@@ -36,6 +34,13 @@ def undo(arguments: tuple[str, ...], yes: bool, dry_run: bool, force: bool) -> N
         click.echo(
             f"That was an undo, so this takes it back. To go on with it instead, name session {session.command[2]}."
         )
+    elif not named and (others := undoing.overlapping(session)):
+        click.echo("Other sessions ran here at the same time. This is the one that started last; to undo another:")
+        click.echo(
+            "\n".join(
+                printable(f"  stopline undo {other.short_id}  # {shlex.join(other.command)[:100]}") for other in others
+            )
+        )
     _show(report, base, "To be undone:" if asks else "Undone:")
     if asks and report.undone and not dry_run:
         if not sys.stdin.isatty():
@@ -43,8 +48,9 @@ def undo(arguments: tuple[str, ...], yes: bool, dry_run: bool, force: bool) -> N
         click.confirm(f"Undo {counted(len(report.undone), 'change')}?", abort=True)
         foreseen, report = set(report.left), undoing.undo(session, paths, force)
         _show_left([entry for entry in report.left if entry not in foreseen], base)
-    if report.session:
-        click.echo(f"{counted(len(report.undone), 'change')} undone. To take this back: stopline undo {report.session}")
+    if report.undone and not dry_run:
+        way_back = f" To take this back: stopline undo {report.session}" if report.session else ""
+        click.echo(f"{counted(len(report.undone), 'change')} undone.{way_back}")
     elif not report.undone:
         click.echo("Nothing was undone." if report.left else "Nothing to undo.")
     sys.exit(1 if report.left else 0)
@@ -58,10 +64,9 @@ def _show(report: undoing.Report, base: str, title: str) -> None:
 
 
 def _show_left(left: list[tuple[Change, str]], base: str) -> None:
-    _list("Left alone:", [f"{headline(change, base)}: {printable(reason)}" for change, reason in left], limit=len(left))
+    _list("Left alone:", [f"{headline(change, base)}: {printable(reason)}" for change, reason in left])
 
 
-def _list(title: str, lines: list[str], limit: int = _MAX_LISTED) -> None:
+def _list(title: str, lines: list[str]) -> None:
     if lines:
-        rest = [f"and {len(lines) - limit:,} more (`stopline diff --names` lists all)"] if len(lines) > limit else []
-        click.echo("\n  ".join([title, *lines[:limit], *rest]))
+        click.echo("\n  ".join([title, *lines]))

@@ -12,7 +12,6 @@ from .model import WorkspaceView, Zone
 MAX_VISITED = 100_000  # entries looked at for one command
 MAX_COUNTED = 5_000  # files at stake that are counted
 MAX_NAMED = 20  # files that a card names
-_MAX_INDEX_BYTES = 64 << 20
 REPOSITORY = "git repository"
 
 
@@ -104,14 +103,9 @@ class LossScan:
         """Whether the path is, or holds, something that git can't give back and no build would."""
         found = False
         for file in self._files(path, self.work, recursive):
-            if is_folder(file) and self._world.zone(file) == "rebuildable":
-                edits = self._edits_in_build_folder(file)
-            else:
-                state = self._state(file)
-                edits = {file: state} if state else {}
-            for edited, state in edits.items():
+            if state := self._state(file):
                 found = True
-                self.work.add(edited, state)
+                self.work.add(file, state)
         return found or self.work.is_partial
 
     def _files(self, start: str, loss: Loss, recursive: bool) -> Iterator[str]:
@@ -146,15 +140,6 @@ class LossScan:
             return "unchecked"
         tracked, edited = known
         return edited.get(path, "") if path in tracked else "untracked"
-
-    def _edits_in_build_folder(self, folder: str) -> dict[str, str]:
-        """A folder named `build` may hold tracked source. A look in the index spares most of them a run of git."""
-        top = self._top(os.path.dirname(folder))
-        index = self._world.read(f"{top}/.git/index", _MAX_INDEX_BYTES) if top else None
-        if not top or not index or os.fsencode(os.path.relpath(folder, top) + "/") not in index:
-            return {}
-        _, edited = self._known_to_git(top) or ((), {})
-        return {path: state for path, state in edited.items() if is_within(path, folder)}
 
     def _top(self, folder: str) -> str | None:
         if folder not in self._tops:

@@ -63,12 +63,19 @@ class PathLabels(NamedTuple):
     listable: bool = False
     creatable: bool = False  # a folder on the way to a cache or to the engine's state
     needless: bool = False  # Writing it is refused without a word.
-    rebuildable: bool = False
+    is_build_folder: bool = False  # by its name
+    in_build_folder: bool = False  # It is one, or lies in one. Whether it is rebuildable takes a look at it.
+    in_tools_folder: bool = False  # likewise, by a name that only a tool gives
+    rebuildable: bool = False  # known only of a key or a protected file, by `as_rebuildable`
     packaged: bool = False
     is_resolver_file: bool = False
     rules: dict[tuple[int, str], Rule] = {}  # noqa: RUF012  # the last match by layer and map; layer 0 can loosen
     reads_freely: bool = False  # A regular file or folder here can be read with no further look.
     is_plain: bool = False  # Any change here is an ordinary edit, or the session's own business.
+
+    def as_rebuildable(self) -> "PathLabels":
+        is_spared = self.protected and self.protected.floats and not self.protected.style.startswith("git")
+        return self._replace(rebuildable=True, protected=None if is_spared else self.protected)
 
 
 def expand(pattern: str, layout: MachinePaths) -> str | None:
@@ -95,10 +102,8 @@ def _summarise(found_labels: list[Label]) -> PathLabels:
     if key and (labels.not_key or (key.floats and (zone in SCRATCH or (is_public and key.style != "env")))):
         key = None
     protected = labels.protected
-    if protected and protected.floats:
-        in_build = labels.rebuildable and not protected.style.startswith("git")
-        if zone in (Zone.TEMP, Zone.CACHE, Zone.SHARED_TEMP) or in_build:
-            protected = None
+    if protected and protected.floats and zone in (Zone.TEMP, Zone.CACHE, Zone.SHARED_TEMP):
+        protected = None
     is_readable = zone in (Zone.WORKSPACE, Zone.SYSTEM, Zone.CACHE, Zone.STATE, Zone.TEMP) or labels.quiet
     is_special = key or labels.history or labels.own == "secret" or labels.is_resolver_file
     is_ruled = any(
@@ -190,11 +195,19 @@ class PathLabeler(Globs[Label, PathLabels]):
                 self._label(pattern, Label(label))
         for folder in layout.toolchains:
             self.add(f"{literal(folder)}/**", Label("packaged", not any(is_within(root, folder) for root in workspace)))
-        for pattern in places["rebuildable"] if layout.workspace else ():
-            self.add(f"{literal(layout.workspace or '')}/{pattern}/**", Label("rebuildable"))
-        if layout.workspace:  # A branch may be named venv, but a repository in node_modules goes with it.
-            self.add(f"{literal(layout.workspace)}/.git/**", Label("rebuildable", False, 1))
+        if layout.workspace:
+            self._add_build_folders(literal(layout.workspace), places)
         self._label("/etc/resolv.conf", Label("is_resolver_file"))
+
+    def _add_build_folders(self, workspace: str, places: dict[str, list[str]]) -> None:
+        for pattern in (*places["build_folders"], *places["tools_folders"]):
+            self.add(f"{workspace}/{pattern}", Label("is_build_folder"))
+            self.add(f"{workspace}/{pattern}/**", Label("in_build_folder"))
+        for pattern in places["tools_folders"]:
+            self.add(f"{workspace}/{pattern}/**", Label("in_tools_folder"))
+        # A branch may be named venv, but a repository in node_modules goes with it.
+        for label in ("in_build_folder", "in_tools_folder"):
+            self.add(f"{workspace}/.git/**", Label(label, False, 1))
 
     def _add_guards(self, ruleset: Ruleset, patterns: PathPatterns) -> None:
         layout, keys, protected = self.layout, patterns.keys, patterns.protected

@@ -8,7 +8,8 @@ import time
 from ..audit.log import LOG_FILE
 from ..audit.sessions import SessionInfo, all_sessions
 from ..base import folders
-from ..undo.recorder import EXPIRED, UNDO_FOLDER, kept_bytes
+from ..undo.journal import EXPIRED, UNDO_FOLDER
+from ..undo.kept_files import kept_bytes
 
 MAX_SESSIONS = 1000
 MAX_LOG_DAYS = 90

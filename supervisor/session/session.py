@@ -141,7 +141,7 @@ class Session:
 
     def _start_watchers(self, guardian: int) -> None:
         in_thread(follow_settings, self.options.policy, self.plan, self.services.approvals, self._ended)
-        in_thread(watch_writers, self.info.folder, guardian, self._ended)
+        in_thread(watch_writers, self.info.folder, self.view.shared.write_times, guardian, self._ended)
         if self.plan.engine.has_preset:
             in_thread(preload.while_an_agent_starts)
         if any((limits := self.plan.settings.profile.limits)[:3]):
@@ -166,6 +166,7 @@ class Session:
         return status
 
     def _sum_up(self, status: int) -> None:
+        summary = undo.Summary()
         try:
             summary = undo.seal(self.info)
             self._log.write_all(
@@ -173,14 +174,14 @@ class Session:
                 for action, path, source, _ in summary.changes
             )
         except (OSError, StoplineError) as error:
-            summary = undo.Summary()
-            self.say(f"the list of this session's changes could not be saved: {error}")
+            self.say(f"the list of this session's changes could not be logged: {error}")
         self.services.approvals.record({"event": "end", "status": status})
         if summary or self.services.approvals.refusal_count:
+            name = self.info.short_id
             hint = (
-                "`stopline diff` shows the changes, and `stopline undo` takes them back"
+                f"`stopline diff {name}` shows the changes, and `stopline undo {name}` takes them back"
                 if summary
-                else "`stopline log` has the details"
+                else f"`stopline log {name}` has the details"
             )
             self.say(f"{summary}; {counted(self.services.approvals.refusal_count, 'refusal')}. {hint}")
 

@@ -11,6 +11,7 @@ from ..policy.grants import Grants
 from ..policy.matrix import goes_ahead
 from ..policy.model import Asker, Grant, Kind, Request, Ruleset, Verdict
 from ..policy.policy import Policy
+from .build_folders import BuildFolders
 from .shared_memory import Shared
 
 _MAX_NAMES_PER_ADDRESS = 64
@@ -41,6 +42,7 @@ class LivePolicy:
         self.grants = Grants((), time.time)
         self.names_of: dict[str, list[str]] = {}  # by address, the latest lookup first
         self.redirects: dict[tuple[str, int], tuple[str, int]] = {}  # from a proxy to our relay for it
+        self.builds = BuildFolders(policy, shared.marks, setup.launch_path)
         self.read_up_to = 0
         self._sum_up()
 

@@ -23,6 +23,7 @@ from enum import IntEnum, auto
 from typing import Any
 
 from ..kernel import files
+from ..undo.write_times import WriteTimes
 
 _SLOTS = 1 << 20
 _PROBES = 4
@@ -42,6 +43,7 @@ class Mark(IntEnum):
     IPC_OBJECT = auto()  # by family and id
     JUDGED_PIPE = auto()  # by inode: a database client's stdin, whose statements have been judged
     KEY_BEING_WRITTEN = auto()  # by path: its device and inode
+    REBUILDABLE = auto()  # by path: a build folder that is ignored, or its tool's own
     INTERRUPTED = auto()  # by thread: the number and first arguments of a blocked call that a signal has ended
 
 
@@ -193,6 +195,7 @@ class Shared:
         self.updates = UpdateFeed()
         self.signal_actions = SignalActions()
         self.names = NameLock()
+        self.write_times = WriteTimes()
         self.commands_asked = _integers(1, "q")  # about how many execs have gone to the control process
         self.port_owners = _integers(1 << 16, "q")  # which process connected from a port to one of our own servers
 

@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 from ..base.errors import StoplineError
 from ..base.folders import ancestors
 from .git_folders import GitFolder
-from .tree import History, TreeNode
+from .history import History
+from .tree import TreeNode
 
 
 class Change(NamedTuple):

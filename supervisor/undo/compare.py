@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from . import files
-from .tree import FileState, History, Old, TreeNode
+from .history import History
+from .tree import FileState, Old, TreeNode
 
 
 def compare_contents(nodes: Iterable[TreeNode], store: str) -> None:

@@ -14,8 +14,9 @@ def _spots(home: str, workspace: str | None, keys: tuple[str, ...] = ()) -> Path
     return PathLabeler(MachinePaths(home, workspace), Ruleset(keys=keys), path_patterns())
 
 
-def is_rebuildable(path: str, workspace: str | None) -> bool:
-    return _spots(folders.home(), workspace).match(path).summary.rebuildable
+def has_a_tools_name(path: str, workspace: str | None) -> bool:
+    """Whether it is, or lies in, a folder with a name that only a tool gives, such as node_modules."""
+    return _spots(folders.home(), workspace).match(path).summary.in_tools_folder
 
 
 def key_style(path: str, workspace: str | None, more_keys: tuple[str, ...]) -> str | None:

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from ..kernel.files import identity
-from .tree import History, Old, TreeNode
+from .history import History
+from .tree import Old, TreeNode
 
 _CHUNK = 1 << 18
 _READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK

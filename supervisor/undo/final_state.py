@@ -15,9 +15,11 @@ from ..base.errors import StoplineError
 from ..base.folders import is_within
 from . import files
 from .compare import compare_contents, find_relinked
-from .coverage import is_rebuildable
-from .recorder import EXPIRED, FORMAT, INCOMPLETE, JOURNAL, UNDO_FOLDER, Recorder
-from .tree import FileState, History, TreeNode, child_path, read_journal
+from .coverage import has_a_tools_name
+from .history import History
+from .journal import EXPIRED, FORMAT, INCOMPLETE, JOURNAL, UNDO_FOLDER, finish_journal, read_journal
+from .kept_files import KeptFiles
+from .tree import FileState, TreeNode, child_path
 
 SEAL = f"seal.{FORMAT}"
 # Past these, a file is known by its size and times alone, which keeps the end of a session quick.
@@ -61,7 +63,10 @@ def load(session: SessionInfo, is_ending: bool = False, settle: bool = True) -> 
             history.settle()
     else:
         was_killed = is_over and not is_ending
-        ended = os.stat(journal).st_mtime_ns + _WRITING_NANOSECONDS if was_killed else time.time_ns()
+        ended = os.stat(journal).st_mtime_ns if was_killed else time.time_ns()
+        if is_over:
+            finish_journal(journal, ended)
+        ended += _WRITING_NANOSECONDS * was_killed
         notes = _Sealer(session, history, store, ended if was_killed else None).run(is_over) | {"ended": ended}
         if is_over:
             _write_seal(seal, notes)
@@ -125,8 +130,8 @@ class _Sealer:
         in_order = list(history.root.walk())
         history.settle()
         if is_over:
-            with contextlib.suppress(OSError), contextlib.closing(Recorder(self._session.folder)) as recorder:
-                recorder.separate_all()
+            with contextlib.suppress(OSError), contextlib.closing(KeptFiles(self._session.folder)) as kept:
+                kept.separate_all()
         compare_contents(history.originals, self._store)
         # What replaced a file has handed its state to that file's node.
         finals = [(node.parent.children.get(node.name) or node).final for node in in_order]
@@ -153,20 +158,25 @@ class _Sealer:
     def _find_arrivals(self) -> None:
         """What came from a temp or build folder may be the session's own work, of which the journal knows nothing."""
         moved = {node for node in self._history.originals if not node.old and node.is_moved}
+        moved.update(self._history.arrivals, self._history.taken)
         for node in [node for node in self._history.root.walk() if node in moved] if moved else ():
-            if (status := files.look(path := node.path)) and self._is_fresh(node, status):
+            if (status := files.look(path := node.path)) and (node.home is None or self._is_fresh(node, status)):
                 self._note("fresh", path)
                 pending = [node] if stat.S_ISDIR(status.st_mode) else []
                 while pending:
                     pending += self._add_entries(pending.pop())
 
     def _is_fresh(self, node: TreeNode, status: os.stat_result) -> bool:
+        if node in self._history.taken:  # It is rebuildable, so it need not stand in the way if it has no way back.
+            folder = node.home and files.look(node.home.path)
+            is_free = node.home and not files.look(child_path(node.home.path, node.home_name))
+            return node.is_moved and not (folder and stat.S_ISDIR(folder.st_mode) and is_free)
         kept = self._history.first_seen.get((status.st_dev, status.st_ino))
         came_back = kept is not None and (kept.links == 1 or stat.S_ISDIR(kept.mode))
         if not came_back and files.birth(node.path) < self._session.started * 1e9:
             return False
         workspace, origin = self._session.workspace, node.origin
-        return not (workspace and is_within(origin, workspace)) or is_rebuildable(origin, workspace)
+        return not (workspace and is_within(origin, workspace)) or has_a_tools_name(origin, workspace)
 
     def _add_entries(self, folder: TreeNode) -> Iterator[TreeNode]:
         with contextlib.suppress(OSError):

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from . import files
-from .tree import History, TreeNode, child_path
+from .history import History
+from .tree import TreeNode, child_path
 
 # Without any of these, a repository is broken.
 _VITAL = ("HEAD", "config", "objects", "objects/pack", "refs")

@@ -11,19 +11,22 @@ import threading
 import time
 
 from ..kernel import inotify, pidfd, procfs
-from .recorder import JOURNAL, LOOKS_TO_BE_SURE, UNDO_FOLDER, Recorder
+from .journal import JOURNAL, UNDO_FOLDER
+from .recorder import Recorder
+from .write_times import LOOKS_TO_BE_SURE, WriteTimes
 
 _PAUSE_SECONDS = 0.2
 _SHARE_OF_A_CORE = 0.01
 
 
-def watch_writers(session_folder: str, guardian: int, ended: threading.Event) -> None:
+def watch_writers(session_folder: str, times: WriteTimes, guardian: int, ended: threading.Event) -> None:
     """It sleeps until the journal grows, or one of those files is closed."""
     journal = os.path.join(session_folder, UNDO_FOLDER, JOURNAL)
     held: set[int] = set()
+    processes = _SessionProcesses(guardian)
     known_length, looks_owed, pause = 0, 0, _PAUSE_SECONDS
     with contextlib.suppress(ProcessLookupError), contextlib.ExitStack() as stack:
-        recorder = stack.enter_context(contextlib.closing(Recorder(session_folder)))
+        recorder = stack.enter_context(contextlib.closing(Recorder(session_folder, times)))
         alarm = stack.enter_context(contextlib.closing(inotify.Alarm()))
         stack.callback(os.close, guardian_gone := pidfd.open_process(guardian))
         while not ended.wait(pause):
@@ -31,7 +34,7 @@ def watch_writers(session_folder: str, guardian: int, ended: threading.Event) ->
             if (length := _length_of(journal)) != known_length:
                 known_length, looks_owed = length, LOOKS_TO_BE_SURE
             if looks_owed or held:
-                before, earlier, held = time.thread_time(), held, _written_inodes(guardian, alarm)
+                before, earlier, held = time.thread_time(), held, _written_inodes(processes.now(), alarm)
                 pause = max(_PAUSE_SECONDS, (time.thread_time() - before) / _SHARE_OF_A_CORE)
                 looks_owed = looks_owed if held == earlier else LOOKS_TO_BE_SURE
             if looks_owed:
@@ -59,10 +62,33 @@ def _expect_growth(alarm: inotify.Alarm, journal: str) -> None:
     alarm.set(journal, inotify.IN_MODIFY | inotify.IN_ONESHOT)
 
 
-def _written_inodes(guardian: int, alarm: inotify.Alarm) -> set[int]:
+class _SessionProcesses:
+    """No process joins the session from outside, so each on the machine is looked up only once."""
+
+    def __init__(self, guardian: int) -> None:
+        self._guardian = guardian
+        self._is_inside: dict[tuple[int, int], bool] = {}  # by pid, and by its inode in /proc, since pids come round
+
+    def now(self) -> list[int]:
+        with os.scandir("/proc") as entries:
+            living = [(int(entry.name), entry.inode()) for entry in entries if entry.name.isdigit()]
+        known = {key[0]: self._is_inside[key] for key in living if key in self._is_inside}
+        known |= {0: False, self._guardian: True}
+        for pid, _ in living:
+            line = []
+            with contextlib.suppress(OSError):  # It or a parent has just ended, and it is tried again next time.
+                while pid not in known:
+                    line.append(pid)
+                    pid = procfs.stat(pid).parent
+                known |= dict.fromkeys(line, known[pid])
+        self._is_inside = {key: known[key[0]] for key in living if key[0] in known}
+        return [pid for pid, is_inside in known.items() if is_inside and pid != self._guardian]
+
+
+def _written_inodes(processes: list[int], alarm: inotify.Alarm) -> set[int]:
     found = set()
-    for process in procfs.descendants(guardian):
-        with contextlib.suppress(OSError), os.scandir(f"/proc/{process.pid}/fd") as descriptors:
+    for pid in processes:
+        with contextlib.suppress(OSError), os.scandir(f"/proc/{pid}/fd") as descriptors:
             for descriptor in descriptors:
                 with contextlib.suppress(OSError):
                     # The link's own mode tells how the file was opened.

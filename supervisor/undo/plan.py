@@ -8,15 +8,17 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from ..audit.sessions import UNDO_ORIGIN, SessionInfo
+from ..kernel.space import BLOCK
 from . import files
 from .chain import load_with_undos
 from .changes import Change, describe, resolve
-from .coverage import is_rebuildable
+from .coverage import has_a_tools_name
 from .git_folders import GitFolder, find_repositories
 from .tree import FileState, TreeNode, child_path
 
 CHANGED_SINCE = "it has changed since"
 IN_THE_WAY = "something else is in its place"
+_ROOM_FOR_RECORDS = 100_000
 
 
 class UndoPlan:
@@ -32,7 +34,7 @@ class UndoPlan:
         self.steps = self._select(_follow(resolve(paths, self._changes.values(), earlier_paths), earlier_paths))
         self.left: dict[TreeNode, str] = {}
         self.forcible: set[TreeNode] = set()  # what only `force` puts back
-        self.unlisted: set[TreeNode] = set()  # build products that go with their folder
+        self.by_products: set[TreeNode] = set()  # what the journal does not follow, and goes with its folder
         self._git_members = {member for repository in self.repositories for member in repository.members}
         self._git_folders = {repository.root for repository in self.repositories}
         self._waiting: dict[TreeNode, list[tuple[TreeNode, str]]] = defaultdict(list)
@@ -50,6 +52,19 @@ class UndoPlan:
         while trapped := self._first_move_into_itself():
             self._leave(trapped, "its old folder is now inside it, and stays there")
             self._leave_dependents()
+        self.lacks_room = self._lacks_room()
+
+    def is_listed(self, node: TreeNode) -> bool:
+        """A build folder stands for all that is in it, and so does a git folder."""
+        return node not in self.by_products or not (node.parent in self.by_products or node.parent in self._git_members)
+
+    def _lacks_room(self) -> bool:
+        """Whether the state folder's disk is too full to keep the session's work as well as what is put back."""
+        needed = _ROOM_FOR_RECORDS
+        for node in self.steps:
+            needed += BLOCK + (node.old.size if node.old and (node.gone or node.is_rewritten) else 0)
+        disk = os.statvfs(self._session.folder)
+        return disk.f_bavail * disk.f_frsize < needed or (disk.f_files > 0 and disk.f_favail < len(self.steps) + 10)
 
     def describe(self, node: TreeNode) -> Change:
         change = self._changes.get(node) or describe(node)
@@ -173,11 +188,11 @@ class UndoPlan:
                 return self._leave(folder, f"it can't be listed ({error.strerror})")
             for name, status in entries.items():
                 entry = folder.children.get(name)
-                if entry is None and self._is_by_product(made, child_path(folder.path, name), status):
+                if entry is None and self._is_by_product(made, folder, name, status):
                     entry = folder.children[name] = TreeNode(folder, name, made=True)
                     entry.final = FileState(status.st_mode, status.st_size, 0, 0, status.st_ino)
                     self.steps[entry] = None
-                    self.unlisted.add(entry)
+                    self.by_products.add(entry)
                     self._wait(entry, folder, "its folder stays")
                     pending += [entry] if entry.is_folder else []
                 if entry in self.steps and entry:
@@ -186,10 +201,15 @@ class UndoPlan:
                     self._leave(folder, "it holds files that stay")
         return None
 
-    def _is_by_product(self, made: TreeNode, path: str, status: os.stat_result) -> bool:
+    def _is_by_product(self, made: TreeNode, folder: TreeNode, name: str, status: os.stat_result) -> bool:
+        is_from_then = status.st_ctime_ns <= self._sealed.ended
         if made in self._git_members:
-            return status.st_ctime_ns <= self._sealed.ended or path.endswith("/index")
-        return is_rebuildable(path, self._session.workspace)
+            return is_from_then or name == "index"
+        if not is_from_then or folder in self.by_products:
+            return is_from_then
+        path = child_path(folder.path, name)
+        is_build_folder = name in folder.build_folders or has_a_tools_name(path, self._session.workspace)
+        return is_build_folder and stat.S_ISDIR(status.st_mode)
 
     def _check_repository(self, repository: GitFolder) -> None:
         root, members, _ = repository

@@ -6,13 +6,17 @@ import os
 import stat
 import time
 from collections.abc import Callable
+from typing import BinaryIO
 
+from ..kernel.space import copy_contents, is_full
 from . import files
+from .kept_files import CannotKeep
 from .plan import IN_THE_WAY, UndoPlan
-from .recorder import CannotKeep, Recorder, copy_contents
+from .recorder import Recorder
 from .tree import Old, TreeNode, child_path
 
 _WRITE = os.W_OK | os.X_OK
+_Keep = Callable[[int, str, str, os.stat_result], None]
 
 
 class Restorer:
@@ -20,6 +24,7 @@ class Restorer:
 
     def __init__(self, plan: UndoPlan, recorder: Recorder) -> None:
         self._plan, self._keeper = plan, recorder
+        self.is_all_kept = True  # so that this undo can be taken back
         self._links: dict[tuple[int, int], list[TreeNode]] = {}  # files in their old state, by their old inode
 
     def run(self) -> None:
@@ -55,12 +60,24 @@ class Restorer:
     def _remove(self, node: TreeNode) -> None:
         path = node.path
         with files.open_folder(os.path.dirname(path), _WRITE) as folder:
-            self._keep(folder, node.name, path, self._keeper.before_removal)
+            self._keep(node, folder, self._keeper.before_removal)
             (os.rmdir if node.is_folder else os.unlink)(node.name, dir_fd=folder)
         self._keeper.removed(path)
         node.detach()
 
-    def _keep(self, folder: int, name: str, path: str, keep: Callable[[int, str, str, os.stat_result], None]) -> None:
+    def _keep(self, node: TreeNode, folder: int, keep: _Keep) -> None:
+        """Only what the person has edited must be kept. The session's own work goes even if there is no room for it."""
+        is_edited = node in self._plan.forcible
+        try:
+            if is_edited or not self._plan.lacks_room:
+                return self._keep_readable(folder, node.name, node.path, keep)
+        except CannotKeep:
+            if is_edited:
+                raise
+        self.is_all_kept = False
+        return self._keeper.not_kept(node.path)
+
+    def _keep_readable(self, folder: int, name: str, path: str, keep: _Keep) -> None:
         status = os.lstat(name, dir_fd=folder)
         is_unreadable = stat.S_ISREG(status.st_mode) and not status.st_mode & stat.S_IRUSR
         if is_unreadable:
@@ -76,7 +93,8 @@ class Restorer:
         try:
             status = os.fstat(entry)
             if status.st_mode != mode and not stat.S_ISLNK(status.st_mode):
-                self._keeper.before_metadata(path, status)
+                with contextlib.suppress(CannotKeep):
+                    self._keeper.before_metadata(folder, name, path, status)
                 os.chmod(files.proc_path(entry), mode)
         finally:
             os.close(entry)
@@ -91,9 +109,10 @@ class Restorer:
             status = os.lstat(node.name, dir_fd=folder)
             has_own_inode = stat.S_ISREG(old.mode) and not node.replaced and status.st_ino == old.inode
             if is_rewritten and has_own_inode:
+                self._keep(node, folder, self._keeper.before_change)
                 self._rewrite(folder, node.name, path, old)
             elif is_rewritten:
-                self._keep(folder, node.name, path, self._keeper.before_removal)
+                self._keep(node, folder, self._keeper.before_removal)
                 # Its time is now, or a build tool would take what it made of the session's version for current.
                 self._put(folder, node.name, path, old, time.time_ns())
             self._set_mode(folder, node.name, path, old.mode)
@@ -101,12 +120,13 @@ class Restorer:
     def _rewrite(self, folder: int, name: str, path: str, old: Old) -> None:
         """In place, which keeps its other links, its owner and its extended attributes."""
         with files.open_kept(self._plan.store, old) as kept:
-            self._keep(folder, name, path, self._keeper.before_change)
             if not (mode := os.lstat(name, dir_fd=folder).st_mode) & stat.S_IWUSR:
                 self._set_mode(folder, name, path, mode | stat.S_IWUSR)
             flags = os.O_WRONLY | os.O_TRUNC | os.O_NOFOLLOW | os.O_NONBLOCK
             with open(os.open(name, flags, dir_fd=folder), "wb") as file:
-                copy_contents(kept.fileno(), file.fileno(), old.size)
+                is_copied = _copy_if_it_fits(kept, file, old)
+        if not is_copied:
+            self._put(folder, name, path, old, time.time_ns())
 
     def _offer_as_link(self, node: TreeNode) -> None:
         if node.old and node.old.links > 1 and stat.S_ISREG(node.old.mode):
@@ -153,8 +173,7 @@ class Restorer:
     def _make(self, folder: int, draft: str, old: Old) -> None:
         if stat.S_ISLNK(old.mode):
             os.symlink(old.kept, draft, dir_fd=folder)
-            _give_owner(folder, draft, old)
-            return
+            return _give_owner(folder, draft, old)
         if stat.S_ISFIFO(old.mode):
             os.mkfifo(draft, 0o600, dir_fd=folder)
         elif not stat.S_ISREG(old.mode):
@@ -163,9 +182,21 @@ class Restorer:
         with open(os.open(draft, flags, 0o600, dir_fd=folder), "wb") as file:
             if old.kept:
                 with files.open_kept(self._plan.store, old) as kept:
-                    copy_contents(kept.fileno(), file.fileno(), old.size)
+                    if not _copy_if_it_fits(kept, file, old):
+                        return self._give_back(folder, draft, old)
             _give_owner(folder, draft, old)
-            os.fchmod(file.fileno(), old.mode)
+            return os.fchmod(file.fileno(), old.mode)
+
+    def _give_back(self, folder: int, draft: str, old: Old) -> None:
+        """The kept file itself, which needs no room if it is on the same disk."""
+        os.unlink(draft, dir_fd=folder)
+        kept = os.path.join(self._plan.store, old.kept)
+        try:
+            os.link(kept, draft, dst_dir_fd=folder)
+        except OSError:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from None
+        os.chmod(kept, old.mode)
+        _give_owner(folder, draft, old)
 
     def _move_home(self, node: TreeNode) -> None:
         assert node.home
@@ -195,6 +226,16 @@ class Restorer:
         node.detach()
         node.attach(parent, name)
         self._keeper.renamed(source, node.path)
+
+
+def _copy_if_it_fits(kept: BinaryIO, file: BinaryIO, old: Old) -> bool:
+    try:
+        copy_contents(kept.fileno(), file.fileno(), old.size)
+    except OSError as error:
+        if not is_full(error):
+            raise
+        return False
+    return True
 
 
 def _give_owner(folder: int, name: str, old: Old) -> None:

@@ -13,15 +13,18 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..audit import sessions
-from ..audit.sessions import SessionInfo
+from ..audit.sessions import UNDO_ORIGIN, SessionInfo
 from ..base.errors import StoplineError
-from .recorder import UNDO_FOLDER, Recorder
+from ..kernel.space import is_full
+from .journal import INCOMPLETE, UNDO_FOLDER
+from .recorder import Recorder
 
 if TYPE_CHECKING:
     from .changes import Change
     from .plan import UndoPlan
 
 _LOCK_FILES = ("package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "uv.lock", "poetry.lock")
+_MAX_NAMED = 10
 
 
 class Summary(NamedTuple):
@@ -30,21 +33,24 @@ class Summary(NamedTuple):
     deleted: int = 0
     moved: int = 0
     changes: tuple["Change", ...] = ()
+    is_complete: bool = True
 
     def __bool__(self) -> bool:
-        return bool(self.changes)
+        return bool(self.changes) or not self.is_complete
 
     def __str__(self) -> str:
         """Such as "2 created, 1 deleted"."""
         counts = zip(self._fields, self[:4], strict=False)
-        return ", ".join(f"{count:,} {word}" for word, count in counts if count) or "no changes"
+        parts = [f"{count:,} {word}" for word, count in counts if count]
+        unrecorded = [] if self.is_complete else ["changes that the state folder had no room to record"]
+        return ", ".join(parts + unrecorded) or "no changes"
 
 
 class Report(NamedTuple):
     undone: list["Change"]  # the session's changes that are, or would be, taken back
     left: list[tuple["Change", str]]  # those that stay, each with the reason
     notes: list[str]
-    session: str = ""  # the undo's own session, by which it can be undone
+    session: str = ""  # the undo's own session, if it can be undone in turn
 
 
 def seal(session: SessionInfo) -> Summary:
@@ -52,7 +58,8 @@ def seal(session: SessionInfo) -> Summary:
     if not os.path.exists(os.path.join(session.folder, UNDO_FOLDER)):
         return Summary()
     found = tuple(_changes(session, is_ending=True))
-    return Summary(**Counter(str(change.action) for change in found), changes=found)
+    is_complete = not os.path.exists(os.path.join(session.folder, UNDO_FOLDER, INCOMPLETE))
+    return Summary(**Counter(str(change.action) for change in found), changes=found, is_complete=is_complete)
 
 
 def changes(session: SessionInfo) -> list["Change"]:
@@ -97,13 +104,32 @@ def undo(session: SessionInfo, paths: Iterable[str] = (), force: bool = False) -
 def session_to_undo(paths: Iterable[str] = (), force: bool = False) -> SessionInfo:
     """The latest session here. Repeating an undo takes it back; with other paths, or with force, it goes on."""
     here = sessions.sessions_around()
-    if here and here[-1].origin == sessions.UNDO_ORIGIN:
+    if here and here[-1].origin == UNDO_ORIGIN:
         _, _, undone, *earlier_paths = here[-1].command
         if earlier_paths == _absolute(paths) and not force:
             return here[-1]
         if earlier_paths or force:
             return sessions.find_session(undone)
     return sessions.find_session(None)
+
+
+def overlapping(session: SessionInfo) -> list[SessionInfo]:
+    """The other sessions here that changed files while it ran."""
+    from ..audit.log import LOG_FILE
+
+    def ended(info: SessionInfo) -> float:
+        with contextlib.suppress(OSError):
+            return time.time() if info.is_running() else os.stat(os.path.join(info.folder, LOG_FILE)).st_mtime
+        return info.started
+
+    others = (info for info in sessions.sessions_around() if info.id != session.id and info.origin != UNDO_ORIGIN)
+    return [
+        info
+        for info in others
+        if session.started < ended(info)
+        and info.started < ended(session)
+        and os.path.exists(os.path.join(info.folder, UNDO_FOLDER))
+    ]
 
 
 @contextlib.contextmanager
@@ -131,14 +157,20 @@ def _undo(session: SessionInfo, paths: list[str], force: bool, carry_out: bool) 
     plan = UndoPlan(session, paths, force)
     # Restoring moves the nodes, so they are described first.
     roots = {member: found.root for found in plan.repositories for member in found.members}
-    planned = summarize(plan.steps.keys() - plan.unlisted, plan.repositories)
+    planned = summarize(filter(plan.is_listed, plan.steps), plan.repositories)
     described = {node: plan.describe(node) for node in (roots.get(node, node) for node in [*plan.steps, *plan.left])}
+    if saved := [node for node in plan.steps if node.saved and (node.gone or node.is_rewritten)]:
+        names = ", ".join(os.path.relpath(node.origin) for node in saved[:_MAX_NAMED])
+        more = f" and {len(saved) - _MAX_NAMED:,} more" * (len(saved) > _MAX_NAMED)
+        plan.notes.append(f"Back to what was last saved from outside while the session ran: {names}{more}")
     own = _carry_out(session, paths, plan, planned.values()) if carry_out and plan.steps else ""
     left: dict[Change, str] = {}
     for node, reason in plan.left.items():
-        if node not in plan.unlisted:
+        if node not in plan.by_products:
             left.setdefault(described[roots.get(node, node)], reason)
     undone = [change for change in planned.values() if change not in left]
+    if undone and (not own if carry_out else plan.lacks_room):
+        plan.notes.append("There is no room to keep all of the session's own work, so this undo can't be taken back.")
     if any(os.path.basename(change.path).endswith(_LOCK_FILES) for change in undone):
         plan.notes.append("Installed packages, such as those in node_modules or .venv, stay. Install them again.")
     if plan.forcible & plan.left.keys():
@@ -148,7 +180,9 @@ def _undo(session: SessionInfo, paths: list[str], force: bool, carry_out: bool) 
 
 
 def _carry_out(session: SessionInfo, paths: list[str], plan: "UndoPlan", planned: Iterable["Change"]) -> str:
-    """An undo is a session of its own, with a log and kept files."""
+    """An undo is a session of its own, with a log and kept files. Returns its id, if all could be kept."""
+    import shutil
+
     from ..audit.log import Log
     from .restore import Restorer
 
@@ -157,20 +191,31 @@ def _carry_out(session: SessionInfo, paths: list[str], plan: "UndoPlan", planned
         started=time.time(),
         command=["stopline", "undo", session.id, *paths],
         agent="stopline",
-        origin=sessions.UNDO_ORIGIN,
+        origin=UNDO_ORIGIN,
     )
     with contextlib.ExitStack() as stack:
-        try:
+
+        def begin() -> Log:
             stack.callback(os.close, sessions.register(own))
             log = stack.enter_context(contextlib.closing(Log(own)))
             log.write({"event": "start", "command": own.command, "cwd": own.cwd})
+            return log
+
+        log = None
+        try:
+            log = begin()
         except OSError as error:
-            raise StoplineError(f"nothing was undone, because the undo can't be recorded: {error}") from error
+            shutil.rmtree(own.folder, ignore_errors=True)
+            if not is_full(error):  # On a full disk, undoing is what makes room.
+                raise StoplineError(f"nothing was undone, because the undo can't be recorded: {error}") from error
         stack.callback(seal, own)
-        Restorer(plan, stack.enter_context(contextlib.closing(Recorder(own.folder)))).run()
+        restorer = Restorer(plan, stack.enter_context(contextlib.closing(Recorder(own.folder))))
+        restorer.run()
+        can_be_undone = log is not None and restorer.is_all_kept
         failed = {node.path for node in plan.left}
         with contextlib.suppress(OSError):  # The work is done, and the person must hear so.
+            log = log or begin()
             targets = (change.path for change in planned if change.path not in failed)
             log.write_all({"event": "change", "action": "undo", "target": target} for target in targets)
             log.write({"event": "end", "status": int(bool(plan.left))})
-    return own.id
+    return own.id if can_be_undone else ""

@@ -32,6 +32,7 @@ class Surface:
         self.workspace = f"{self.home}/proj"
         self.environment = {"HOME": self.home, "PATH": os.environ["PATH"], "TMPDIR": f"{self.home}/temp"}
         self.own = {f"{self.workspace}/made", f"{self.workspace}/made/file"}
+        self.tracked_in_builds = set()
         self.git_runs = 0
         self.setup(_FIXTURE, self.home)
 
@@ -45,7 +46,8 @@ class Surface:
     def zone(self, real_path):
         if is_within(real_path, self.workspace):
             parts = real_path.removeprefix(self.workspace).split("/")
-            return "rebuildable" if {"build", "node_modules"} & set(parts) else "workspace"
+            is_built = {"build", "node_modules"} & set(parts) and real_path not in self.tracked_in_builds
+            return "rebuildable" if is_built else "workspace"
         return "scratch" if is_within(real_path, f"{self.home}/temp") else "outside"
 
     def made(self, real_path):

@@ -45,6 +45,7 @@ def test_an_outside_folder_that_the_session_made_goes_quietly(own_world):
 
 def test_edited_source_in_a_build_folder_counts(own_world):
     own_world.setup("echo a > build/make.sh; git add -f build/make.sh; git commit -qm script")
+    own_world.tracked_in_builds = {f"{own_world.workspace}/build", f"{own_world.workspace}/build/make.sh"}
     assert own_world.exec("rm", "-rf", "build") == []
     own_world.setup("echo b >> build/make.sh")
     assert own_world.exec("rm", "-rf", "build")[0].loss[1:] == ("modified: build/make.sh (4 B)",)

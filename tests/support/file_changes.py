@@ -43,8 +43,8 @@ def entries(root):
     return sorted(os.path.join(folder, name) for folder, folders, files in os.walk(root) for name in folders + files)
 
 
-def change_randomly(files, root, seed, count, actions=_ACTIONS):
-    """Calls that fail are part of the test. None goes through a symlink, and the symlinks stay within the tree."""
+def change_randomly(files, root, seed, count, actions=_ACTIONS, is_through_links=False):
+    """Calls that fail are part of the test. A symlink is followed only if asked, and only within the tree."""
     chance = random.Random(seed)
     for _ in range(count):
         present = entries(root)
@@ -67,9 +67,25 @@ def change_randomly(files, root, seed, count, actions=_ACTIONS):
             "replace": ("replace", old, text),
         }[action]
         followed = f"{old}.new" if name == "replace" else arguments[0]
-        if not (name in ("write", "truncate", "chmod", "replace") and os.path.islink(followed)):
+        may_follow = is_through_links and os.path.realpath(followed).startswith(f"{root}/")
+        if may_follow or not (name in ("write", "truncate", "chmod", "replace") and os.path.islink(followed)):
             with contextlib.suppress(OSError):
                 getattr(files, name)(*arguments)
+
+
+def save_randomly(root, seed, avoided=()):
+    """As the person would: in place, or by replacing the file. Returns what they saved."""
+    chance = random.Random(seed)
+    writable = {kept[1]: kept[0] for mode, kept in snapshot(root).values() if mode.startswith("-rw")}
+    paths = [path for path in writable if not any(map(path.count, avoided))]
+    saved = set()
+    for number, path in enumerate(chance.sample(paths, min(len(paths), 3))):
+        text = f"{writable[path].decode()}the person's {number}"
+        is_in_place = chance.random() < 0.5 or os.path.lexists(f"{path}.new")
+        with contextlib.suppress(PermissionError):
+            (Plain().write if is_in_place else Plain().replace)(path, text)
+            saved.add(text.encode())
+    return saved
 
 
 def grow(root, seed):

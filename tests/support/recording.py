@@ -10,7 +10,8 @@ from file_changes import exchange
 from stopline.audit import sessions
 from stopline.kernel.files import identity
 from stopline.undo import undo
-from stopline.undo.recorder import LOOKS_TO_BE_SURE, Recorder
+from stopline.undo.recorder import Recorder
+from stopline.undo.write_times import LOOKS_TO_BE_SURE, WriteTimes
 
 
 def new_session(workspace, started=None):
@@ -28,7 +29,8 @@ class Recording:
     def __init__(self, workspace):
         self.root = str(workspace)
         self.session, self._lock = new_session(workspace)
-        self._keepers = [Recorder(self.session.folder) for _ in range(2)]
+        self.times = WriteTimes()
+        self._keepers = [Recorder(self.session.folder, self.times) for _ in range(2)]
         self._made = set()
 
     def __enter__(self):
@@ -61,21 +63,26 @@ class Recording:
         finally:
             os.close(folder)
 
-    def _is_old(self, path):
-        return os.path.lexists(path) and self._identity(path) not in self._made
+    def _is_made(self, path):
+        return self._identity(path) in self._made
 
-    def before(self, keep, name):
+    def before(self, keep, name, flag=None):
         path = self._path(name)
-        if self._is_old(path):
+        if os.path.lexists(path):
             folder = os.open(os.path.dirname(path), os.O_PATH)
             try:
-                keep(folder, os.path.basename(path), path, os.lstat(path))
+                keep(folder, os.path.basename(path), path, os.lstat(path), flag(path) if flag else self._is_made(path))
             finally:
                 os.close(folder)
 
     def _created(self, path):
         self._made.add(self._identity(path))
         self.recorder.created(path, os.lstat(path).st_ino)
+
+    def _before_move(self, path):
+        self.before(
+            self.recorder.before_move, path, lambda _: not self._is_made(path) and self._is_made(os.path.dirname(path))
+        )
 
     def _touch(self, path):
         if os.path.isfile(path) and not os.path.islink(path):
@@ -84,13 +91,13 @@ class Recording:
     def let_go(self, held=()):
         """Time passes, and these files stay open."""
         for recorder in self._keepers * LOOKS_TO_BE_SURE:
-            recorder.still_open(os.lstat(self._path(name)).st_ino for name in held)
+            recorder.still_open([os.lstat(self._path(name)).st_ino for name in held])
 
     def write(self, name, text, mode="w"):
         (path,) = self._begin(name)
         is_new = not os.path.lexists(path)
-        self._touch(path)
         self.before(self.recorder.before_change, path)
+        self._touch(path)
         with open(path, mode) as file:
             if is_new:
                 self._created(path)
@@ -98,14 +105,13 @@ class Recording:
 
     def truncate(self, name, length):
         (path,) = self._begin(name)
-        self._touch(path)
         self.before(self.recorder.before_change, path)
+        self._touch(path)
         os.truncate(path, length)
 
     def chmod(self, name, mode):
         (path,) = self._begin(name)
-        if self._is_old(path):
-            self.recorder.before_metadata(path, os.lstat(path))
+        self.before(self.recorder.before_metadata, path)
         os.chmod(path, mode)
 
     def mkdir(self, name):
@@ -121,17 +127,20 @@ class Recording:
     def link(self, source, name):
         source, path = self._begin(source, name)
         os.link(source, path, follow_symlinks=False)
-        self.recorder.created(path)
+        self.recorder.linked(path, os.lstat(path).st_ino)
 
     def rename(self, source, destination):
         source, destination = self._begin(source, destination)
-        self._touch(destination)
         self.before(self.recorder.before_removal, destination)
+        self._touch(destination)
+        self._before_move(source)
         os.rename(source, destination)
         self.recorder.renamed(source, destination, False)
 
     def exchange(self, first, second):
         first, second = self._begin(first, second)
+        self._before_move(first)
+        self._before_move(second)
         exchange(first, second)
         self.recorder.renamed(first, second, True)
 

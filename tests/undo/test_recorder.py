@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from recording import Recording
 
-from stopline.undo import recorder, undo
-from stopline.undo.recorder import CannotKeep
+from stopline.undo import kept_files, undo
+from stopline.undo.kept_files import CannotKeep
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_a_file_moved_to_a_temp_folder_is_changed_there(box, notes):
 
 
 def test_a_file_over_the_limit(box, notes):
-    os.truncate(notes, recorder.MAX_FILE_BYTES + 1)
+    os.truncate(notes, kept_files.MAX_FILE_BYTES + 1)
     with Recording(box.project) as files:
         for change in (lambda: files.remove("notes.txt"), lambda: files.write("notes.txt", "")):
             with pytest.raises(CannotKeep, match="too large"):
@@ -90,7 +90,7 @@ def test_a_file_over_the_limit(box, notes):
 
 
 def test_the_sessions_limit_is_shared_by_its_keepers(box, monkeypatch):
-    monkeypatch.setattr(recorder, "MAX_SESSION_BYTES", 5_000_000)
+    monkeypatch.setattr(kept_files, "MAX_SESSION_BYTES", 5_000_000)
     for name in "abc":
         (box.project / name).write_bytes(bytes(1_900_000))
     with Recording(box.project) as files:

@@ -149,8 +149,20 @@ def test_build_products_go_with_the_folder_that_the_session_made(box):
         files.write("app/main.py", "")
         box.setup("mkdir -p app/__pycache__ app/node_modules/x; touch app/__pycache__/a.pyc app/node_modules/x/a.js")
     report = undo.undo(files.session)
-    assert ([os.path.relpath(change.path) for change in report.undone], report.left) == (["app/main.py"], [])
+    listed = [os.path.relpath(change.path) for change in report.undone]
+    assert (listed, report.left) == (["app/__pycache__", "app/main.py", "app/node_modules"], [])
     assert not (box.project / "app").exists()
+
+
+def test_the_persons_files_in_a_build_folder_stay_with_their_folders(box):
+    with Recording(box.project) as files:
+        for name in ("early", "late"):
+            files.mkdir(name)
+            files.write(f"{name}/main.py", "")
+        box.setup("mkdir early/venv late/node_modules; touch early/venv/mine")
+    box.setup("sleep 0.02; touch late/node_modules/mine")
+    assert left(undo.undo(files.session)) == dict.fromkeys(["early", "late"], "it holds files that stay")
+    assert box.setup("find early late -type f") == "early/venv/mine\nlate/node_modules/mine\n"
 
 
 def test_locked_files_and_folders(box):

@@ -25,23 +25,25 @@ echo > node_modules/go; wait $job
 def take_turns(box, first, person, second):
     (box.project / "node_modules").mkdir()
     session = f"{first}\necho > node_modules/ready; read < node_modules/go\n{second}"
-    box.setup(_SCRIPT.format(session=shlex.quote(session), person=person))
+    assert box.host(_SCRIPT.format(session=shlex.quote(session), person=person), ["once"]).status == 0
     return undo.undo(sessions.find_session(None))
 
 
 @pytest.mark.parametrize("save", ["echo mine >> $name", "sed -i '$a mine' $name"])
 def test_the_persons_edits_stay(box, save):
-    names = ["notes.txt", "src/app.py", "made", "again", "saved", "folder/file"]
+    names = ["notes.txt", "src/app.py", "made", "folder/file"]
+    changed_again = [".gitignore", "again", "saved", "deleted", "folder/again", "tool/theirs"]
     report = take_turns(
         box,
-        """echo agent | tee notes.txt made again saved untouched; sed -i s/1/2/ src/app.py
-        mkdir $TMPDIR/folder; echo agent > $TMPDIR/folder/file; mv $TMPDIR/folder .""",
-        f"for name in {' '.join(names)}; do {save}; done",
-        "echo agent >> again; sed -i s/agent/other/ saved",
+        """echo agent | tee notes.txt made again saved deleted untouched; sed -i s/1/2/ src/app.py
+        mkdir $TMPDIR/folder tool; echo agent | tee $TMPDIR/folder/{file,again} .gitignore; mv $TMPDIR/folder .""",
+        f"echo agent > tool/theirs; for name in {' '.join(names + changed_again)}; do {save}; done",
+        "touch again; echo other | tee again .gitignore folder/again; sed -i s/mine/other/ saved; rm -r deleted tool",
     )
     left = {os.path.relpath(change.path): reason for change, reason in report.left}
-    assert left == {**dict.fromkeys(names, EDITED), "folder": "it holds files that stay"}
+    assert left == dict.fromkeys(names, EDITED)
     assert all("mine" in (box.project / name).read_text() for name in names)
+    assert {(box.project / name).read_text() for name in changed_again} == {"agent\nmine\n"}
     assert not (box.project / "untouched").exists()
 
 

@@ -13,6 +13,7 @@ from ...policy.paths import FileFacts
 from .. import config_files, file_checks, undo_hooks
 from ..call import Call
 from ..resolve import of_descriptor, pinned, resolve
+from ..undo_hooks import Coming
 
 
 def mkdir(call: Call, path: int, mode: int, *_: int) -> int:
@@ -23,7 +24,7 @@ def mkdirat(call: Call, base: int, path: int, mode: int, *_: int) -> int:
     entry, labels = vacant(call, base, call.path(path), is_folder=True)
     call.take_umask()
     os.mkdir(entry.name, mode & 0o7777, dir_fd=entry.folder)
-    return note_new(call, entry, labels)
+    return note_new(call, entry, labels, is_folder=True)
 
 
 def mknod(call: Call, path: int, mode: int, *_: int) -> int:
@@ -79,10 +80,10 @@ def linkat(call: Call, old_base: int, old: int, new_base: int, new: int, flags: 
         fail(errno.EXDEV)
     facts = FileFacts(False, False, call.has_made(entry), is_link=stat.S_ISLNK(source.existing().st_mode))
     call.require(*requests, file_acts.request(call, "write", entry, labels, facts))
-    if not undo_hooks.is_covered(entry.path, labels):
-        undo_hooks.keep(call, "write", named, source_labels)
+    if not undo_hooks.stays_covered(entry.path, labels):
+        undo_hooks.keep(call, Coming.WRITE, named, source_labels)
     os.link(files.own_link(source.folder), entry.name, dst_dir_fd=entry.folder, follow_symlinks=True)
-    undo_hooks.created(call, entry, labels)
+    undo_hooks.linked(call, entry, labels, source.existing().st_ino)
     return 0
 
 
@@ -108,9 +109,9 @@ def unlinkat(call: Call, base: int, path: int, flags: int, *_: int) -> int:
     labels = file_acts.labels_of(call, entry)
     if not file_acts.is_ordinary(call, entry, labels):
         _judge_removal(call, entry, labels)
-    undo_hooks.keep(call, "delete", entry, labels)
+    is_covered = undo_hooks.keep(call, Coming.REMOVAL, entry, labels)
     (os.rmdir if wants_folder else os.unlink)(entry.name, dir_fd=entry.folder)
-    if undo_hooks.is_covered(entry.path, labels):
+    if is_covered:
         call.worker.recorder.removed(entry.path)
     return 0
 
@@ -146,9 +147,8 @@ def vacant(
     return entry, labels
 
 
-def note_new(call: Call, entry: Entry, labels: PathLabels) -> int:
+def note_new(call: Call, entry: Entry, labels: PathLabels, is_folder: bool = False) -> int:
     # A folder such as ~/.cache is let through for the sake of what belongs in it, and does not become the session's.
     if not labels.creatable or labels.zone is not Zone.OUTSIDE:
-        call.view.shared.marks.note_made(entry.folder, entry.name)
-        undo_hooks.created(call, entry, labels)
+        undo_hooks.created(call, entry, labels, is_folder)
     return 0

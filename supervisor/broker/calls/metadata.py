@@ -16,6 +16,7 @@ from ...policy.path_labels import Zone
 from .. import file_checks, undo_hooks
 from ..call import Call
 from ..resolve import of_descriptor, pinned, resolve
+from ..undo_hooks import Coming
 
 _UTIME_NOW = (1 << 30) - 1
 _XATTR_SIZE_MAX = 65536
@@ -54,7 +55,7 @@ def _allowed(call: Call, entry: Entry, changes_mode: bool = False) -> str:
         file_checks.check_permission(entry, request)
     call.require(request)
     if changes_mode:
-        undo_hooks.keep(call, "chmod", entry, labels)
+        undo_hooks.keep(call, Coming.NEW_MODE, entry, labels)
     return files.own_link(entry.folder)
 
 
@@ -116,7 +117,7 @@ def _set_times(call: Call, base: int, path: int, times: bytes | None, flags: int
         _allowed(call, entry)
     seconds, nanoseconds = struct.unpack_from("2q", times, 16) if times else (0, _UTIME_NOW)
     if nanoseconds == _UTIME_NOW or seconds > time.time() - 60:  # An old time, as tar sets, is taken for no edit.
-        undo_hooks.touch(call, entry, labels)
+        undo_hooks.keep_and_touch(call, Coming.NEW_TIME, entry, labels)
     files.set_times(entry.folder, times)
     return 0
 

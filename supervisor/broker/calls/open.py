@@ -20,6 +20,7 @@ from ..blocking import keep_trying
 from ..call import Call, Consult, StartOver
 from ..questions import TerminalUse
 from ..resolve import name_of, pin_descriptor, pinned, resolve
+from ..undo_hooks import Coming
 
 _VALID_FLAGS = 0o37777703
 _O_TMPFILE = os.O_TMPFILE & ~os.O_DIRECTORY
@@ -149,7 +150,7 @@ def _judge(call: Call, entry: Entry, labels: PathLabels, flags: int) -> bytes | 
     reads, writes = flags & os.O_ACCMODE != os.O_WRONLY, bool(flags & (os.O_ACCMODE | os.O_TRUNC))
     if file_acts.is_ordinary(call, entry, labels) or (labels.zone is Zone.DEVICE and not labels.rules):
         if writes:
-            _keep(call, entry, labels)
+            undo_hooks.keep_and_touch(call, Coming.WRITE, entry, labels)
         return None
     if labels.is_resolver_file and not writes and call.view.setup.resolver_file:
         return call.view.setup.resolver_file
@@ -173,13 +174,8 @@ def _judge(call: Call, entry: Entry, labels: PathLabels, flags: int) -> bytes | 
     if key and reads and not key.programs:
         call.view.shared.facts.note(Fact.SUBSTITUTE_READ, (entry.path, None), False)
     if writes:
-        _keep(call, entry, labels)
+        undo_hooks.keep_and_touch(call, Coming.WRITE, entry, labels)
     return None
-
-
-def _keep(call: Call, entry: Entry, labels: PathLabels) -> None:
-    undo_hooks.touch(call, entry, labels)
-    undo_hooks.keep(call, "write", entry, labels)
 
 
 def _is_for_its_own_program(call: Call, entry: Entry, programs: tuple[str, ...], style: str = "") -> bool:

@@ -15,6 +15,7 @@ from ...policy.path_labels import PathLabels, Zone
 from .. import config_files, file_checks, undo_hooks
 from ..call import Call
 from ..resolve import resolve
+from ..undo_hooks import Coming
 
 MAX_TREE_ENTRIES = 500_000
 _MAX_REQUESTS = 50
@@ -58,23 +59,16 @@ def renameat2(call: Call, old_base: int, old: int, new_base: int, new: int, flag
     if not any(request.kind is Kind.KEY and request.action == "delete" for request in requests):
         file_checks.note_new_key(call, target.path, source.existing())
 
-    is_kept, will_be_kept = (
-        undo_hooks.is_covered(source.path, source_labels),
-        undo_hooks.is_covered(target.path, target_labels),
-    )
-    if not exchanges:
-        undo_hooks.touch(call, target, target_labels)
-        undo_hooks.keep(call, "delete", target, target_labels)
+    was_covered = undo_hooks.is_covered(call.view, source.path, source_labels, source.is_folder)
+    if target.status and not exchanges:
+        undo_hooks.keep_and_touch(call, Coming.REMOVAL, target, target_labels)
     for leaving, arriving in [(source, target), (target, source)][: 1 + exchanges]:
         _keep_what_leaves_undo(call, leaving, arriving)
     if vetted is not None:
-        undo_hooks.keep(call, "delete", source, source_labels)
+        undo_hooks.keep(call, Coming.REMOVAL, source, source_labels)
         config_files.put_copy(call, source, vetted, source.existing().st_mode)
     perform()
-    if is_kept and not will_be_kept and not exchanges:
-        call.worker.recorder.removed(source.path)
-    elif is_kept or will_be_kept:
-        call.worker.recorder.renamed(source.path, target.path, exchanges)
+    undo_hooks.moved(call, source, target, was_covered, exchanges)
     return 0
 
 
@@ -106,7 +100,7 @@ def _requests(call: Call, source: Entry, target: Entry, target_labels: PathLabel
     usual = {(request.kind, request.rule, request.tightening) for request in requests}
     for inner, new_path in _changing_guards(call, source, target.path):
         arrival = Entry(target.folder, "", new_path, None)
-        for request in _moving(call, inner, arrival, call.view.policy.paths.labels(new_path), is_inner=True):
+        for request in _moving(call, inner, arrival, file_acts.labels_of(call, arrival), is_inner=True):
             # What the folder's own card covers needs no mention.
             is_notable = (
                 request.kind in (Kind.KEY, Kind.PROTECTED)
@@ -135,7 +129,7 @@ def _moving(
     if is_inner and labels.key == target_labels.key:
         labels, target_labels = labels._replace(key=None), target_labels._replace(key=None)
     # A key that leaves node_modules is not being deleted, and neither is one whose other name is a key's.
-    facts = file_acts.facts_of(call, source, labels._replace(rebuildable=False, packaged=False))
+    facts = file_acts.facts_of(call, source, labels._replace(in_build_folder=False, packaged=False))
     leaving = file_acts.request(call, "delete", source, labels._replace(packaged=False), facts)
     arriving = file_acts.facts_of(call, target, target_labels)._replace(is_folder=source.is_folder, is_link=is_link)
     requests = [leaving, file_acts.request(call, "write", target, target_labels, arriving)]
@@ -178,7 +172,9 @@ def _keep_what_leaves_undo(call: Call, source: Entry, target: Entry) -> None:
     """In a temp or build folder, a file can be changed or deleted with no copy kept."""
     labels_at, marks = call.view.policy.paths.labels, call.view.shared.marks
     labels, target_labels = labels_at(source.path), labels_at(target.path)
-    leaves_undo = undo_hooks.is_covered(source.path, labels) and not undo_hooks.is_covered(target.path, target_labels)
+    undo_hooks.keep_what_a_move_hides(call, source, labels)
+    may_leave = not undo_hooks.stays_covered(target.path, target_labels)
+    leaves_undo = may_leave and undo_hooks.is_covered(call.view, source.path, labels, source.is_folder)
     becomes_a_stranger = target_labels.zone is Zone.SHARED_TEMP and labels.zone is not Zone.SHARED_TEMP
     if not (leaves_undo or becomes_a_stranger):
         return
@@ -190,6 +186,6 @@ def _keep_what_leaves_undo(call: Call, source: Entry, target: Entry) -> None:
             yield from _walk(source, bool)
 
     for entry in tree():
-        undo_hooks.keep(call, "delete", entry, labels_at(entry.path))
+        undo_hooks.keep(call, Coming.REMOVAL, entry, labels_at(entry.path))
     for entry in tree() if becomes_a_stranger else ():
         marks.note_made(entry.folder, entry.name)

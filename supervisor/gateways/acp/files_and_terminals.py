@@ -23,7 +23,8 @@ from ...policy.path_labels import Zone
 from ...session.session import Session
 from ...state.command import Command
 from ...state.shared_memory import Fact
-from ...undo.recorder import CannotKeep, Recorder
+from ...undo.kept_files import CannotKeep
+from ...undo.recorder import Recorder
 from .. import jsonrpc
 from ..jsonrpc import Message, Peer, ProtocolError, member, objects, required_text, text_at
 
@@ -84,7 +85,7 @@ class Files:
 
     def __init__(self, session: Session, helper: Helper, editor: Peer) -> None:
         self._session, self._helper, self._editor = session, helper, editor
-        self._recorder = Recorder(session.info.folder)
+        self._recorder = Recorder(session.info.folder, session.view.shared.write_times)
 
     def read(self, params: Message, has_editor: bool) -> Message:
         path, first, limit = _path_in(params), _count_in(params, "line"), _count_in(params, "limit")
@@ -147,14 +148,12 @@ class Files:
         return not is_guarded and both[1].zone in (Zone.WORKSPACE, Zone.OUTSIDE)
 
     def _is_kept(self, real: str) -> bool:
-        if (
-            self._session.services.classifier.world.made(real)
-            or self._session.view.policy.paths.labels(real).rebuildable
-        ):
+        world = self._session.services.classifier.world
+        if world.zone(real) == "rebuildable":
             return True
         folder = os.open(os.path.dirname(real), os.O_PATH)
         try:
-            self._recorder.before_change(folder, os.path.basename(real), real, os.lstat(real))
+            self._recorder.before_change(folder, os.path.basename(real), real, os.lstat(real), world.made(real))
         except CannotKeep:
             return False
         finally:
