@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import shlex
 import time
 from typing import Any, NamedTuple
 
@@ -38,8 +39,6 @@ class SessionInfo(NamedTuple):
     @property
     def label(self) -> str:
         """What tells it from other sessions: the end of its id, which commands take as its name, and its command."""
-        import shlex
-
         line = shlex.join(self.command)
         return f"{self.short_id} ({line[:_MAX_LABEL_COMMAND]}{'…' * (len(line) > _MAX_LABEL_COMMAND)})"
 

@@ -4,14 +4,18 @@ import time
 
 import pytest
 
-from stopline.policy.decide import decide
+from stopline.policy.decide import decide, gravest
 from stopline.policy.grants import Grants, grants_for
 from stopline.policy.model import (
     BROWSER,
     DISPLAY,
+    DISPOSABLE,
     MCP,
+    NAMED_BY_RULE,
+    READ_ONLY,
     Asker,
     Autonomy,
+    Effect,
     Grant,
     Kind,
     Level,
@@ -188,3 +192,68 @@ def test_a_dry_run_raises_no_card_and_changes_and_sends_nothing():
         for kind, action in ((Kind.EDIT, "write"), (Kind.NETWORK, "connect"), (Kind.STOP_LINE, "pay")):
             assert verdict(READ._replace(kind=kind, action=action), autonomy=dry) == "deny"
         assert verdict(READ._replace(kind=Kind.FREE), autonomy=dry) == "allow"
+
+
+def test_a_dry_run_lets_through_what_only_looks():
+    tool, dry = Request(Kind.TOOL, "tool", "search", "a tool"), Autonomy(mode=Mode.DRY_RUN)
+    assert verdict(tool._replace(traits=frozenset({READ_ONLY})), autonomy=dry) == "allow"
+    assert verdict(tool._replace(kind=Kind.FREE), autonomy=dry) == "allow"
+    assert verdict(tool, autonomy=dry) == "deny"
+
+
+def test_a_refused_command_protects_what_it_would_have_destroyed_and_nothing_else():
+    effects = (
+        Effect(Kind.DESTRUCTIVE, "delete", "/work/src"),
+        Effect(Kind.DESTRUCTIVE, "write", "/work/src"),
+        Effect(Kind.EDIT, "delete", "/work/docs"),
+        Effect(Kind.STOP_LINE, "delete", "*"),
+    )
+    refused = answered("deny", COMMAND._replace(kind=Kind.DESTRUCTIVE, effects=effects))
+    by_hand = Request(Kind.EDIT, "delete", "/work/src/a", "an edit")
+    assert verdict(by_hand, refused) == verdict(by_hand, refused[1:2]) == "deny"
+    assert verdict(by_hand._replace(traits=frozenset({DISPOSABLE})), refused) == "allow"
+    assert verdict(by_hand._replace(action="write"), refused) == "allow"
+    assert verdict(by_hand._replace(target="/work/docs/a"), refused) == "allow"
+
+
+def test_a_redacted_answer_is_no_real_read_until_one_is_approved():
+    redacted = answered("redacted", KEY)
+    for grants, wanted in ((redacted, "redacted"), ([*redacted, *answered("once", KEY)], "once")):
+        assert decide(KEY, USER, Grants(grants, time.time), lambda: CAT).grant.answer == wanted
+
+
+def test_once_is_for_the_file_that_was_shown_and_lasts_as_long_as_its_process(monkeypatch):
+    grants = answered("once", KEY._replace(identity=(1, 1)))
+    later(monkeypatch, 60)
+    assert [verdict(KEY._replace(identity=(1, inode)), grants) for inode in (1, 2)] == ["allow", "ask"]
+
+
+def test_an_answer_about_one_command_is_not_about_others():
+    asking, other = NIGHTLY._replace(level=Level.ASK), COMMAND._replace(target="git push")
+    for_routine = answered("routine", COMMAND, asking)
+    assert [verdict(each, for_routine, asking, SIBLING) for each in (COMMAND, other)] == ["allow", "ask"]
+    assert verdict(other, answered("once", COMMAND._replace(target="git")), asking) == "ask"
+    assert (
+        verdict(COMMAND._replace(target="/bin/rm", place=""), [Grant("task", Kind.COMMAND, "command", "/bin")], asking)
+        == "ask"
+    )
+    beneath = [Grant("once", Kind.COMMAND, "command", "*")]
+    named = other._replace(traits=frozenset({NAMED_BY_RULE}))
+    assert [verdict(each, beneath, asking) for each in (other, named)] == ["allow", "ask"]
+
+
+def test_a_verdict_says_what_asks_and_why():
+    def said(request, autonomy=USER):
+        return decide(request, autonomy, Grants())[1:4]
+
+    rule = Rule("read", None, "ask")
+    assert said(READ._replace(kind=Kind.FREE, rule=rule)) == (Kind.EXTERNAL, "a rule says to ask", str(rule))
+    assert said(KEY._replace(rule=rule)) == (Kind.KEY, "a key", str(rule))
+    assert said(READ) == (Kind.EXTERNAL, "outside", "level auto")
+
+
+def test_a_warning_is_not_hidden_by_a_graver_part_that_has_none():
+    parts = [READ._replace(kind=Kind.STOP_LINE), READ._replace(kind=Kind.DESTRUCTIVE)]
+    levels = (Level.NO_LIMITS, Level.FULL)
+    weighed = [(part, decide(part, Autonomy(level), Grants())) for part, level in zip(parts, levels, strict=True)]
+    assert gravest(weighed)[0][1].warning

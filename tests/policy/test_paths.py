@@ -49,8 +49,10 @@ pytestmark = pytest.mark.usefixtures("usual")
 ROWS = {
     Kind.FREE: """read /h/w/a; run /usr/bin/ls; read /h/.editorconfig; read /h folder; read /h/.npmrc; read /tmp/a made;
         write /tmp/own/a; write /tmp/a new; delete /tmp/a made; write /h/deep new folder; write /dev/null;
-        write /h/deep/cache/a; read /h/w/.env folder; read /h/w/a.pem; write /tmp/own/.git link; read /h/w/.envrc""",
-    Kind.EDIT: """write /h/w/a; delete /h/w/a; write /h/w/.env new; delete /h/w/node_modules/p/.env; write /h/w/a link;
+        write /h/deep/cache/a; read /h/w/.env folder; read /h/w/a.pem; write /tmp/own/.git link; read /h/w/.envrc;
+        read /h/.curlrc""",
+    Kind.EDIT: """write /h/w/.npmrc;
+        write /h/w/a; delete /h/w/a; write /h/w/.env new; delete /h/w/node_modules/p/.env; write /h/w/a link;
         write /h/w/.git/hooks new folder; delete /h/w/.git/config; delete /h/w/.git/hooks/pre-push made""",
     Kind.EXTERNAL: """read /h/a; run /h/.editorconfig; read /h/a folder; read /tmp; read /tmp/a; write /tmp/a;
         delete /tmp/a; write /h/a new; write /h/a new folder; write /h/deep new; write /h/deep folder;
@@ -114,6 +116,11 @@ def test_outside_only_a_rule_that_says_where_loosens():
     governing = [ask(paths, f"read {path}").rule for path in ("/h/w/a", "/h/a", "/data/a", "/srv/a", "/mnt/a")]
     assert governing == [anywhere, None, there, external, None]
     assert ask(paths, "write /data/a").rule is None
+
+
+def test_the_rule_that_names_a_path_governs_before_one_for_a_whole_action():
+    named = Rule("read", "/data/a", "allow")
+    assert ask(policy(named, Rule("external_directory", None, "ask")), "read /data/a").rule == named
 
 
 def test_a_refusing_rule_binds_where_it_is_meant_to():
