@@ -8,14 +8,14 @@ import re
 
 from .errors import StoplineError
 from .folders import private_folder
-from .secrets import VENDOR_PREFIXES
+from .secrets import token_shapes
 
 SIGN = "stopline"
 _KEY_FILE, _KEY_FORMAT, _KEY_BYTES = "placeholders.key", b"stopline placeholder key 1\n", 32
 _DIGITS, _LETTERS = "0123456789", "abcdefghijklmnopqrstuvwxyz"
 _FEWEST_RANDOM = 8  # With fewer, a placeholder could turn up by chance in a request.
 _SHORTEST_TOKEN = 32  # Anything shorter may be a password, whose punctuation is part of the secret.
-_OTHER_PREFIXES = ("base64:", "django-insecure-", "pypi-", "sk-ant-api03-", "sk-or-v1-", "dckr_pat_", "re_")
+_OTHER_PREFIXES = ("base64:", "django-insecure-", "pypi-", "sk-ant-api03-", "sk-or-v1-", "re_")
 _UUID = r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 
@@ -67,7 +67,7 @@ def _public_prefix(value: str) -> str:
     if token := re.fullmatch(r"(eyJ[\w-]++)\.(eyJ[\w-]++)\.[\w-]{16,}+", value, re.ASCII):
         # Programs read a JSON web token's claims. Only its signature makes it a credential.
         return value[: token.end(2) + 1] if all(map(_is_encoded_json, token.groups())) else "eyJ"
-    known = (*VENDOR_PREFIXES, *_OTHER_PREFIXES)
+    known = (*token_shapes(), *_OTHER_PREFIXES)
     return max((prefix for prefix in known if value.startswith(prefix)), key=len, default="")
 
 

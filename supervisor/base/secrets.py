@@ -8,6 +8,8 @@ import functools
 import re
 from collections.abc import Iterable, Iterator
 
+from . import data_cache
+
 MASK = "***"
 SHORTEST_KNOWN = 4
 
@@ -21,6 +23,11 @@ _SECRET_PHRASES = (
     *("_API_KEY_", "_ACCESS_KEY_", "_PRIVATE_KEY_", "_AUTH_CONFIG_", "_AUTH_HEADER_", "_CLIENT_KEY_DATA_"),
     *("_WEBHOOK_URL_", "_BW_SESSION_", "_OP_SESSION_", "_ACCESS_TOKENS_", "_API_TOKENS_", "_AUTH_TOKENS_"),
 )
+# Which of several it is, as in OPENAI_KEY_PROD.
+_VARIANTS = {
+    *("PROD", "PRODUCTION", "LIVE", "DEV", "DEVELOPMENT", "STAGE", "STAGING", "TEST", "QA", "CI", "LOCAL", "SANDBOX"),
+    *("OLD", "NEW", "BACKUP", "PERSONAL", "WORK", "ADMIN", "RO", "RW", "EU", "US", "V", "B", "BASE", "HEX", "VALUE"),
+}
 # A name that ends like this says where a secret is, or how it is handled.
 _ABOUT_A_SECRET = {
     *("FILE", "FILES", "PATH", "DIR", "FOLDER", "HOME", "SOCK", "SOCKET", "STDIN", "FD", "ENV", "VAR", "NAME", "ID"),
@@ -35,41 +42,21 @@ _HARMLESS_KEYS = {
 }
 _NOT_WORTH_HIDING = {"true", "false", "none", "null"}
 
-# prefixes: the pattern of what follows them
-_TOKEN_SHAPES = {
-    ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "npm_", "hf_", "gsk_", "r8_", "whsec_", "dop_v1_"): r"[A-Za-z0-9]{30,}+",
-    (
-        "github_pat_",
-        "glpat-",
-        "glrt-",
-        "gldt-",
-        "pypi-AgE",
-        "sk-ant-",
-        "sk-proj-",
-        "GOCSPX-",
-        "lin_api_",
-    ): r"[\w-]{16,}+",
-    ("sk-", "xai-"): r"(?:[a-z0-9]{1,10}-){0,2}[A-Za-z0-9]{20,}+[\w-]*+",
-    ("sk_live_", "sk_test_", "rk_live_", "rk_test_", "shpat_", "sbp_"): r"[A-Za-z0-9]{10,}+",
-    ("xoxb-", "xoxp-", "xoxa-", "xoxs-", "xoxr-", "xapp-"): r"[\w-]{10,}+",
-    ("AKIA", "ASIA"): r"[A-Z0-9]{16}\b",
-    ("AIza", "ya29.", "hvs.", "AGE-SECRET-KEY-"): r"[\w-]{24,}+",
-    ("SG.",): r"[\w-]{16,}+\.[\w-]{16,}+",
-    ("eyJ",): r"[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
-}
-VENDOR_PREFIXES = tuple(prefix for prefixes in _TOKEN_SHAPES for prefix in prefixes)
 _KEY_HEADING = r"PRIVATE KEY(?: BLOCK)?-----"
 # (text that must be there, in lower case; a pattern whose first group is the secret)
 _SHAPES = (
     ("private key", rf"(?s)-----BEGIN [A-Z0-9 ]{{0,30}}{_KEY_HEADING}(.+?)(?:-----END |\Z)"),
     ("@", r"://[^\s/:'\"]*+:(?!\$[{(A-Z])([^\s/\"]+)@"),
-    ("@", r"https?://([\w-]{20,}+):?@"),
+    ("@", r"https?://(?![A-Za-z][a-z0-9._%-]{0,18}@|[A-Za-z]{1,19}@)([\w.%-]++):?@"),  # where a user's name would be
+    ("jdbc:oracle:", r"jdbc:oracle:\w++:[\w$#]++/([^\s@]++)@"),
+    ("/t/", r"https?://[^/\s]++/t/(?=[\w-]*\d)([\w-]{16,}+)/"),  # a conda channel's token
     ("authorization", r"(?i)authorization\\?[\"']?[:=] ?\\?[\"']?(?:[a-z]{3,10} )?+([\w+/=.~:-]++)"),
     ("bearer ", r"\bBearer ([\w+/=.~-]{16,}+)"),
     ("hooks.slack.com/", r"hooks\.slack\.com/\w++/([\w/]++)"),
     ("/api/webhooks/", r"/api/webhooks/\d++/([\w-]++)"),
     (":aa", r"(?<!\d)\d{6,12}:(AA[\w-]{30,}+)"),  # a Telegram bot's token
     ("password=", r"(?i)[;?& ]password=([^\s;&'\"$]++)"),  # in a connection string
+    ("pwd=", r"(?i)[;?&]pwd=([^\s;&'\"$]++)"),
     ("accountkey=", r"AccountKey=([\w+/=]++)"),
 )
 # The same, for what is a secret only in a command line.
@@ -102,12 +89,24 @@ _WITHOUT_SHELL_SYNTAX = dict.fromkeys(map(ord, " \t\n'\"\\;|&<>()`$"), "~")
 _compiled = functools.cache(re.compile)
 
 
+@functools.cache
+def token_shapes() -> dict[str, str]:
+    """Each vendor's prefix, with the pattern of what follows it."""
+    return {prefix: shape["rest"] for shape in data_cache.load("tokens.yaml")["tokens"] for prefix in shape["prefixes"]}
+
+
+def words_of(name: str) -> list[str]:
+    if not (name.isupper() or name.islower()):
+        name = _compiled(r"(?<=[a-z])(?=[A-Z])").sub("_", name)
+    return "".join(char if char.isalpha() else " " for char in name.upper()).split()
+
+
 @functools.lru_cache(maxsize=1024)
 def is_secret_name(name: str) -> bool:
     """Whether an environment variable, option or setting of this name holds a secret."""
-    if not (name.isupper() or name.islower()):
-        name = _compiled(r"(?<=[a-z])(?=[A-Z])").sub("_", name)
-    words = "".join(char if char.isalpha() else " " for char in name.upper()).split()
+    words = words_of(name)
+    while len(words) > 1 and words[-1] in _VARIANTS:
+        words.pop()
     if not words or name.startswith("GIT_CONFIG_KEY_") or name == "GOOGLE_APPLICATION_CREDENTIALS":
         return False
     last, before = words[-1], words[-2] if len(words) > 1 else ""
@@ -128,7 +127,20 @@ def is_secret_name(name: str) -> bool:
 
 def has_secret(value: str) -> bool:
     """Whether a value shows by its shape that it holds a secret, whatever its name."""
-    return any(_shaped(value, _SHAPES)) or any(_tokens(value))
+    return any(_shaped(value, _SHAPES)) or any(token_spans(value))
+
+
+def token_spans(text: str) -> Iterator[_Span]:
+    """Where the tokens of profiles/tokens.yaml are."""
+    for prefix, rest in token_shapes().items():
+        if prefix in text:
+            pattern = _compiled(rf"{re.escape(prefix)}(?<![\w-]{re.escape(prefix)}){rest}")
+            yield from (match.span() for match in pattern.finditer(text))
+
+
+def shaped_spans(text: str) -> list[_Span]:
+    """Where the tokens are, and the bodies of private keys, and the logins in URLs and headers."""
+    return [*_shaped(text, _SHAPES), *token_spans(text)]
 
 
 def is_key_file(contents: bytes) -> bool:
@@ -154,7 +166,7 @@ def secret_parts(name: str, value: str) -> list[_Span]:
         scheme = _compiled(r"(?i)(?:authorization: ?)?(?:bearer|basic|token) (?=\S++\s*$)").match(value, start)
         return [(scheme.end() if scheme else start, end)]
     parts: list[_Span] = []
-    for first, last in sorted([*_shaped(value, _SHAPES), *_tokens(value), *_named(value)]):
+    for first, last in sorted([*shaped_spans(value), *_named(value)]):
         if parts and first <= parts[-1][1]:
             parts[-1] = (parts[-1][0], max(last, parts[-1][1]))
         else:
@@ -192,7 +204,7 @@ def mask_arguments(arguments: Iterable[str], known: Iterable[str] = ()) -> list[
 
 
 def _secret_spans(text: str, known: Iterable[str]) -> list[_Span]:
-    spans = [*_known(text, known), *_shaped(text, _SHAPES + _COMMAND_SHAPES), *_tokens(text)]
+    spans = [*_known(text, known), *_shaped(text, _SHAPES + _COMMAND_SHAPES), *token_spans(text)]
     if " " in text or "=" in text or ":" in text:
         spans += [*_named(text), *_passed_as_options(text)]
     return sorted(spans)
@@ -209,14 +221,6 @@ def _shaped(text: str, shapes: Iterable[tuple[str, str]]) -> Iterator[_Span]:
     for sign, pattern in shapes:
         if sign in lower:
             yield from (match.span(1) for match in _compiled(pattern).finditer(text))
-
-
-def _tokens(text: str) -> Iterator[_Span]:
-    for prefixes, rest in _TOKEN_SHAPES.items():
-        for prefix in prefixes:
-            if prefix in text:
-                pattern = _compiled(rf"(?<![\w-]){re.escape(prefix)}{rest}")
-                yield from (match.span() for match in pattern.finditer(text))
 
 
 def _named(text: str) -> Iterator[_Span]:

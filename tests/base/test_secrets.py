@@ -4,14 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stopline.base.secrets import has_secret, is_secret_name, mask, mask_arguments
+from stopline.base import data_cache
+from stopline.base.secrets import has_secret, is_secret_name, mask, mask_arguments, token_spans
 
 SECRET_NAMES = """
 TOKEN GITHUB_TOKEN GH_TOKEN_2 NPM_TOKEN OPENAI_API_KEY APIKEY STRIPE_KEY AWS_SECRET_ACCESS_KEY AWS_ACCESS_KEY_ID
 AWS_SESSION_TOKEN PGPASSWORD MYSQL_PWD DB_PASS SECRET_KEY_BASE CLIENT_SECRET SSHPASS GPG_PASSPHRASE SENTRY_DSN
 GOOGLE_CREDENTIALS DOCKER_AUTH_CONFIG SLACK_WEBHOOK_URL GITHUB_PAT BW_SESSION OP_SESSION_team API_KEY_PROD
 _auth _authToken _password //registry.example/:_authToken npmAuthToken apiKey x-api-key client-key-data
-TF_VAR_db_password CARGO_REGISTRY_TOKEN Authorization
+TF_VAR_db_password CARGO_REGISTRY_TOKEN Authorization OPENAI_KEY_PROD STRIPE_KEY_LIVE_2 DB_PASS_OLD
 """
 LOOKALIKES = """
 SSH_AUTH_SOCK XAUTHORITY PWD OLDPWD TOKENIZERS_PARALLELISM GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_CONFIG_KEY_0 KEYMAP
@@ -44,6 +45,9 @@ def test_lookalike_names(name):
         "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln",
         "-----BEGIN OPENSSH PRIVATE KEY-----\nb3Blbn",
         "Authorization: Basic YTpi",
+        "jdbc:sqlserver://db;user=sa;pwd=hunter2",
+        "jdbc:oracle:thin:app/hunter2@db:1521/x",
+        "https://conda.example/t/ab-0f3a9c27-d41b-e85f/channel",
         "Server=db;User=sa;Password=hunter2",
         "1234567890:AA" + "b" * 33,
     ],
@@ -58,6 +62,7 @@ def test_values_with_a_secret(value):
         "https://example.test:8443/a@b",
         "ssh://git@forge.example:22/a.git",
         "git@forge.example:a/b.git",
+        "https://jane.doe@forge.example/a.git",
         "/usr/bin:/opt/task-runner-with-a-very-long-name/bin",
         "sk-learn-is-a-long-hyphenated-folder-name",
         "-----BEGIN PUBLIC KEY-----\nMFkw",
@@ -147,3 +152,12 @@ def test_known_values_that_overlap_or_are_trivial():
 @given(st.text(), st.text("abc123+/", min_size=4), st.text())
 def test_a_known_value_never_shows(before, secret, after):
     assert secret not in mask(before + secret + after, [secret])
+
+
+def test_each_shape_of_token_fits_its_examples():
+    for shape in data_cache.load("tokens.yaml")["tokens"]:
+        for prefix in shape["prefixes"]:
+            for rest in shape["match"]:
+                assert (2, 2 + len(prefix + rest)) in token_spans(f"a {prefix}{rest} b")
+                assert not any(token_spans(f"a{prefix}{rest}"))
+            assert not any(has_secret(prefix + rest) for rest in shape["no_match"])

@@ -1,0 +1,57 @@
+"""Finding the files here that are keys by their names, and learning their values."""
+
+import contextlib
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from ..policy.path_labels import GuardedPattern
+from ..policy.paths import PathPolicy
+from ..state.file_secrets import FileSecrets
+from ..syntax.secret_places import STYLES_WITH_VALUES
+
+MAX_ENTRIES = 50_000
+MAX_VALUES_BYTES = 1 << 20  # A larger file gets no copy.
+_FIXTURE_WORDS = {"test", "tests", "testdata", "testing", "fixture", "fixtures", "spec", "specs", "e2e", "mocks"}
+
+
+def key_files(
+    paths: PathPolicy, is_wanted: Callable[[GuardedPattern], bool] = bool
+) -> Iterator[tuple[os.DirEntry[str], GuardedPattern]]:
+    """In the home's known key folders, and in the workspace from the top down. Some are symlinks."""
+    layout, budget = paths.layout, MAX_ENTRIES
+    queue = deque([(layout.home, False), *([(layout.workspace, True)] if layout.workspace else [])])
+    while queue and budget > 0:
+        folder, is_thorough = queue.popleft()
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                budget -= 1
+                state = paths.labeler.match(entry.path)
+                labels = state.summary
+                if not entry.is_dir(follow_symlinks=False):
+                    if labels.key and is_wanted(labels.key):
+                        yield entry, labels.key
+                elif is_thorough and entry.name != ".git":
+                    queue += [] if labels.in_build_folder else [(entry.path, True)]
+                elif any(mark.label == "key" and mark.value and is_wanted(mark.value) for mark in state.leads_to()) or (
+                    labels.key and is_wanted(labels.key)
+                ):
+                    queue.append((entry.path, False))
+
+
+def is_named_as_a_fixture(path: str, workspace: str | None) -> bool:
+    if not (workspace and path.startswith(f"{workspace}/")):
+        return False
+    words = "".join(char if char.isalnum() else " " for char in path[len(workspace) :].lower())
+    return not _FIXTURE_WORDS.isdisjoint(words.split())
+
+
+def learn_values(files: FileSecrets, paths: PathPolicy) -> None:
+    """So that they are known wherever else they turn up. The session is given nothing by this."""
+    for entry, key in key_files(paths, lambda key: key.style in STYLES_WITH_VALUES):
+        with contextlib.suppress(OSError):
+            is_small = entry.is_file() and entry.stat().st_size <= MAX_VALUES_BYTES
+            if is_small and not is_named_as_a_fixture(entry.path, paths.layout.workspace):
+                with open(os.open(entry.path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+                    content = file.read(MAX_VALUES_BYTES)
+                files.copy(os.path.realpath(entry.path), key.style, content, is_held=False)

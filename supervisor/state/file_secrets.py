@@ -1,0 +1,70 @@
+"""From a key file to its copy with placeholders, and from a changed copy back to the file."""
+
+import base64
+import binascii
+import os
+from collections.abc import Collection
+
+from ..base.replacing import Replacer
+from ..syntax.secret_places import SecretPlace, secret_places
+from .known_secrets import KnownSecrets
+
+_IN_BASE64 = "_password"  # npm decodes it, and sends it with the user's name.
+
+
+class WouldExpose(Exception):
+    """A placeholder has been moved to where its value would no longer be known for a secret."""
+
+
+class FileSecrets:
+    """It is in the control process, like the table that it adds to."""
+
+    def __init__(self, secrets: KnownSecrets, real_names: Collection[str] = ()) -> None:
+        self.secrets, self._real_names = secrets, real_names
+        self._once_held: dict[str, dict[bytes, bytes]] = {}  # by path, from each placeholder to its value
+
+    def copy(self, path: str, style: str, content: bytes, is_held: bool = True) -> bytes:
+        """`is_held` is false where the values are only to be known, and the session is not given the copy."""
+        text, done, pieces = os.fsdecode(content), 0, []
+        for place in secret_places(style, text):
+            value, is_real = text[place.start : place.end], place.name in self._real_names
+            shown = self._hidden(path, place, value, is_held and place.is_used and not is_real)
+            pieces += [text[done : place.start], value if is_real else shown]
+            done = place.end
+        return os.fsencode("".join(pieces) + text[done:])
+
+    def restored(self, path: str, style: str, old: bytes, new: bytes) -> bytes:
+        """Only what this file has held goes back into it. Any other secret would come to rest in a new place."""
+        self.copy(path, style, old, is_held=False)
+        values = Replacer(self._once_held.get(path, {}))
+        restored = values.replace(new)
+        if style and restored != new:
+            visible = self.copy(path, style, restored, is_held=False)
+            for placeholder in values.found_in(new):
+                secret, value = self.secrets.with_placeholder(placeholder), values.pairs[placeholder]
+                if visible.count(value) > new.count(value) and not (secret and secret.name in self._real_names):
+                    raise WouldExpose(secret.name if secret else _IN_BASE64)
+        return restored
+
+    def _hidden(self, path: str, place: SecretPlace, value: str, is_held: bool) -> str:
+        held = self._once_held.setdefault(path, {})
+        if place.name == _IN_BASE64 and (password := _decoded(value)):
+            secret = self.secrets.add(place.name, password, path, place.hosts, is_held)
+            encoded = base64.b64encode(os.fsencode(secret.placeholder))
+            held[encoded] = os.fsencode(value)
+            return encoded.decode()
+        if place.is_used or self.secrets.with_placeholder(os.fsencode(value)):
+            shown = self.secrets.hide(place.name, value, path, place.hosts, is_held)
+        else:
+            shown = self.secrets.add(place.name, value, path, is_held=False).placeholder
+        for secret in self.secrets.placeholders_in(os.fsencode(shown)):
+            if secret.placeholder not in value:
+                held[os.fsencode(secret.placeholder)] = os.fsencode(secret.value)
+        return shown
+
+
+def _decoded(text: str) -> str:
+    try:
+        return os.fsdecode(base64.b64decode(text, validate=True))
+    except (binascii.Error, ValueError):
+        return ""

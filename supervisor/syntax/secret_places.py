@@ -1,0 +1,212 @@
+"""Where the secrets are in a key file, by its `style` in profiles/keys.yaml.
+
+Settings come in too many formats to parse each, and a copy must keep every byte that is no secret. So apart from .env
+files, they are all read as names that are followed by values.
+"""
+
+import bisect
+import functools
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ..base.secrets import has_secret, is_secret_name, shaped_spans
+from .secret_values import is_called_secret, is_harmless, is_made_up, looks_random
+
+_compiled = functools.cache(re.compile)
+
+_NAME = r"""(?:"([^"\n]{1,200}+)"|'([^'\n]{1,200}+)'|(?<![\w./@:-])((?:[\w./@-]|:(?=[\w/]))++))"""
+# It runs to the end of its line, or to a comment or the next name.
+_BARE = r"""[^\s{\[|>](?:(?!,[ \t]*+["']?[\w-]++["']?[ \t]?[:=][ \t"])\S|[ \t]++(?![#\s]|[A-Z_]++=|$))*+"""
+_VALUE = rf"""(?:"{{3}}(?s:(.*?))(?:"{{3}}|\Z)|"((?:\\.|[^"\\\n])*+)"|'([^'\n]*+)'|({_BARE}))"""
+# Only Yarn 1 has nothing but a space between the two.
+_PAIR = rf"""{_NAME}(?:[ \t]*+(?:=>?|:(?!\w))[ \t]*+|(?<=")[ \t]++(?=")){_VALUE}"""
+_URL = r"""(?<![\w+.-])[A-Za-z][\w+.:-]{0,30}://[^\s"'<>]++"""
+# Logins whose name does not say so. (Text that must be there, a pattern with the `name` and `value`.)
+_LOGINS = (
+    ("</", r"(?i)<(?P<name>[\w.-]*?(?:password|passphrase|token|secret|key))>\s*+(?P<value>[^<]*[^<\s])"),
+    ("</value>", r"<name>(?P<name>[\w-]*(?:Token|Authorization|Key))</name>\s*+<value>(?P<value>[^<]++)"),
+    ("BUNDLE_", r"""(?m)^(?P<name>BUNDLE_(?!BUILD__|GEM__|LOCAL__|MIRROR__)\S*?__\S*?): ["']?(?:[a-z][\w.@-]*+:)?"""
+                r"""(?P<value>[^"'\r\n]++)"""),
+    ("u", r"""(?m)^[ \t]*+-{0,2}(?P<name>[uU]|user|proxy-user)[ \t=:]++["']?[^\s:"']*+:(?P<value>[^"'\r\n]++)"""),
+    ("bearer", r"""(?m)^[ \t]*+-{0,2}(?P<name>oauth2-bearer)[ \t=:]++["']?(?P<value>[^"'\s]++)"""),
+    ("eader", r"""(?i)header[ \t=:]++["']?(?P<name>[\w-]++): ?(?:(?:bearer|basic|token) )?(?P<value>[^"'\r\n]++)"""),
+    ("npmAuthIdent", r"""(?P<name>npmAuthIdent): ["']?(?:[\w.@-]++:)?(?P<value>[^"'\s]++)"""),
+    ("password=", r"""[ "](?P<name>password)=(?!\$|\\?")(?P<value>[^\s;&"'\\]++)"""),  # in a credential helper
+)  # fmt: skip
+_NETRC = r'(?<!\S)(?:machine\s++(\S++)|(default)(?!\S)|login\s++(\S++)|(?:password|account)\s++(?:"([^"]*+)"|(\S++)))'
+_YAML_BLOCK = r"""(?m)^( *+)["']?([\w.-]++)["']?: ++[|>][-+]?\r?\n\1 ++(.*+(?:\n\1 .*+)*+)"""
+_NO_VALUES = r"(?m)^[ \t]*+(?:[#;].*|\[[\w .:/@-]++\][ \t\r]*+$)"  # comments and headings
+_PGPASS = r"(?m)^(?:(?:\\.|[^:\\\n])*+:){4}([^\r\n]++)"
+
+
+class SecretPlace(NamedTuple):
+    start: int
+    end: int
+    name: str
+    hosts: tuple[str, ...] = ()  # where it belongs, if the file says so
+    is_used: bool = True  # It is a value, and not in a comment or in what could not be parsed.
+
+
+def secret_places(style: str, text: str) -> list[SecretPlace]:
+    """In their order. A place may be a whole URL or header, of which only a part is secret."""
+    found: list[SecretPlace] = []
+    for place in (place for finder in _FINDERS[style] for place in finder(text)):
+        at = bisect.bisect(found, place)
+        is_apart = all(other.end <= place.start or place.end <= other.start for other in found[max(at - 1, 0) : at + 1])
+        if is_apart and place.start < place.end:  # Of two that overlap, the first finder's stands.
+            found.insert(at, place)
+    return found
+
+
+def plainly_holds_secret(text: str) -> bool:
+    """For a file of any kind. Code that handles secrets, and made-up examples, hold none."""
+    for start, end in shaped_spans(text):
+        value = text[start:end]
+        is_key = text.endswith("-----", 0, start)
+        if _compiled(r"[A-Za-z0-9+/]{40}").search(value) if is_key else _is_real(value):
+            return True
+    is_real = (_is_real(value := text[start:end]) and _is_literal(value) for start, end, *_ in _called_secret(text))
+    return "PuTTY-User-Key-File-" in text[:20] or any(is_real)
+
+
+def _is_real(value: str) -> bool:
+    return len(value) >= 12 and looks_random(value) and not is_made_up(value)
+
+
+def _is_literal(value: str) -> bool:
+    return not _compiled(r"\s|\w\(|^(?:[A-Za-z_]\w*+\.)++\w++[,;]?$|^sha\d++[-:]|^ENC\[").search(value)
+
+
+def _pairs(text: str) -> Iterator[tuple[str, int, int]]:
+    for match in _compiled(_PAIR).finditer(text):
+        yield match[1] or match[2] or match[3], *match.span(match.lastindex or 0)
+
+
+def _place_of(name: str, start: int, end: int) -> SecretPlace:
+    registry = _compiled(r"//([^/]++).*:(\w++)").fullmatch(name)
+    return SecretPlace(start, end, registry[2], (registry[1].lower(),)) if registry else SecretPlace(start, end, name)
+
+
+def _called_secret(text: str) -> Iterator[SecretPlace]:
+    for name, start, end in _pairs(text):
+        is_public = name.lower() in ("signingkey", "key", "keys")  # git's is an id, and the others may be anything.
+        if not is_public and is_secret_name(name.rpartition(":")[2]) and is_called_secret(name, text[start:end]):
+            yield _place_of(name, start, end)
+
+
+def _logins(text: str) -> Iterator[SecretPlace]:
+    for sign, pattern in _LOGINS:
+        for match in _compiled(pattern).finditer(text) if sign in text else ():
+            is_plain_header = sign == "eader" and not (is_secret_name(match["name"]) or looks_random(match["value"]))
+            if not is_plain_header and is_called_secret("password", match["value"]):
+                yield SecretPlace(*match.span("value"), match["name"])
+
+
+def _urls(text: str) -> Iterator[SecretPlace]:
+    for match in _compiled(_URL).finditer(text) if "://" in text else ():
+        if has_secret(match[0]) or _compiled(r"(?i)[?&]\w*?(?:token|key|secret)=[^$&]").search(match[0]):
+            host = _compiled(r"://(?:[^/]*@)?([^/:?;]*+)").search(match[0])
+            yield SecretPlace(*match.span(), f"the login for {host[1] if host else ''}")
+
+
+def _shaped(text: str) -> Iterator[SecretPlace]:
+    return (SecretPlace(start, end, "a token") for start, end in sorted(shaped_spans(text)))
+
+
+def _private_keys(text: str) -> Iterator[SecretPlace]:
+    return (place._replace(name="a private key") for place in _shaped(text) if text.endswith("-----", 0, place.start))
+
+
+def _in_prose(text: str, start: int, end: int) -> Iterator[SecretPlace]:
+    """An old secret is often commented out, or noted beside the new one."""
+    line = text[start:end]
+    values = [(first, last) for name, first, last in _pairs(line) if _is_noted_value(name, line, first, last)]
+    words = [word.span() for word in _compiled(r"\S++").finditer(line) if _is_odd_word(word[0])]
+    return (SecretPlace(start + first, start + last, "a comment", is_used=False) for first, last in values + words)
+
+
+def _is_noted_value(name: str, line: str, start: int, end: int) -> bool:
+    is_setting = line[:start].rstrip("\"' \t").endswith("=")
+    return not is_harmless(name, line[start:end]) if is_setting else is_called_secret(name, line[start:end])
+
+
+def _is_odd_word(word: str) -> bool:
+    is_like_password = _compiled(r"(?=\D*+\d)[A-Za-z][^\s/.:=]{7,}+").fullmatch(word) and not word.isupper()
+    return bool(is_like_password) or looks_random(word) or has_secret(word)
+
+
+def _in_env_file(text: str) -> Iterator[SecretPlace]:
+    from .env_files import pieces
+
+    for start, end, name, _, is_comment in pieces(text):
+        if is_comment:
+            yield from _in_prose(text, start, end)
+        elif not name:
+            yield SecretPlace(start, end, "a line that can't be parsed", is_used=False)
+        elif not is_harmless(name, text[start:end]):
+            yield SecretPlace(start, end, name)
+
+
+def _in_doubt(text: str) -> Iterator[SecretPlace]:
+    """Each value, and each word outside the values, that is not plainly harmless."""
+    for block in _compiled(_YAML_BLOCK).finditer(text):
+        yield SecretPlace(block.start(3), block.start(3) + len(block[3].rstrip()), block[2])
+    for comment in _compiled(r"(?m)^[ \t]*+[#;].*").finditer(text):
+        yield from _in_prose(text, *comment.span())
+    # With spaces in place of all that has been judged, what is left stays at its position.
+    rest, done = _compiled(_NO_VALUES).sub(lambda match: " " * len(match[0]), text), 0
+    for name, start, end in _pairs(rest):
+        if not is_harmless(name, text[start:end]):
+            yield _place_of(name, start, end)
+        yield from _loose_words(rest, done, start)
+        done = end
+    yield from _loose_words(rest, done, len(rest))
+
+
+def _loose_words(text: str, start: int, end: int) -> Iterator[SecretPlace]:
+    for word in _compiled(r"""[^\s"',\[\]{}]++(?=(["']?[ \t]*+[:=])?)""").finditer(text, start, end):
+        is_name = word[1] or word[0][-1] in ":=" or _compiled(r"[a-z_]++[\d.]{0,4}").fullmatch(word[0])
+        if looks_random(word[0]) or not (is_name or is_harmless("", word[0])):
+            yield SecretPlace(*word.span(), "a value")
+
+
+def _of_forge_hosts(text: str) -> Iterator[SecretPlace]:
+    """gh's and glab's tokens stand below their host's name."""
+    headings = list(_compiled(r"(?m)^ *+([a-z0-9-]++(?:\.[a-z0-9-]++)++(?::\d++)?):[ \t\r]*+$").finditer(text))
+    for place in _called_secret(text):
+        host = next((heading[1] for heading in reversed(headings) if heading.start() < place.start), None)
+        yield place._replace(hosts=(host, f"*.{host}") if host else ())
+
+
+def _in_netrc(text: str) -> Iterator[SecretPlace]:
+    host = ""
+    for item in _compiled(_NETRC).finditer(text):
+        if item[1] or item[2]:
+            host = (item[1] or "").lower()
+        elif not item[3] or looks_random(item[3]):
+            yield SecretPlace(
+                *item.span(item.lastindex or 0), f"the login for {host or 'any host'}", (host,) * bool(host)
+            )
+
+
+def _in_pgpass(text: str) -> Iterator[SecretPlace]:
+    return (SecretPlace(*line.span(1), "a PostgreSQL password") for line in _compiled(_PGPASS).finditer(text))
+
+
+def _in_comments(text: str) -> Iterator[SecretPlace]:
+    for comment in _compiled(r"(?m)^[ \t]*+#.*").finditer(text):
+        yield from _in_prose(text, *comment.span())
+
+
+_IN_SETTINGS = (_private_keys, _logins, _called_secret, _urls, _shaped)
+_FINDERS: dict[str, tuple[Callable[[str], Iterator[SecretPlace]], ...]] = {
+    "env": (_in_env_file,),
+    "values": (_private_keys, _in_doubt, _shaped),
+    "logins": (_private_keys, _called_secret, _urls, _in_doubt, _shaped),
+    "forge": (_of_forge_hosts, _shaped),
+    "netrc": (_in_netrc, _in_comments),
+    "pgpass": (_in_pgpass, _in_comments),
+    **dict.fromkeys(("lines", "git", "ssh", "found"), _IN_SETTINGS),
+}
+STYLES_WITH_VALUES = frozenset(_FINDERS)
