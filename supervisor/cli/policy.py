@@ -1,7 +1,6 @@
 """`stopline policy`."""
 
 import os
-import shutil
 import sys
 import tempfile
 
@@ -16,6 +15,7 @@ from ..audit.sessions import find_session
 from ..base import folders
 from ..base.errors import StoplineError
 from ..base.text import printable
+from ..base.trees import remove_tree
 from ..settings import profiles, saving, warnings
 from ..settings.edit import as_yaml
 from ..settings.load import load
@@ -193,14 +193,14 @@ def agent(engine: tuple[str, ...]) -> None:
     status = policy_agent.run_engine(scratch, engine)
     found = policy_agent.read_draft(scratch)
     if found is None:
-        shutil.rmtree(scratch, ignore_errors=True)
+        remove_tree(scratch)
         raise StoplineError(f"{engine[0]} ended with status {status}, and wrote no {policy_agent.DRAFT}")
     draft, source = found
     _show_preview(PolicyOptions(), _settings(PolicyOptions(), draft))
     replacing = f", in place of the present {draft.name}," * (draft.name in profiles.profile_files())
     if at_terminal() and agrees(printable(f"Save it as {draft.file}{replacing} and select it?")):
         saving.save_profile(draft, source)
-        shutil.rmtree(scratch, ignore_errors=True)
+        remove_tree(scratch)
         _select(draft)
     else:
         _say(f"Nothing was saved or selected. The draft is {scratch}/{policy_agent.DRAFT}.", err=True)

@@ -8,6 +8,7 @@ import time
 from ..audit.log import LOG_FILE
 from ..audit.sessions import SessionInfo, all_sessions
 from ..base import folders
+from ..base.trees import remove_tree
 from ..undo.journal import EXPIRED, UNDO_FOLDER
 from ..undo.kept_files import kept_bytes
 
@@ -45,10 +46,7 @@ def _prune_now() -> None:
             _discard(session, whole=True)
         elif kept and (days > MAX_UNDO_DAYS or undo_bytes > MAX_UNDO_BYTES):
             _discard(session, whole=False)
-    if os.path.isdir(trash := os.path.join(folders.state_folder(), "trash")):
-        import shutil
-
-        shutil.rmtree(trash, ignore_errors=True)
+    remove_tree(os.path.join(folders.state_folder(), "trash"))
 
 
 def _log_use(session: SessionInfo) -> tuple[int, float]:

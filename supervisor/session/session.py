@@ -1,6 +1,7 @@
 """One guarded program, from launch to the closing line."""
 
 import contextlib
+import functools
 import importlib
 import os
 import threading
@@ -16,7 +17,6 @@ from ..base.errors import StoplineError
 from ..base.secrets import mask_arguments
 from ..base.text import counted, printable
 from ..base.threads import in_thread
-from ..base.trees import remove_tree
 from ..broker import preload
 from ..broker.launch import launch
 from ..broker.lifetime import Watch
@@ -30,7 +30,7 @@ from ..state import environment
 from ..state.command import Command
 from ..undo import undo
 from ..undo.open_writers import watch_writers
-from . import setup
+from . import leftovers, setup
 from .plan import Options, Plan, make_plan
 from .prune import prune
 from .reload import follow_settings
@@ -79,7 +79,8 @@ class Session:
         with _undone_on_failure(cleanup):
             cleanup.callback(os.close, sessions.register(info))
             self._log = cleanup.enter_context(contextlib.closing(Log(info, secrets.values())))
-            cleanup.callback(remove_tree, temp := setup.make_temp_folder(plan))
+            temp = setup.make_temp_folder(plan, functools.partial(_say, options))
+            cleanup.callback(leftovers.remove_temp_folder, temp, functools.partial(_say, options))
             self.terminal = setup.open_terminal() if options.interactive else None
             if self.terminal:
                 cleanup.callback(self.terminal.close)
@@ -161,6 +162,7 @@ class Session:
                 self.terminal.close()
             if why:
                 self.say(f"the session was ended: {why}")
+            leftovers.name_processes(self._watch.leftovers, self.view.shared.facts, self.say)
             self._sum_up(status)
         prune(self.info)
         return status

@@ -29,7 +29,7 @@ _MAX_TEMP_PARENT_BYTES = 48
 _HOOKS_FOLDER = "stopline-hooks"
 
 
-def make_temp_folder(plan: Plan, say: Callable[[str], None] = lambda text: None) -> str:
+def make_temp_folder(plan: Plan, say: Callable[[str], None]) -> str:
     """Its path is kept short, since programs make sockets in it, and a socket's path has 107 bytes at most."""
     wanted = plan.environment.get("TMPDIR")
     if wanted and len(os.fsencode(parent := os.path.realpath(wanted))) <= _MAX_TEMP_PARENT_BYTES:

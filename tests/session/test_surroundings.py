@@ -29,6 +29,33 @@ def test_a_very_deep_temp_folder_goes_with_the_session(box):
     assert (box.other / "one.txt").exists()
 
 
+def test_a_very_deep_folder_can_be_moved_out_of_the_project_and_undone(box):
+    (box.root / "deep.py").write_text(DEEP)
+    box.setup(f"python3 {box.root}/deep.py tree")
+    try:
+        result = box.run("mv tree $TMPDIR", ["once"])
+        assert result.status == 0, result.stderr
+        assert (
+            box.setup("test ! -e tree; stopline undo --yes >/dev/null; find tree -type f -execdir cat {} +") == "deep"
+        )
+    finally:
+        box.setup("rm -rf tree")  # pytest could not.
+
+
+def test_what_goes_with_the_session_is_named(box):
+    result = box.run("truncate -s 30M $TMPDIR/big.db; touch $TMPDIR/small; sleep 60 & sleep 60 & sleep 0.3")
+    assert result.stderr.splitlines() == [
+        "stopline: ended the processes that the command left running: sleep (2)",
+        "stopline: the session's TMPDIR was removed, and with it big.db (31.5 MB)",
+    ]
+
+
+def test_a_missing_tmpdir_is_named_and_another_is_used(box):
+    result = box.run("echo fine > $TMPDIR/a; cat $TMPDIR/a", TMPDIR="/tmp/no/such/folder")
+    assert result.stdout == "fine\n"
+    assert "TMPDIR is /tmp/no/such/folder" in result.stderr
+
+
 def test_the_temp_folder_is_short_whatever_tmpdir_says(box):
     (long := box.root / ("long" * 20)).mkdir()
     assert len(box.run("echo $TMPDIR", TMPDIR=str(long)).stdout) < 20

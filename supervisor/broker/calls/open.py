@@ -292,8 +292,9 @@ def _meet_the_other_end(call: Call, fifo: Entry, flags: int) -> None:
             call.worker.close_all([opened] if opened >= 0 else [])
         return True
 
+    path = f"{files.own_link(fifo.folder)}/{fifo.name}".rstrip("/")
     if flags & os.O_ACCMODE == os.O_WRONLY:
-        return keep_trying(call, writer_finds_reader)
+        return keep_trying(call, writer_finds_reader, fifo=path)
     # The quick path's open may have woken a writer that has come and gone. Only that descriptor shows it.
     probed = call.worker.probed
     is_probed = probed >= 0 and os.path.samestat(os.fstat(probed), fifo.existing())
@@ -308,4 +309,4 @@ def _meet_the_other_end(call: Call, fifo: Entry, flags: int) -> None:
             call.give_descriptor(reader, flags)
         return has_met
 
-    return keep_trying(call, reader_finds_writer, (reader, select.POLLIN))
+    return keep_trying(call, reader_finds_writer, (reader, select.POLLIN), fifo=path)

@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 
+from ...base import trees
 from ...base.folders import is_within
 from ...classify import file_acts
 from ...kernel import files
@@ -152,13 +153,10 @@ def _changing_guards(call: Call, source: Entry, new_path: str) -> Iterator[tuple
 
 def _walk(top: Entry, is_wanted: Callable[[str], bool]) -> Iterator[Entry]:
     """Each entry's descriptor is good until the next is taken."""
-
-    def fail_closed(error: OSError) -> None:
-        raise error
-
     budget = MAX_TREE_ENTRIES
     prefix = top.path.removesuffix(top.name)
-    for folder, folders, others, descriptor in os.fwalk(top.name, onerror=fail_closed, dir_fd=top.folder):
+    for descriptor, trail, folders, others in trees.walk(top.name, top.folder):
+        folder = "/".join(trail)
         wanted = [name for name in (*others, *folders) if is_wanted(f"{prefix}{folder}/{name}")]
         folders[:] = set(folders).intersection(wanted)
         budget -= len(wanted)
