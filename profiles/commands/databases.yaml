@@ -7,6 +7,7 @@
     -l|--list -V|--version
   unless: --list --version
   code: sql.clients.client
+  server: --port|$PGPORT --host|$PGHOST --dbname|1 5432
   client:
     language: postgres
     commands: --command
@@ -23,6 +24,12 @@
         - psql --command='DROP SCHEMA public CASCADE'
         - psql -h db -U admin -c '/* tidy */ drop database app'
         - psql -f wipe.sql app
+        - psql shop_test -c 'drop database shop'
+        - psql latest -c 'drop table users'
+        - psql shop_test -c '\c shop' -c 'drop table users'
+        - mysql shop_test -e 'drop table shop.users'
+        - mysql shop_test -e 'use shop; drop table users'
+        - psql -c 'create table if not exists users (a int); drop table users'
         - psql app < wipe.sql
         - cat wipe.sql | psql app
         - echo 'drop table users;' | psql app
@@ -55,6 +62,9 @@
         - psql -f missing.sql
         - psql -c 'select 1' < wipe.sql
         - psql -l
+        - psql shop_test -c 'truncate users'
+        - psql postgres://db/test_shop -c 'drop table users'
+        - psql -c 'drop database shop_test'
         - mysql -e "select 'it\\'s; drop table x'"
         - mysql -e 'drop temporary table scratch'
         - "mysql -e 'select 1 # ; drop table x'"
@@ -118,6 +128,7 @@
     --defaults-file= -V|--version
   unless: --version
   code: sql.clients.client
+  server: --port|$MYSQL_TCP_PORT --socket|$MYSQL_UNIX_PORT 3306
   client: {language: mysql, commands: --execute, setup: --init-command, database: --database|1 --host}
 
 - programs: sqlite3 sqlite duckdb litecli
@@ -140,6 +151,8 @@
 
 - programs: dropdb
   options: -h|--host= -p|--port= -U|--username= --maintenance-db=
+  server: --port|$PGPORT --host|$PGHOST 5432
+  unless: test_*|*_test
   rules:
     - id: dropdb
       command: "*"
@@ -147,10 +160,11 @@
       reason: it drops a database
       alternative: "`pg_dump` it first"
       match: [dropdb app, dropdb --if-exists -h db -U admin app, sudo -u postgres dropdb app]
-      no_match: [dropdb --help, dropdb --version, createdb app]
+      no_match: [dropdb shop_test, dropdb --help, dropdb --version, createdb app]
 
 - programs: pg_restore
   options: -c|--clean -d|--dbname= -f|--file= -h|--host= -p|--port= -U|--username= -j|--jobs= -F|--format= -t|--table=
+  server: --port|$PGPORT --host|$PGHOST --dbname 5432
   rules:
     - id: pg-restore-clean
       command: ""
@@ -163,6 +177,8 @@
 
 - programs: mysqladmin mariadb-admin
   options: -h|--host= -P|--port= -u|--user= -p|--password=? -S|--socket= -f|--force
+  server: --port|$MYSQL_TCP_PORT --socket|$MYSQL_UNIX_PORT 3306
+  unless: test_*|*_test
   rules:
     - id: mysqladmin-drop
       command: "dr[op]"
@@ -178,10 +194,11 @@
   unless: --version --scan --bigkeys --stat --latency --rdb
   place: "redis {-h|'localhost'} {-n|'0'}"
   code: sql.clients.client
+  server: -p -s -u 6379
   client: {language: redis, instead: rest --eval}
   rules:
     - id: redis-flush
-      command: [flushall|flushdb, eval *flushall*|*flushdb*]
+      command: [flushall|flushdb, eval *flushall*|*flushdb*, script load *flushall*|*flushdb*]
       action: delete
       reason: it deletes every key in the database
       alternative: delete the keys that you mean, by name

@@ -67,3 +67,4 @@
 - others: ls tree stat file du cp ln mkdir touch chmod chown tar zip unzip gzip 7z basename dirname realpath readlink which whereis man info tldr
 - others: vi vim nvim nano emacs tmux screen ps pgrep pkill kill ip nft iptables systemctl journalctl crontab gpg ssh-add ssh-keygen openssl
 - others: echo printf test [ true false yes expr cd pushd source . export declare local readonly typeset set unset read alias type help eval trap
+- others: claude codex gemini opencode aider goose

@@ -16,6 +16,7 @@ from ..policy.grants import grants_for
 from ..policy.model import RECIPIENT, Asker, Grant, Kind, Request, Source, Verdict
 from ..state import known_recipients
 from ..state.live_policy import LivePolicy
+from ..state.pending_deletes import PendingDeletes
 from . import refusal_text
 from .card import Card, Surface
 from .card_making import card_for, merged
@@ -64,6 +65,7 @@ class Approvals:
         self.session, self.view, self.grants, self._log = session, view, grants, log
         self.surfaces, self._wait_seconds, self.warn, self.on_cancel, self._has_terminal = audience
         self.refusal_count = 0
+        self.pending_deletes = PendingDeletes(view.shared.facts)
         self._open: dict[tuple[Any, ...], _Open] = {}
         self._recorded, self._told = _Seen(), _Seen()
         self._is_closed = self._has_warned_of_the_log = False
@@ -80,7 +82,7 @@ class Approvals:
 
         A yes covers the loss that its card showed. `look_again` finds the requests afresh, in case it has grown.
         """
-        is_first = True
+        is_first, requests = True, [*self.pending_deletes.due(requests, asker), *requests]
         while True:
             shown = _at_stake(requests, is_first) if look_again else set()
             request, verdict = self._settle(requests, asker, is_waiting)
@@ -91,6 +93,7 @@ class Approvals:
                 or _at_stake(now := look_again(), is_first) <= shown
             ):
                 self._remember_recipients(requests, verdict)
+                self.pending_deletes.note_allowed(requests, asker)
                 return request, verdict
             is_first = False  # A file that never stops growing must not keep the card coming back.
             self.grants.take_back(requests, asker)

@@ -11,7 +11,8 @@ from ..kernel import memory, procfs
 from ..kernel.entry import Entry
 from ..kernel.libc import fail, signed
 from ..policy.model import NEEDLESS, Asker, Kind, Request
-from .questions import Permission, Subject
+from ..state.shared_memory import Fact
+from .questions import Connecting, Permission, Subject
 from .worker_state import WorkerState
 
 _NOT_HELD, _SHARED, _ALONE = range(3)  # how a call holds the lock on names
@@ -133,6 +134,14 @@ class Call(Actor):
             self.asked = pass_for(unsettled[0]) if len(unsettled) == 1 else None
             raise Consult(Permission(unsettled))
         return redacted
+
+    def require_to_connect(self, *requests: Request) -> None:
+        facts = self.view.shared.facts
+        if facts.has(Fact.ASKS_TO_CONNECT) and any(request.kind is not Kind.FREE for request in requests):
+            lineage = self.worker.processes.lineage(self.pid())
+            if any(facts.has(Fact.ASKS_TO_CONNECT, process.identity) for process in lineage):
+                self.consult_once(Connecting(list(requests)))
+        self.require(*requests)
 
     def consult_once(self, subject: Subject) -> None:
         if type(subject) not in self.passes:

@@ -16,6 +16,7 @@ from ..state.command import Exec
 from .call import pass_for
 from .questions import (
     Answer,
+    Connecting,
     Link,
     NewKey,
     OpenLookups,
@@ -73,6 +74,9 @@ class ControlHandler(NamedTuple):
         match question.subject:
             case Permission(requests):
                 return self._on_requests(question, requests)
+            case Connecting(requests):
+                answer = self._on_requests(question, requests)
+                return answer._replace(passes={**answer.passes, Connecting: ""})
             case Exec() as started:
                 return self._on_exec(question, started)
             case NewKey(path):
@@ -106,7 +110,8 @@ class ControlHandler(NamedTuple):
 
     def _on_exec(self, question: Question, started: Exec) -> Answer | None:
         def classify() -> list[Request]:
-            return self.classifier.exec(started, question.asker)
+            found = self.classifier.exec(started, question.asker)
+            return self.approvals.pending_deletes.put_off(found, question.asker)
 
         def replace_stdin(descriptor: int) -> None:
             self.listener.replace_descriptor(question.call, descriptor, 0)

@@ -40,7 +40,7 @@ def judged(call: Call, held: socket.socket, destination: tuple[Any, ...], is_con
     is_probe = is_connecting and held.proto == socket.IPPROTO_UDP and view.policy.hosts.is_route_probe(address, port)
     if is_probe and not all(map(call.allows, requests)):
         fail(errno.ENETUNREACH)
-    call.require(*requests)
+    (call.require if is_probe else call.require_to_connect)(*requests)
     if requests and not is_probe:
         call.worker.tally(event="connect", target=requests[0].target)
     if not (is_stream or address.is_loopback):

@@ -15,6 +15,12 @@ class Permission(NamedTuple):
     requests: list[Request]
 
 
+class Connecting(NamedTuple):
+    """Even if these are allowed, the program's command may not be."""
+
+    requests: list[Request]
+
+
 class NewKey(NamedTuple):
     """The session is about to write a key file of its own."""
 
@@ -42,7 +48,7 @@ class ProxyAddresses(NamedTuple):
     """A connect may be meant for one of the user's proxies, whose addresses are not known yet."""
 
 
-Subject = Permission | Exec | NewKey | TerminalUse | SentLookup | OpenLookups | ProxyAddresses
+Subject = Permission | Connecting | Exec | NewKey | TerminalUse | SentLookup | OpenLookups | ProxyAddresses
 
 
 class Question(NamedTuple):

@@ -17,6 +17,7 @@ from ..settings.model import Settings
 from ..state.command import Exec
 from ..state.environment import without_workspace_on_path
 from ..state.live_policy import LivePolicy
+from ..state.pending_deletes import ON_CONNECT
 from . import git_init
 from .commands import Commands
 from .related_paths import deletes_behind_a_glob, widened
@@ -95,7 +96,8 @@ class Classifier:
         """If the line itself asks, its dangers go on the same card. Otherwise each is met when its turn comes."""
         request = self.commands.of_line(line, is_issued)
         is_asked = line and self._would_ask(request, asker)
-        return [*(self.commands.dangers_of_line(line, asker.cwd, environment) if is_asked else ()), request]
+        dangers = self.commands.dangers_of_line(line, asker.cwd, environment) if is_asked else ()
+        return [*(danger for danger in dangers if ON_CONNECT not in danger.traits), request]
 
     def _of_nested_tool(self, pid: int, cwd: str) -> list[Request]:
         from .tool_calls import call_requests

@@ -1,5 +1,6 @@
 """From a command to its requests, for a real exec and for `check` alike."""
 
+import functools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,10 +9,12 @@ from typing import TYPE_CHECKING
 from ..commands.index import payment_hosts, program_name
 from ..commands.judge import judge_exec, judge_line
 from ..commands.model import Finding
+from ..kernel import procfs
 from ..kernel.peek_stdin import peek_stdin
 from ..policy.command_rules import command_request, covered_by_a_command, spelled
 from ..policy.model import Effect, Kind, Request
 from ..state.live_policy import LivePolicy
+from ..state.pending_deletes import ON_CONNECT
 from .workspace_view import LiveWorkspace
 
 if TYPE_CHECKING:
@@ -53,9 +56,13 @@ class Commands:
     def dangers_of_exec(
         self, words: Sequence[str], cwd: str, environment: Mapping[str, str], caller: int | None = None
     ) -> list[Request]:
-        """`caller` is the process that waits in exec, whose stdin may hold a message."""
+        """`caller` waits in exec, still a copy of its parent. Its stdin may hold a message or an answer."""
         name, has_seen_stdin = program_name(words[0]), False
-        found = judge_exec(words, cwd, environment, self.world)
+        if caller:
+            peek, parent = functools.cache(lambda: peek_stdin(caller)[0]), functools.partial(procfs.arguments, caller)
+            found = judge_exec(words, cwd, environment, self.world, None, peek, parent)
+        else:
+            found = judge_exec(words, cwd, environment, self.world)
         if caller and any("stdin" in finding.text_sources.split() for finding in found):
             stdin, has_seen_stdin = peek_stdin(caller)
             found = judge_exec(words, cwd, environment, self.world, stdin)
@@ -89,6 +96,7 @@ class Commands:
             finding.loss,
             finding.highlight,
             finding.alternative,
+            frozenset([ON_CONNECT] if finding.on_connect else ()),
         )
         # Publishing a package or an image has no draft, and meets the stop line alone.
         if self._outbox and (finding.action == "message" or (finding.action == "post" and finding.text_sources)):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import socket
 import stat
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -9,9 +10,11 @@ from functools import cached_property
 from ..commands import model
 from ..kernel import files
 from ..kernel.libc import AT_FDCWD
+from ..kernel.sockets import receiver_inode
 from ..policy.model import Request
 from ..policy.path_labels import SCRATCH, Zone
 from ..state.live_policy import LivePolicy
+from ..state.shared_memory import Mark
 from .actor import Actor
 from .file_acts import request_by_name
 
@@ -41,6 +44,14 @@ class LiveWorkspace:
             return self._view.shared.marks.made(AT_FDCWD, real_path)
         except OSError:
             return False
+
+    def serves(self, port: int, sockets: Sequence[str]) -> bool:
+        inode = receiver_inode(socket.SOCK_STREAM, socket.inet_aton("127.0.0.1"), port % (1 << 16))
+        is_listening = inode is not None and self._view.shared.marks.has(Mark.SOCKET, inode)
+        return is_listening or any(self.made(path) and stat.S_ISSOCK(os.lstat(path).st_mode) for path in sockets)
+
+    def made_table(self, name: str) -> bool:
+        return self._view.shared.marks.has(Mark.TABLE, name)
 
     @cached_property
     def _git(self) -> Callable[..., bytes | None]:

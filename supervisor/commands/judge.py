@@ -8,6 +8,7 @@ from .launchers import reached
 from .matching import is_disk, match_rules
 from .model import EMPTY_WORKSPACE, Finding, ScriptReader, WorkspaceView
 from .rules import shipped_rule
+from .sql.own_servers import may_be_own
 
 
 def judge_exec(
@@ -22,7 +23,7 @@ def judge_exec(
     """Gravest first. What the program will exec in its turn is left for that exec."""
     call = Invocation(argv, cwd, environment, world, stdin=stdin, peek_stdin=peek_stdin, parent=parent)
     try:
-        return _tidy(finding for finding in findings_of(call) if not finding.on_connect)
+        return _tidy(findings_of(call))
     except Unreadable as error:
         return _tidy([error.finding(call.command)])
 
@@ -69,6 +70,8 @@ def findings_of(start: Invocation) -> Iterator[Finding]:
     """An entry's `code` gives findings, and the commands that only it can tell will be started."""
     for call, entries in reached(start):
         for entry in entries:
+            if entry.server and may_be_own(call, entry):
+                continue
             found: list[Finding | Invocation] = list(match_rules(call, entry))
             if entry.code:
                 module, _, function = entry.code.rpartition(".")

@@ -44,7 +44,7 @@ def match_rules(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     for rule in rules:
         arguments = arguments_of(call, entry, rule.options) if rule.options else common
         operands = [word.lower() for word in arguments.operands] if entry.ignore_case else arguments.operands
-        for pattern in [rule.command] if isinstance(rule.command, str) else rule.command or ():
+        for pattern in rule.patterns:
             end = _end_of_match(pattern.split(), operands, arguments.doubtful)
             if end is None or rule.action in found:
                 continue

@@ -26,6 +26,12 @@ class WorkspaceView(Protocol):
     def made(self, real_path: str) -> bool:
         """Whether the session created this very file or folder."""
 
+    def serves(self, port: int, sockets: Sequence[str]) -> bool:
+        """Whether the session listens on this port, or made one of these unix sockets."""
+
+    def made_table(self, name: str) -> bool:
+        """Whether the session created a table, schema or database of this name on any server."""
+
     def git(self, arguments: Sequence[str], cwd: str, environment: Mapping[str, str] = ...) -> bytes | None:
         """git's output, from a read-only sandbox with no network and a time-out. None on failure."""
 
@@ -71,6 +77,12 @@ class _EmptyWorkspace:
         return "outside"
 
     def made(self, real_path: str) -> bool:
+        return False
+
+    def serves(self, port: int, sockets: Sequence[str]) -> bool:
+        return False
+
+    def made_table(self, name: str) -> bool:
         return False
 
     def git(self, arguments: Sequence[str], cwd: str, environment: Mapping[str, str] | None = None) -> bytes | None:

@@ -37,6 +37,10 @@ class CommandRule(NamedTuple):
     text: str = ""
     reply: str = ""
 
+    @property
+    def patterns(self) -> list[str]:
+        return [self.command] if isinstance(self.command, str) else self.command or []
+
     def finding(self, target: str, **details: Any) -> Finding:
         basis = f"{self.id} ({self.file})"
         found = Finding(Kind(self.kind), self.action, target, self.reason, basis, alternative=self.alternative)
@@ -72,6 +76,7 @@ class ProgramRules(NamedTuple):
     code: str = ""  # module.function in this package, for what data can't say
     hosts: str = ""
     client: dict[str, str] | None = None  # where a database client gets its statements
+    server: str = ""  # sources that may name a database server's port or socket, and then its usual port
     restores_work: bool = False  # it puts uncommitted edits aside while it runs
 
 

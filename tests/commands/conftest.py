@@ -53,6 +53,12 @@ class Surface:
     def made(self, real_path):
         return real_path in self.own
 
+    def serves(self, port, sockets):
+        return port == 6399 or not self.own.isdisjoint(sockets)
+
+    def made_table(self, name):
+        return name == "made"
+
     def git(self, arguments, cwd, environment=None):
         self.git_runs += 1
         if not os.path.isdir(cwd) or not is_within(cwd, self.home):

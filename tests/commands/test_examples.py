@@ -56,7 +56,7 @@ def test_a_plain_example_gives_the_same_findings_at_its_exec(world):
     commands = [(line, simple_commands(line)[0]) for _, line in DANGEROUS if not has_shell_syntax(line)]
     direct = [(line, argv) for line, argv in commands if program_name(argv[0]) in watched_programs()]
     # These start their command by an exec of its own, which is judged then.
-    starts = ("uv run", "poetry run", "git submodule foreach", "git -c alias.up='!", "python -m acme", "npx acme")
+    starts = ("uv run", "poetry run", "git submodule foreach", "git -c alias.up='!")
     direct = [(line, argv) for line, argv in direct if "~" not in line and not line.startswith(starts)]
     assert len(direct) > 200
     assert [line for line, argv in direct if world.exec(*argv) != world.line(line)] == []

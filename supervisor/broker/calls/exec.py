@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from ...classify import file_acts
 from ...commands.index import program_name
+from ...commands.verbs import may_delete
 from ...kernel import files, memory
 from ...kernel.libc import AT_FDCWD, fail
 from ...kernel.procfs import Stat
@@ -81,6 +82,7 @@ def _judge_command(call: Call, words: list[str], names: tuple[str, str, str], en
     """Returns the caller's lineage if it is about to stop being a known engine."""
     engine, processes = call.view.setup.engine, call.worker.processes
     watched, is_ruled = _watched_among(names, call.view.setup.watched_programs), not call.view.runs_freely
+    watched = watched or (words[0] if may_delete(words[1:]) else "")
     role, variables = None, _Environment(call.thread, environment)
     if watched and not is_ruled and _is_plainly_harmless(call, [watched, *words[1:]], variables):
         watched = ""

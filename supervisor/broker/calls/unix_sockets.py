@@ -20,7 +20,7 @@ def judged(call: Call, held: socket.socket, name: bytes) -> bytes:
     if not name:
         fail(errno.EINVAL)
     request, address = _by_name(call, held, name) if name[0] == 0 else _by_path(call, name)
-    call.require(request)
+    call.require_to_connect(request)
     if request.kind is not Kind.FREE:
         call.worker.tally(event="connect", target=request.target)
     return address

@@ -9,8 +9,9 @@ from ..invocation import VAGUE, Invocation, Unreadable
 from ..matching import Sources, any_holds, arguments_of, fits, match_rules
 from ..model import Finding
 from ..rules import ProgramRules, entries_for, shipped_rule
-from .harms import harms
+from .names import CURRENT_DATABASE, Thing, is_test_database, unquoted
 from .splitter import MAX_STATEMENT_BYTES, Piece, Splitter
+from .steps import Creates, Loses, steps_of_statement
 
 MAX_FILE_BYTES = 64 << 20
 MAX_INCLUDED_FILES = 200
@@ -18,7 +19,8 @@ _MAX_NAMED = 20
 _CHUNK_BYTES = 1 << 16
 _INCLUDE = re.compile(r"(\\ir?|\\include(?:_relative)?|\\\.|source|\.read)\s+(.*)", re.IGNORECASE)
 _OTHER_DATABASE = re.compile(r"\.open\b|attach\b", re.IGNORECASE)
-
+_OTHER_CONNECTION = re.compile(r"(\\c|\\connect|\\[ru]|connect|use)\b", re.IGNORECASE)
+_DATABASE_NAME = re.compile(r"(?:.*://[^/]*/|.*\bdbname=)?([^\s?=:]*)(?:[\s?].*)?")  # alone, in a URL or among settings
 _JAVASCRIPT_STRING = re.compile(r"""'(?:[^'\\]+|\\.)*'?|"(?:[^"\\]+|\\.)*"?|`(?:[^`\\]+|\\.)*`?""", re.DOTALL)
 
 
@@ -36,6 +38,10 @@ class Client:
         self.commands = self._each("commands")
         self.files = [*self._each("files"), *scripts]
         self._is_on_scrap = "file" in self._settings and self._opens_scrap()
+        named = _DATABASE_NAME.fullmatch(
+            "".join(self._sources.each(self._settings.get("database", "").partition(" ")[0]))
+        )
+        self._database, self._created = named[1] if named else "", set[Thing]()
 
     def _each(self, setting: str) -> list[str]:
         return self._sources.each(self._settings.get(setting, ""))
@@ -106,11 +112,25 @@ class Client:
         elif _OTHER_DATABASE.match(statement):
             self._is_on_scrap = False
         elif not self._is_on_scrap:
-            for harm in harms(statement, self.language):
-                loss = (" ".join(statement[:200].split()),)
-                yield self._placed(
-                    shipped_rule("databases", harm.rule).finding(harm.what, loss=loss, highlight=(harm.words,))
-                )
+            yield from self._in_sql(statement)
+
+    def _in_sql(self, statement: str) -> Iterator[Finding]:
+        if _OTHER_CONNECTION.match(statement):
+            self._database = ""
+        for step in steps_of_statement(statement, self.language):
+            if isinstance(step, Creates) and "exists" not in statement[:60].lower():
+                self._created.add(step.thing)
+            elif isinstance(step, Loses) and not all(map(self._may_go, step.harm.things or [CURRENT_DATABASE])):
+                yield self._placed(step.finding())
+
+    def _may_go(self, thing: Thing) -> bool:
+        """Whether it is in a test database, or may be the session's own. The wire then tells that for certain."""
+        names = [unquoted(part, self.language) for part in thing.name]
+        names_database = thing.kind == "database" or (self.language == "mysql" and len(names) > (thing.kind == "table"))
+        if "file" not in self._settings and is_test_database(names[0] if names and names_database else self._database):
+            return True
+        is_on_the_wire = self._entry.server and not (self._call.machine or self._call.foreseen)
+        return bool(is_on_the_wire and names) and (thing in self._created or self._call.world.made_table(names[-1]))
 
     def _in_redis(self, line: str) -> Iterator[Finding]:
         options = [
@@ -142,10 +162,10 @@ class Client:
 def client(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     """One finding for all that the client's known statements would lose."""
     run = Client(call, entry)
-    return iter(()) if run.is_idle else _merged(run.findings())
+    return iter(()) if run.is_idle else merged(run.findings())
 
 
-def _merged(findings: Iterable[Finding]) -> Iterator[Finding]:
+def merged(findings: Iterable[Finding]) -> Iterator[Finding]:
     distinct = {finding.target: finding for finding in findings}
     shown = list(distinct.values())[:_MAX_NAMED]
     if len(shown) > 1:
@@ -174,7 +194,7 @@ class Reader:
         if piece.code == b"":
             return piece.raw, []
         try:
-            return piece.raw, list(map(self._call.located, _merged(self._run.in_piece(piece))))
+            return piece.raw, list(map(self._call.located, merged(self._run.in_piece(piece))))
         except Unreadable as error:
             return piece.raw, [error.finding(os.fsdecode(piece.raw))]
 

@@ -5,18 +5,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..invocation import VAGUE
+from .names import KINDS, Thing, dotted_names, shown, tokens_of
 
 _MAX_PARSED_LENGTH = 20_000
 _MAX_DELETES = 50  # looked at in one statement
-_VERB = re.compile(r"(/\*M?!\d*\s*)?(drop|truncate|delete|with|alter|explain|do|create\s+or)\b", re.IGNORECASE)
-# A quote that is never closed takes the rest, so that no text is scanned twice.
-_STANDARD = r"""'(?:[^']+|'')*'?|"(?:[^"]+|"")*"?|`[^`]*`?"""
-_BARE = r"\w+|[<>!=]+|\S"
-_TOKENS = {
-    "postgres": rf"\b[eE]'(?:[^'\\]+|\\.|'')*'?|{_STANDARD}|\$(\w*)\$.*?(?:\$\1\$|\Z)|{_BARE}",
-    "mysql": rf"""'(?:[^'\\]+|\\.|'')*'?|"(?:[^"\\]+|\\.|"")*"?|`[^`]*`?|{_BARE}""",
-    "sqlite": rf"{_STANDARD}|\[[^\]]*\]?|{_BARE}",
-}
+_VERB = re.compile(r"(/\*M?!\d*\s*)?(drop|truncate|delete|with|alter|explain|do|create\s+or|prepare|execute)\b", re.I)
+_DANGER = re.compile("drop|truncate|delete|replace", re.IGNORECASE)
 _HOLDS_DATA = ("table", "tables", "database", "schema", "keyspace", "owned")
 _NOT_A_COLUMN = (
     "constraint",
@@ -30,7 +24,6 @@ _NOT_A_COLUMN = (
     "identity",
     "expression",
 )
-_FILLERS = ("if", "exists", "only", "table", "from", "by", "column", "low_priority", "quick", "ignore", "partition")
 _BLOCK_WORDS = (";", "begin", "then", "else", "loop")
 
 
@@ -38,38 +31,34 @@ class Harm(NamedTuple):
     rule: str  # sql-drop, sql-empty or sql-drop-column
     what: str  # "table users"
     words: str  # the dangerous part, as written
+    things: tuple[Thing, ...] = ()  # all that it touches. Empty where that can't be told
+    is_optional: bool = False  # IF EXISTS
 
 
 def harms(statement: str, dialect: str) -> Iterator[Harm]:
     """`statement` has no comments, except MySQL's, which hold code."""
-    if not _VERB.match(statement):
+    if not _VERB.match(statement) or not _DANGER.search(statement):
         return
-    if dialect == "mysql":
-        statement = re.sub(r"/\*M?!\d*|\*/", " ", statement)
-    tokens = _tokens(statement, dialect)
+    tokens = tokens_of(statement, dialect)
     # \g ends a statement too.
     tokens = tokens[: tokens.index("\\")] if "\\" in tokens else tokens
     if tokens and tokens[0].lower() == "do":
-        yield from _in_block(tokens, dialect)
+        yield from (harm._replace(things=()) for harm in _in_block(tokens, dialect))
     elif tokens:
         yield from _harms(tokens, dialect)
-
-
-def _tokens(text: str, dialect: str) -> list[str]:
-    return [found[0] for found in re.finditer(_TOKENS[dialect], text, re.DOTALL)]
 
 
 def _in_block(tokens: list[str], dialect: str) -> Iterator[Harm]:
     """An anonymous block runs at once, and so does the text that it hands to EXECUTE."""
     body = " ".join(re.sub(r"^(\$\w*\$|')(.*)\1$", r"\2", token, flags=re.DOTALL) for token in tokens[1:])
-    inner = _tokens(re.sub(r"--.*", "", body), dialect)
+    inner = tokens_of(re.sub(r"--.*", "", body), dialect)
     start = 0
     for end, token in enumerate([*inner, ";"]):
         if token.lower() in _BLOCK_WORDS:
             part, start = inner[start:end], end + 1
             if part and part[0].lower() == "execute":
                 text = " ".join(token.strip("'") for token in part if token.startswith("'"))
-                part = _tokens(re.sub(r"%[Is]", "unknown", text), dialect)
+                part = tokens_of(re.sub(r"%[Is]", "unknown", text), dialect)
             yield from _harms(part, dialect) if part else ()
 
 
@@ -79,41 +68,43 @@ def _harms(tokens: list[str], dialect: str) -> Iterator[Harm]:
     if verb == "explain" and "analyze" in words[:8]:  # This runs the statement.
         start = next((at for at, word in enumerate(words) if word in ("delete", "with")), 0)
         yield from _harms(tokens[start:], dialect) if start else ()
+    elif verb == "prepare" and "as" in words:
+        yield from _harms(tokens[words.index("as") + 1 :] or [";"], dialect) if "prepare" not in words[1:] else ()
+    elif verb in ("prepare", "execute") and {"from", "immediate"} & set(words[1:3]):
+        text = "".join(token[1:-1] for token in tokens if token[0] in "'\"")
+        yield from (harm._replace(things=()) for harm in _harms(tokens_of(text, dialect) or [";"], dialect))
     elif verb == "drop" and words[1:2] and words[1] in _HOLDS_DATA:
         kind = {"tables": "table", "owned": "everything owned by"}.get(words[1], words[1])
-        yield Harm("sql-drop", f"{kind} {_names(tokens[2:])}", " ".join(tokens[:2]))
+        yield _harm("sql-drop", kind, tokens[2:], tokens[:2])
     elif words[:4] == ["create", "or", "replace", "table"]:
-        yield Harm("sql-drop", f"table {_names(tokens[4:])}", " ".join(tokens[:4]))
+        yield _harm("sql-drop", "table", tokens[4:], tokens[:4])._replace(is_optional=True)
     elif verb == "truncate":
-        yield Harm("sql-empty", f"table {_names(tokens[1:])}", tokens[0])
+        yield _harm("sql-empty", "table", tokens[1:], tokens[:1])
     elif words[:2] == ["alter", "table"]:
         dropped = [
-            _names(tokens[at + 1 : at + 5]).partition(",")[0]
+            shown(dotted_names(tokens[at + 1 : at + 5])[:1])
             for at, word in enumerate(words[:-1])
             if word in ("drop", "truncate") and words[at + 1] not in _NOT_A_COLUMN
         ]
         if dropped:
             highlight = next(token for token in tokens if token.lower() in ("drop", "truncate"))
-            yield Harm("sql-drop-column", f"{', '.join(dropped)} of table {_names(tokens[2:])}", highlight)
+            harm = _harm("sql-drop-column", "table", tokens[2:], [highlight])
+            yield harm._replace(what=f"{', '.join(dropped)} of {harm.what}")
     elif verb in ("delete", "with"):
         starts = [at for at, word in enumerate(words) if word == "delete" and words[at - 1] != "then"]
         for start in starts[:_MAX_DELETES]:
             end = _end_of_clause(words, start)
             if _empties(tokens[start:end], words[start:end], dialect):
                 name_at = words.index("from", start, end) if "from" in words[start:end] else start + 1
-                yield Harm("sql-empty", f"table {_names(tokens[name_at:end])}", " ".join(tokens[start : name_at + 1]))
-                return
+                yield _harm("sql-empty", "table", tokens[name_at:end], tokens[start : name_at + 1])
 
 
-def _names(tokens: list[str]) -> str:
-    """The dotted, comma-separated names that a clause starts with."""
-    start = next((at for at, token in enumerate(tokens) if token.lower() not in _FILLERS), len(tokens))
-    taken = ""
-    for token in tokens[start : start + 200]:
-        if token not in (".", ",") and taken and not taken.endswith((".", ", ", VAGUE, "$")):
-            break
-        taken += ", " if token == "," else token.strip('"`[]')
-    return taken or "of unknown name"
+def _harm(rule: str, kind: str, clause: list[str], words: list[str]) -> Harm:
+    """`clause` starts with the names."""
+    names = dotted_names(clause)
+    things = tuple(Thing(kind, name) for name in names) if kind in KINDS else ()
+    is_optional = [token.lower() for token in clause[:2]] == ["if", "exists"]
+    return Harm(rule, f"{kind} {shown(names)}", " ".join(words), things, is_optional)
 
 
 def _end_of_clause(words: list[str], start: int) -> int:
@@ -131,7 +122,8 @@ def _empties(tokens: list[str], words: list[str], dialect: str) -> bool:
         return not {"limit", "join"} & set(words)
     before, condition = words[: words.index("where")], words[words.index("where") + 1 :]
     is_plain = "(" not in before and len(condition) > 2 and not {"or", "||", "|", "not"} & set(condition)
-    if is_plain and condition[0].isidentifier() and condition[0] not in ("true", condition[2]):
+    column, *rest = (condition[2:] if condition[1:2] == ["."] else condition) or [""]
+    if is_plain and column.strip('"`').isidentifier() and column != "true" and column not in rest[1:4]:
         return False
     text = " ".join(tokens)
     if VAGUE in text or len(text) > _MAX_PARSED_LENGTH:

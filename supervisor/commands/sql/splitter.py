@@ -8,7 +8,7 @@ MAX_STATEMENT_BYTES = 1 << 20
 _MAX_UNCUT_BYTES = 1 << 16  # A line longer than this is read before it ends.
 
 # These can't drop or empty anything, however long they grow, so they need not be held.
-_HARMLESS = re.compile(rb"(insert|replace|values|select)\b", re.IGNORECASE)
+_HARMLESS = re.compile(rb"(insert|replace|values|select|update)\b", re.IGNORECASE)
 _COPY = re.compile(rb"\\?copy\b.*?\bfrom\s+stdin\b", re.IGNORECASE | re.DOTALL)
 _END_OF_COPY = re.compile(rb"^\\\.\r?\n", re.MULTILINE)
 # A semicolon in these bodies does not end the statement.
@@ -57,10 +57,11 @@ class Piece(NamedTuple):
 class Splitter:
     """The pieces, joined, are the bytes that were fed. At most about one statement's worth is held."""
 
-    def __init__(self, language: str) -> None:
-        self._language = language
+    def __init__(self, language: str, is_for_server: bool = False) -> None:
+        """A server is sent no commands of the client, and no rows among the statements."""
+        self._language, self._is_for_server = language, is_for_server
         self._dialect = DIALECTS[language]
-        self._line_command = re.compile(self._dialect.line_command)
+        self._line_command = re.compile(rb"(?!)" if is_for_server else self._dialect.line_command)
         self._set_delimiter(b"\n" if language == "javascript" else b";")
         self._unread = bytearray()
         self._raw = bytearray()  # the statement so far
@@ -129,7 +130,8 @@ class Splitter:
         is_whole = not self._is_released and len(self._raw) <= MAX_STATEMENT_BYTES
         piece = Piece(bytes(self._raw), bytes(self._code)) if is_whole else self._release()
         code = bytes(self._code)
-        self._state = "copy" if self._language == "postgres" and _COPY.match(code) else "idle"
+        has_rows = self._language == "postgres" and not self._is_for_server and _COPY.match(code)
+        self._state = "copy" if has_rows else "idle"
         if self._language == "mysql" and (delimiter := _DELIMITER.match(code)):
             self._set_delimiter(delimiter[1])
         self._raw.clear()

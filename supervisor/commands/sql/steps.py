@@ -1,0 +1,117 @@
+"""What the statements of one query do to tables, schemas and databases, in their order."""
+
+import functools
+import itertools
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..model import Finding
+from ..rules import shipped_rule
+from .harms import Harm, harms
+from .names import KINDS, Thing, dotted_names, tokens_of
+from .splitter import Splitter
+
+_CHUNK_BYTES = 1 << 16
+_MAX_REMEMBERED_BYTES = 4096
+_MAX_SHOWN = 200
+_PLAIN = re.compile(rb"\s*(?:select|insert|update|begin|commit|rollback|savepoint|release|show|fetch)\b", re.IGNORECASE)
+_NAMING = re.compile(r"(/\*M?!\d*\s*)?(create|alter|rename|use|set|reset)\b", re.IGNORECASE)
+_CREATE_OPTIONS = ("or", "replace", "global", "local", "temp", "temporary", "unlogged")
+_LOOKUP_SETTINGS = frozenset({"search_path", "schema", "role", "authorization", "all"})
+# MySQL's server reads the semicolons in a routine's body as part of it.
+_ROUTINE = re.compile(r"create\s[^(]{0,200}?\b(procedure|function|trigger|event)\b.*?\bbegin\b", re.I | re.DOTALL)
+_END_OF_ROUTINE = re.compile(r"end\b", re.IGNORECASE)
+
+
+class Loses(NamedTuple):
+    harm: Harm
+    statement: str  # its start
+
+    def finding(self) -> Finding:
+        harm = self.harm
+        return shipped_rule("databases", harm.rule).finding(harm.what, loss=(self.statement,), highlight=(harm.words,))
+
+
+class Creates(NamedTuple):
+    thing: Thing
+
+
+class Renames(NamedTuple):
+    old: Thing
+    new: Thing
+
+
+class Enters(NamedTuple):
+    """From here on, a bare name may stand for another table."""
+
+    database: str = ""  # where that is known, as written
+
+
+Step = Loses | Creates | Renames | Enters
+TOO_LONG = Loses(Harm("sql-unread", "a statement that is too long to read", ""), "")
+
+
+def steps_of_query(query: bytes, dialect: str) -> tuple[Step, ...]:
+    """For all that a server is sent at once. One plain statement, as nearly all are, is not looked into."""
+    if _PLAIN.match(query) and not 0 <= query.find(b";") < len(query.rstrip(b"; \t\r\n")):
+        return ()
+    return (_remembered if len(query) <= _MAX_REMEMBERED_BYTES else _parsed)(query, dialect)
+
+
+def _parsed(query: bytes, dialect: str) -> tuple[Step, ...]:
+    splitter, steps = Splitter(dialect, is_for_server=True), list[Step]()
+    in_routine: list[Step] | None = None
+    for code in _statements(splitter, query):
+        statement = os.fsdecode(code or b"")
+        if in_routine is not None and _END_OF_ROUTINE.match(statement):
+            in_routine.clear()
+        elif dialect == "mysql" and in_routine is None and _ROUTINE.match(statement):
+            in_routine = []
+        else:
+            found = [TOO_LONG] if code is None else steps_of_statement(statement, dialect)
+            (steps if in_routine is None else in_routine).extend(found)
+    return (*steps, *(in_routine or ()))
+
+
+_remembered = functools.lru_cache(512)(_parsed)
+
+
+def _statements(splitter: Splitter, query: bytes) -> Iterator[bytes | None]:
+    for start in range(0, len(query), _CHUNK_BYTES):
+        yield from (piece.code for piece in splitter.feed(query[start : start + _CHUNK_BYTES]))
+    yield from (piece.code for piece in splitter.finish())
+
+
+def steps_of_statement(statement: str, dialect: str) -> Iterator[Step]:
+    for harm in harms(statement, dialect):
+        yield Loses(harm, " ".join(statement[:_MAX_SHOWN].split()))
+    if not _NAMING.match(statement):
+        return
+    tokens = tokens_of(statement, dialect)
+    verb, *words = (token.lower() for token in tokens)
+    if verb == "create":
+        at = next((at for at, word in enumerate(words) if word not in _CREATE_OPTIONS), 0)
+        if words[at:] and words[at] in KINDS:
+            yield from (Creates(Thing(words[at], name)) for name in dotted_names(tokens[at + 2 :])[:1])
+    elif verb == "use":
+        yield Enters("".join(tokens[1:2]))
+    elif verb in ("set", "reset"):
+        yield from [Enters()] if dialect == "postgres" and not _LOOKUP_SETTINGS.isdisjoint(words[:3]) else ()
+    elif verb == "rename":
+        for _, pair in itertools.groupby(tokens[2:], ",".__eq__):
+            yield from _renaming("table", list(pair), "to")
+    elif words and words[0] in KINDS:
+        yield from _renaming(words[0], tokens[2:], "rename")
+
+
+def _renaming(kind: str, tokens: list[str], keyword: str) -> Iterator[Renames]:
+    words = [token.lower() for token in tokens]
+    if keyword not in words:
+        return
+    at = words.index(keyword) + 1
+    at += words[at : at + 1] in (["to"], ["as"])
+    if "to" not in words[at:]:  # or it is a column or an index that is renamed
+        for old, new in zip(dotted_names(tokens)[:1], dotted_names(tokens[at:]), strict=False):
+            yield Renames(Thing(kind, old), Thing(kind, new))
