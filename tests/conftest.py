@@ -16,6 +16,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 # What the tests under each path need besides Python, git and make. "namespaces" means that `unshare -rn` works.
 NEEDS = {
+    "settings/test_team.py": "namespaces",
     "network/": "namespaces ip nsenter cc musl-gcc go node npm curl openssl ssh sshd nscd chromium",
     "ui/terminal/test_terminal.py": "tmux vim less",
     "ui/test_inbox_screen.py": "tmux",

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple, Protocol
 
-LOCAL_ONLY_ANSWERS = ("always", "exact")
+LOCAL_ONLY_ANSWERS = ("project", "always", "exact")
 
 
 class Card(NamedTuple):

@@ -40,7 +40,8 @@ ROW_NAMES = {
 ANSWERS = {
     "once": ("Allow once", "just this"),
     "task": ("Allow for this task", "{place}, until the session ends"),
-    "always": ("Always allow", "{place}, in later sessions too"),
+    "project": ("Allow in this project", "{place}, in later sessions too, for any agent"),
+    "always": ("Always allow", "{place}, for this agent in any project"),
     "exact": ("Always allow exactly this", "this command in this folder"),
     "routine": ("Allow for this routine", "{place}, in its later runs too"),
     "redacted": ("Give a redacted copy", "names kept, values blanked"),

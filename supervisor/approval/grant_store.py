@@ -1,4 +1,4 @@
-"""The grants that outlast a session: `always`, `exact` and `routine`.
+"""The grants that outlast a session: `project`, `always`, `exact` and `routine`.
 
 SQLite's rollback journal makes each change whole or absent, and puts every commit in the one file that sessions watch.
 """
@@ -17,7 +17,7 @@ from ..policy.model import Grant, Kind
 if TYPE_CHECKING:
     import sqlite3
 
-FORMAT = 1
+FORMAT = 2  # Format 1 is the same, without grants for a project.
 _BUSY_SECONDS = 20
 _FIELDS = ("answer", "kind", "action", "place", "agent", "routine", "cwd")
 
@@ -42,11 +42,11 @@ def save(grant: Grant) -> Grant:
     if grant.answer not in STORED_ANSWERS or grant.kind in (Kind.KEY, Kind.OWN):
         raise StoplineError(f"a {grant.answer} grant of kind {grant.kind} can't be stored")
     # As JSON, because a path need not be valid UTF-8, and SQLite's text must be.
-    terms = json.dumps({field: getattr(grant, field) for field in _FIELDS})
+    terms = json.dumps({field: getattr(grant, field) for field in _FIELDS + ("project",) * bool(grant.project)})
     with _transaction("IMMEDIATE") as database:
         if not _has_table(database):
             database.execute("CREATE TABLE grants (id TEXT PRIMARY KEY, terms TEXT NOT NULL UNIQUE)")
-            database.execute(f"PRAGMA user_version = {FORMAT}")
+        database.execute(f"PRAGMA user_version = {FORMAT}")
         while not (row := database.execute("SELECT id FROM grants WHERE terms = ?", (terms,)).fetchone()):
             database.execute("INSERT OR IGNORE INTO grants VALUES (?, ?)", (f"g{os.urandom(3).hex()}", terms))
     return _from_row(row[0], terms)
@@ -66,7 +66,7 @@ def _from_row(id: str, terms: str) -> Grant:
 
 def _has_table(database: "sqlite3.Connection") -> bool:
     version = database.execute("PRAGMA user_version").fetchone()[0]
-    if version not in (0, FORMAT):
+    if not 0 <= version <= FORMAT:
         raise StoplineError(f"{store_path()} has format {version}, and this Stopline reads {FORMAT}; upgrade Stopline")
     return bool(version)
 

@@ -33,13 +33,19 @@ def main() -> None:
         sys.exit(130)
 
 
-def run_and_exit(options: "Options") -> NoReturn:
+def run_and_exit(options: "Options", report: str | None = None, fail_on_refusal: bool = False) -> NoReturn:
     requirements.landlock_version()  # First, since inside a session even reading the settings is refused.
     from ..session.session import run
 
     gc.freeze()
     gc.enable()
     sys.setswitchinterval(_SWITCH_SECONDS)
-    status = run(options._replace(interactive=True))
+    options = options._replace(interactive=True)
+    if report or fail_on_refusal:
+        from ..session.report import run_and_report
+
+        status = run_and_report(options, report, fail_on_refusal)
+    else:
+        status = run(options)
     sys.stdout.flush()
     os._exit(status)  # Everything is closed, and tearing the interpreter down would only take time.

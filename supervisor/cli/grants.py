@@ -46,6 +46,8 @@ def list_grants(as_json: bool) -> None:
 def _holder(grant: dict[str, Any]) -> str:
     if grant["session"]:
         return f"session {grant['session']}"
+    if grant["project"]:
+        return f"project {grant['project']}"
     if grant["routine"]:
         return f"routine {grant['routine']}"
     return (grant["agent"] or "every agent") + (f", in {grant['cwd']}" if grant["cwd"] else "")

@@ -30,6 +30,8 @@ def session_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 @click.command(context_settings=TAKES_A_COMMAND)
 @session_options
-def run(policy: PolicyOptions, **options: Any) -> None:
+@click.option("--report", type=click.Path(), metavar="FILE", help="Write each card, refusal and change there, as JSON.")
+@click.option("--fail-on-refusal", is_flag=True, help="Exit with 77 if COMMAND succeeded but something was refused.")
+def run(policy: PolicyOptions, report: str | None, fail_on_refusal: bool, **options: Any) -> None:
     """Run COMMAND in the sandbox, and exit with its status."""
-    run_and_exit(Options(policy=policy, **options))
+    run_and_exit(Options(policy=policy, **options), report, fail_on_refusal)

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from ..base.folders import ancestors
-from .matrix import GUARDS, is_unattended, origin_of
+from .matrix import GUARDS, is_unattended, origin_of, team_asks
 from .model import NAMED_BY_RULE, Asker, Autonomy, Effect, Grant, Kind, Origin, Request
 
 TASK_SECONDS = 12 * 3600
 ENGINE_ONCE_SECONDS = 10
-STORED_ANSWERS = frozenset({"always", "exact", "routine"})
+STORED_ANSWERS = frozenset({"project", "always", "exact", "routine"})
 PATH_ACTIONS = frozenset({"read", "write", "delete", "run", "socket"})
 
 
@@ -51,7 +51,7 @@ def _scopes(request: Request) -> list[str]:
 
 def _applies(grant: Grant, request: Request, autonomy: Autonomy, asker: Callable[[], Asker]) -> bool:
     is_by_program = request.action == "command" and grant.place not in (request.target, "*")
-    if is_by_program and grant.answer not in ("task", "always"):
+    if is_by_program and grant.answer not in ("task", "project", "always"):
         return False  # An answer about a bare `ls` is not about every use of ls.
     if grant.answer == "deny":
         return True
@@ -64,12 +64,14 @@ def _applies(grant: Grant, request: Request, autonomy: Autonomy, asker: Callable
         return False
     if grant.answer == "task":
         return request.kind is not Kind.KEY or grant.executable == asker().executable
-    if request.kind is Kind.KEY or is_unattended(autonomy):
+    if request.kind is Kind.KEY or is_unattended(autonomy) or team_asks(request):
         return False
     if grant.answer == "routine":
         return autonomy.origin is Origin.ROUTINE and grant.routine == autonomy.routine
     if request.kind in (Kind.PROTECTED, Kind.DESTRUCTIVE) or grant.agent not in ("", autonomy.agent):
         return False
+    if grant.answer == "project":
+        return grant.project == autonomy.project
     return grant.answer == "always" or (grant.place == request.target and grant.cwd == asker().cwd)
 
 
@@ -92,6 +94,8 @@ def grants_for(answer: str, request: Request, asker: Asker, autonomy: Autonomy, 
     if answer == "task":
         executable = asker.executable if request.kind is Kind.KEY else ""
         made.append(lasting._replace(executable=executable, expires=now + TASK_SECONDS))
+    elif answer == "project":
+        made.append(lasting._replace(project=autonomy.project))
     elif answer == "always":
         made.append(lasting._replace(agent=autonomy.agent))
     elif answer == "exact":

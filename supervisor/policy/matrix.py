@@ -47,17 +47,26 @@ def goes_ahead(request: Request, autonomy: Autonomy) -> bool:
     return _GOES.get((request.kind, autonomy.level), False)
 
 
+def team_asks(request: Request) -> bool:
+    return any(rule.teams and rule.verdict == "ask" for rule in request.tightening)
+
+
 def choices(request: Request, autonomy: Autonomy) -> tuple[str, ...]:
-    """The answers that a card offers at this computer. Remote places drop `always` and `exact`."""
+    """The answers that a card offers at this computer. Remote places drop `project`, `always` and `exact`."""
     origin, kind = origin_of(autonomy), request.kind
-    can_store = not is_unattended(autonomy) and kind not in _NEVER_STORED
+    can_store = not is_unattended(autonomy) and kind not in _NEVER_STORED and not team_asks(request)
+    is_lasting = bool(request.place) and can_store and SHELL_SYNTAX not in request.traits
     is_command = kind is Kind.COMMAND
     offered = {
         "once": True,
         "task": bool(request.place) and origin is Origin.USER and kind is not Kind.SETUP,
-        "always": bool(request.place) and can_store and SHELL_SYNTAX not in request.traits,
+        "project": is_lasting and bool(autonomy.project),
+        "always": is_lasting,
         "exact": is_command and can_store,
-        "routine": origin is Origin.ROUTINE and kind is not Kind.KEY and (bool(request.place) or is_command),
+        "routine": origin is Origin.ROUTINE
+        and not team_asks(request)
+        and kind is not Kind.KEY
+        and (bool(request.place) or is_command),
         "redacted": REDACTABLE in request.traits,
         "deny": True,
         "cancel": True,

@@ -71,6 +71,7 @@ class Autonomy(NamedTuple):
     never_ask: bool = False
     trust_my_channel_messages: bool = False
     approve_setup_requests: bool = False
+    project: str = ""  # empty where there is no workspace
 
 
 class Rule(NamedTuple):
@@ -82,6 +83,7 @@ class Rule(NamedTuple):
     file: str = ""
     line: int = 0
     users_own: bool = False  # from the user's own settings file, the only place that can allow a protected path
+    teams: bool = False  # from the team's settings file: no stored grant answers its `ask`
 
     def __str__(self) -> str:
         pattern = "" if self.pattern is None else f' "{self.pattern}"'
@@ -179,7 +181,7 @@ class Verdict(NamedTuple):
 class Grant(NamedTuple):
     """An answer that is remembered."""
 
-    answer: str  # once, task, always, exact, routine, redacted or deny
+    answer: str  # once, task, project, always, exact, routine, redacted or deny
     kind: Kind
     action: str
     place: str  # a path covers what lies beneath it; "*" covers every target
@@ -191,3 +193,4 @@ class Grant(NamedTuple):
     process: tuple[int, int] | None = None  # once, redacted: the asking process
     expires: float | None = None  # seconds since the epoch
     identity: tuple[int, int] | None = None  # once on a key: the very file
+    project: str = ""

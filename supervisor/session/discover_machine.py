@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from ..base import data_cache, folders
 from ..base.folders import is_within
+from ..base.projects import named_git_folder, shared_git_folder
 from ..kernel import procfs
 from ..policy.engine import Engine
 from ..policy.machine import MachinePaths
@@ -171,27 +172,11 @@ def _caches(
         yield from (_real(environment[name]) for name in places["cache_variables"] if environment.get(name))
 
 
-def _first_line(path: str) -> str:
-    with contextlib.suppress(OSError):
-        if os.path.isfile(path):
-            return os.fsdecode(procfs.read(path)).partition("\n")[0]
-    return ""
-
-
 def _git_folders(workspace: str) -> Iterator[str]:
     """A linked worktree's or a submodule's. It must point back here, or a planted .git file could claim any folder."""
-    named = _first_line(f"{workspace}/.git").removeprefix("gitdir: ")
-    if not named:
-        return
-    folder = _real(os.path.join(workspace, named))
-    back = _first_line(f"{folder}/gitdir")
-    if (
-        back
-        and _real(os.path.join(folder, back)) == f"{workspace}/.git"
-        and os.path.basename(os.path.dirname(folder)) == "worktrees"
-    ):
-        yield os.path.dirname(os.path.dirname(folder))
-    elif any(
+    if shared := shared_git_folder(workspace):
+        yield shared
+    elif (folder := named_git_folder(workspace)) and any(
         _real(os.path.join(folder, value)) == workspace
         for key, value in _git_settings(folder)
         if key == "core.worktree"

@@ -6,13 +6,17 @@ from typing import NamedTuple
 from ..base import folders
 from ..base.errors import StoplineError
 from ..policy.model import Rule, Ruleset
+from ..syntax import globs
 from . import consent
 from .config import read_config, users_file
 from .model import Config, Profile
 from .yaml_tree import PROJECT_FILE, read_source
 
+TEAM_FILE = "/etc/stopline/config.yaml"
+
 
 class Layers(NamedTuple):
+    team: Config
     own: Config
     project: Config
     is_trusted: bool
@@ -21,11 +25,16 @@ class Layers(NamedTuple):
     @property
     def trusted(self) -> tuple[Config, ...]:
         """In order: a later file has the last word."""
-        return (self.own, self.project, self.given) if self.is_trusted else (self.own, self.given)
+        return (self.team, self.own, *([self.project] if self.is_trusted else []), self.given)
 
     @property
     def untrusted(self) -> Config:
         return Config() if self.is_trusted else self.project
+
+    @property
+    def limiting(self) -> tuple[Config, Config]:
+        """Each is also judged alone, and the stricter verdict wins."""
+        return self.team, self.untrusted
 
 
 def project_file(workspace: str) -> str:
@@ -48,19 +57,19 @@ def read_given(path: str | None) -> Config:
 
 
 def read_layers(workspace: str | None, given: Config) -> Layers:
-    file = users_file()
-    source = read_source(file)
-    if source is None:
-        _refuse_misnamed(file)
-    own = read_config(source, file, users_own=True) if source else Config(file)
+    team, own = _read_file(TEAM_FILE)[0], _read_file(users_file(), users_own=True)[0]
     if workspace is None:
-        return Layers(own, Config(), False, given)
-    file = project_file(workspace)
-    source = read_source(file)
-    if source is None:
+        return Layers(team, own, Config(), False, given)
+    project, source = _read_file(project_file(workspace))
+    return Layers(
+        team, own, project, source is not None and consent.is_given(trust_subject(project.file), source), given
+    )
+
+
+def _read_file(file: str, users_own: bool = False) -> tuple[Config, bytes | None]:
+    if (source := read_source(file)) is None:
         _refuse_misnamed(file)
-        return Layers(own, Config(file), False, given)
-    return Layers(own, read_config(source, file), consent.is_given(trust_subject(file), source), given)
+    return read_config(source, file, users_own) if source else Config(file), source
 
 
 def _refuse_misnamed(file: str) -> None:
@@ -81,9 +90,16 @@ def ruleset_of(layers: Layers, profile: Profile, agent: str, shipped: Config) ->
         rules += config.rules
     for config in (shipped, *layers.trusted):
         rules += config.agents.get(agent, ())
-    bound = layers.untrusted.rules + layers.untrusted.agents.get(agent, ())
-    keys = dict.fromkeys((*layers.own.keys, *layers.project.keys, *layers.given.keys))
-    return Ruleset(tuple(rules), (bound,) if bound else (), tuple(keys), layers.own.not_keys)
+    teams, untrusted = (config.rules + config.agents.get(agent, ()) for config in layers.limiting)
+    tightening = filter(None, (tuple(rule._replace(teams=True) for rule in teams), untrusted))
+    keys = dict.fromkeys((*layers.team.keys, *layers.own.keys, *layers.project.keys, *layers.given.keys))
+    not_keys = [path for path in layers.own.not_keys if not any(_may_name(key, path) for key in layers.team.keys)]
+    return Ruleset(tuple(rules), tuple(tightening), tuple(keys), tuple(not_keys))
+
+
+def _may_name(pattern: str, path: str) -> bool:
+    """By the last name alone, since either may be relative."""
+    return globs.matches(os.path.basename(path), os.path.basename(pattern.rstrip("/")) or "*") or pattern.endswith("/")
 
 
 def tightened(started: Ruleset, now: Ruleset) -> Ruleset:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from ..base.errors import StoplineError
+from ..base.projects import project_of
 from ..policy.model import Autonomy, Level, Mode, Origin, Ruleset
 from . import consent, profiles
 from .config import LEVELS, MODES, SWITCHES
@@ -33,10 +34,10 @@ def load(
     latest_first = layers.trusted[::-1]
     caches = next((config.caches for config in latest_first if config.caches), None)
     return Settings(
-        autonomy=autonomy,
+        autonomy=autonomy._replace(project=project_of(workspace) if workspace else ""),
         ruleset=ruleset,
         profile=profile,
-        shared_caches=caches == "shared" and layers.untrusted.caches != "workspace",
+        shared_caches=caches == "shared" and all(config.caches != "workspace" for config in layers.limiting),
         classifier=next((config.classifier for config in latest_first if config.classifier), None),
         own_accounts=tuple(account for config in layers.trusted for account in config.own_accounts),
         files=_files(layers),
@@ -65,22 +66,24 @@ def _selected_profile(options: PolicyOptions, layers: Layers) -> Profile:
 
 def _autonomy(options: PolicyOptions, layers: Layers, profile: Profile, agent: str, notices: list[str]) -> Autonomy:
     origin, routine = _origin(options.origin)
-    level, mode, untrusted = profile.level, profile.mode, layers.untrusted
+    level, mode = profile.level, profile.mode
     for config in layers.trusted:
         level = config.routines.get(routine, level)
     if options.level is not None:
         level = _at_most(level, _flag("--level", "level", options.level, LEVELS), "--level", notices)
     if options.session_mode is not None:
         mode = _at_most(mode, _flag("--session-mode", "mode", options.session_mode, MODES), "--session-mode", notices)
-    level = _lower(level, untrusted.routines.get(routine, level))
-    if untrusted.profile and (file := look_up(untrusted.profile, profiles.profile_files())):
-        wished = profiles.load_profile(file)
-        level, mode = _lower(level, wished.level), _lower(mode, wished.mode)
     switches = dict.fromkeys(SWITCHES, False)
     for config in layers.trusted:
         switches |= config.switches
-    switches |= {name: False for name, is_on in untrusted.switches.items() if not is_on}
-    return Autonomy(level, mode, origin, routine, agent, options.never_ask or profile.never_ask, **switches)
+    for config in layers.limiting:
+        level = _lower(level, config.routines.get(routine, level))
+        if config.profile and (file := look_up(config.profile, profiles.profile_files())):
+            wished = profiles.load_profile(file)
+            level, mode = _lower(level, wished.level), _lower(mode, wished.mode)
+        switches |= {name: False for name, is_on in config.switches.items() if not is_on}
+    never_ask = options.never_ask or profile.never_ask
+    return Autonomy(level, mode, origin, routine, agent, never_ask, project="", **switches)
 
 
 def _flag(flag: str, what: str, word: str, table: Mapping[str, T]) -> T:
@@ -117,7 +120,7 @@ def _at_most(standing: _Degree, wanted: _Degree, flag: str, notices: list[str]) 
 
 
 def _unused_settings(layers: Layers) -> Iterator[str]:
-    for config in (layers.project, layers.given):
+    for config in (layers.team, layers.project, layers.given):
         if config.not_keys and os.path.realpath(config.file) != os.path.realpath(layers.own.file):
             yield f"not_keys in {config.file} has no effect: it counts only in {layers.own.file}"
     config = layers.untrusted
@@ -142,7 +145,12 @@ def _misspelt_agent(agent: str, configs: tuple[Config, ...]) -> Iterator[str]:
 
 
 def _files(layers: Layers) -> tuple[str, ...]:
-    named = [layers.own.file, layers.project.file, layers.given.file if os.path.isfile(layers.given.file) else ""]
+    named = [
+        layers.team.file,
+        layers.own.file,
+        layers.project.file,
+        layers.given.file if os.path.isfile(layers.given.file) else "",
+    ]
     if layers.is_trusted:
         named.append(consent.consent_file(trust_subject(layers.project.file)))
     found = []

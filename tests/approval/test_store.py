@@ -78,8 +78,8 @@ def test_a_kill_in_mid_write_leaves_what_was_saved():
 def test_a_newer_or_damaged_store_is_named_and_left_alone():
     save(GRANT)
     with contextlib.closing(sqlite3.connect(store_path())) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(StoplineError, match="format 2"):
+        database.execute("PRAGMA user_version = 3")
+    with pytest.raises(StoplineError, match="format 3"):
         stored_grants()
     Path(store_path()).write_text("not a database" * 20)
     with pytest.raises(StoplineError, match="damaged"):

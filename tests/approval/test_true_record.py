@@ -3,12 +3,10 @@
 import json
 import subprocess
 
-from harness import STOPLINE, wait_for
+from harness import ANSWER_HERE, STOPLINE, wait_for
 
 from stopline.state.shared_memory import Fact, Mark, Shared
 
-FIRST_ID = """first() { python3 -c 'import json,sys; print(json.load(sys.stdin)[0]["id"])' 2>/dev/null; }"""
-WAIT_FOR_A_CARD = f"{FIRST_ID}; until id=$(stopline inbox --json | first); do sleep 0.05; done"
 READS_TWICE = """
 import os, time
 open("../other/one.txt"); open("has-read", "w")
@@ -26,8 +24,8 @@ def test_a_revoked_grant_ends_for_the_process_that_asked(box):
     (box.project / "twice.py").write_text(READS_TWICE)
     result = box.host(f"""
         stopline run --wait 60 -- sh -c 'python3 twice.py; true' &
-        {WAIT_FOR_A_CARD}; script -qec "stopline approve $id always" /dev/null >/dev/null
-        until test -e has-read; do sleep 0.05; done
+        {ANSWER_HERE}; answer always >/dev/null
+        until test -e has-read || ! kill -0 $!; do sleep 0.05; done
         stopline grants revoke $(stopline grants list --json | first) >/dev/null; touch go-on
         until id=$(stopline inbox --json | first) || ! kill -0 $!; do sleep 0.05; done
         stopline deny $id >/dev/null; wait
@@ -66,8 +64,8 @@ def test_a_card_that_is_open_at_a_kill_is_in_the_log(box):
 def test_an_answer_that_can_not_be_stored_is_not_reported_as_given(box):
     result = box.host(f"""
         stopline run --wait 60 -- cat ../other/one.txt &
-        {WAIT_FOR_A_CARD}; mkdir $(python3 -c 'from stopline.approval.grant_store import *; print(store_path())')
-        script -qec "stopline approve $id always" /dev/null; echo "status $?"; wait
+        {ANSWER_HERE}; card; mkdir $(python3 -c 'from stopline.approval.grant_store import *; print(store_path())')
+        answer always; echo "status $?"; wait
     """)
     assert "did not count" in result.stdout and "status 125" in result.stdout and "outside-one" not in result.stdout
     assert records(box, "--event card")[-1]["verdict"] == "deny"

@@ -72,7 +72,7 @@ def test_a_fresh_install(box):
     found = settings(box, launching=True)
     assert (found.profile.name, found.autonomy.level, found.autonomy.agent) == ("default", "auto", "claude")
     assert not (found.ruleset.rules or found.notices or found.shared_caches)
-    assert found.files == (f"{box.home}/.config/stopline/config.yaml", f"{box.project}/.stopline.yaml")
+    assert found.files[1:] == (f"{box.home}/.config/stopline/config.yaml", f"{box.project}/.stopline.yaml")
 
 
 def test_yaml_is_imported_only_when_a_file_has_changed(box):

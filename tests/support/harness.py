@@ -12,6 +12,12 @@ from pathlib import Path
 STOPLINE = str(Path(sys.executable).with_name("stopline"))
 PATIENCE = int(os.environ.get("STOPLINE_TEST_PATIENCE", "1"))  # multiplies time-outs, for emulated machines
 
+# Shell functions. `answer WORD` waits for a card, and answers it from a terminal at this computer.
+ANSWER_HERE = """
+first() { python3 -c 'import json,sys; print(json.load(sys.stdin)[0]["id"])' 2>/dev/null; }
+card() { for _ in $(seq 200); do stopline inbox --json | first && break; sleep 0.05; done; }
+answer() { script -qec "stopline approve $(card) $1" /dev/null; }"""
+
 _FIXTURE = r"""
 mkdir -p proj/src other .ssh .config/stopline bin
 printf '[user]\n\tname = Test\n\temail = test@example.invalid\n' > .gitconfig

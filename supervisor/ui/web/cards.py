@@ -21,7 +21,7 @@ def shown_card(entry: Waiting) -> Json:
         "target": "" if card.target == card.command else card.target,
         "command": command_lines(card.command, card.highlight),
         "rows": [row._asdict() for row in rows],
-        "place": card.place if {"task", "always", "routine"} & set(card.choices) else "",
+        "place": card.place if {"task", "project", "always", "routine"} & set(card.choices) else "",
         "choices": [(choice, card_text.button(card, choice)) for choice in card.choices],
     }
 

@@ -7,7 +7,8 @@ import { ask } from "./server.js";
 import { capitalized, when } from "./words.js";
 
 const OUTCOMES = {
-  allow: "Allowed", deny: "Refused", once: "Once", task: "For the task", always: "Always", exact: "Exactly this",
+  allow: "Allowed", deny: "Refused", once: "Once", task: "For the task",
+  project: "For the project", always: "Always", exact: "Exactly this",
   routine: "For the routine", redacted: "Redacted", cancel: "Cancelled",
 };
 const EVENTS = {

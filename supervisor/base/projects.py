@@ -1,0 +1,35 @@
+"""Which project a workspace belongs to: a repository with all its worktrees, or without git the workspace itself."""
+
+import contextlib
+import os
+
+
+def project_of(workspace: str) -> str:
+    """Its main work tree, or else its bare repository."""
+    return (shared_git_folder(workspace) or workspace).removesuffix("/.git")
+
+
+def named_git_folder(workspace: str) -> str | None:
+    """What a .git file claims."""
+    named = _first_line(f"{workspace}/.git").removeprefix("gitdir: ")
+    return os.path.realpath(os.path.join(workspace, named)) if named else None
+
+
+def shared_git_folder(workspace: str) -> str | None:
+    """For a linked worktree. The repository must point back here, or a planted .git file could claim any."""
+    folder = named_git_folder(workspace)
+    if folder is None or os.path.basename(worktrees := os.path.dirname(folder)) != "worktrees":
+        return None
+    back = _first_line(f"{folder}/gitdir")
+    return (
+        os.path.dirname(worktrees)
+        if back and os.path.realpath(os.path.join(folder, back)) == f"{workspace}/.git"
+        else None
+    )
+
+
+def _first_line(path: str) -> str:
+    if os.path.isfile(path):
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            return os.fsdecode(file.readline(4096)).rstrip("\r\n")
+    return ""
