@@ -14,7 +14,7 @@ from .workspaces import find_place, sessions_by_place, workspace_at
 
 
 def _settings(workspace: str | None = None, profile: Profile | None = None) -> Settings:
-    return load(PolicyOptions(), workspace, "", launching=False, profile=profile)
+    return load(PolicyOptions(), workspace, "", profile=profile)
 
 
 def rules(workspace: str) -> Json:
