@@ -46,6 +46,8 @@ CAREFUL_HOST = """
 import os, sys, threading
 from stopline import api
 
+with open("pickle.py", "w") as planted:
+    planted.write("print('planted')")
 os.register_at_fork(before=lambda: print("forked"))
 path = list(sys.path)
 print(api.run(["no-such-program"]).status, api.run(["true"], env=os.environ).status)
@@ -70,7 +72,6 @@ api.Session(api.Options(["sleep", "600"])).start()
 def test_the_caller_is_not_forked_or_changed_and_its_sessions_end_with_it(box):
     (box.project / "host.py").write_text(CAREFUL_HOST)
     (box.project / "sibling.py").write_text("print('sibling')")
-    (box.project / "mmap.py").write_text("print('planted')")
     result = box.host(f"{sys.executable} host.py", timeout=60)  # The last session holds the pipes while it lives.
     assert result.stdout.splitlines() == ["127 0", "True", "up", "3 True", "sibling"], result.stderr
     assert "the program that started it has gone" in result.stderr
