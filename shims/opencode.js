@@ -1,6 +1,5 @@
 // An opencode plugin that puts each tool call to the session's socket. Any failure blocks the call.
-import { openSync } from "node:fs";
-import { connect } from "node:net";
+import { tell } from "./tell.mjs";
 
 // What opencode asks about unless it is told otherwise.
 const ASKED_BY_DEFAULT = { external_directory: "allow", read: { "*.env": "allow", "*.env.*": "allow" } };
@@ -11,23 +10,7 @@ function withoutPrompts(permission) {
 }
 
 export const Stopline = async ({ directory }) => {
-  // The folder's own name may be too long for an address.
-  const address = `/proc/self/fd/${openSync(import.meta.dirname, "r")}/socket`;
   let servers = [];
-
-  const tell = (hook_event_name, fields) =>
-    new Promise((resolve, reject) => {
-      const parts = [];
-      const link = connect(address);
-      link.on("data", (part) => parts.push(part));
-      link.on("error", reject);
-      link.on("close", () => resolve(Buffer.concat(parts).toString()));
-      link.write(`${process.pid}\n${JSON.stringify({ hook_event_name, cwd: directory, ...fields })}\0`);
-    })
-      .then((reply) => JSON.parse(reply).hookSpecificOutput ?? {})
-      .catch((error) => {
-        throw new Error(`stopline: refused, because Stopline could not judge this tool call: ${error.message}`);
-      });
 
   const mcpContext = (tool) => {
     const server_name = servers.find((name) => tool.startsWith(`${name}_`));
@@ -49,11 +32,14 @@ export const Stopline = async ({ directory }) => {
     },
     "tool.execute.before": async ({ tool, callID }, { args }) => {
       const call = { tool_name: tool, tool_input: args, tool_use_id: callID, mcp_context: mcpContext(tool) };
-      const reply = await tell("PreToolUse", call);
+      const reply = await tell("PreToolUse", { cwd: directory, ...call });
       if (reply.permissionDecision === "deny") throw new Error(reply.permissionDecisionReason);
     },
-    "tool.execute.after": async ({ tool, callID }) => {
-      await tell("PostToolUse", { tool_name: tool, tool_use_id: callID });
+    "tool.execute.after": async ({ tool, callID }, output) => {
+      // An MCP tool's result has `content` in place of `output`.
+      const tool_response = { output: output?.output, content: output?.content };
+      const reply = await tell("PostToolUse", { tool_name: tool, tool_use_id: callID, tool_response });
+      if (reply.updatedToolOutput) Object.assign(output, reply.updatedToolOutput);
     },
   };
 };

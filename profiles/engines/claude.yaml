@@ -51,6 +51,9 @@ launch:
 settings_flag: --settings
 no_hooks_with: [--bare, --safe-mode, CLAUDE_CODE_SIMPLE, CLAUDE_CODE_SAFE_MODE]
 no_hooks_if: {/etc/claude-code/managed-settings.json: '"(allowManagedHooksOnly|disableAllHooks)"\s*:\s*true'}
+# Its hook can't replace the output of a command that has failed, or of one that runs in the background.
+shell_variable: CLAUDE_CODE_SHELL
+shells: [bash, zsh]
 
 tools:
   Bash: bash command

@@ -55,6 +55,7 @@ launch:
     arguments: [-c, web_search="disabled"]
 no_hooks_with: [--disable hooks, features.hooks=false]
 no_hooks_if: {/etc/codex/requirements.toml: 'allow_managed_hooks_only\s*=\s*true'}
+result_reply: {decision: block, reason: "${text}"}
 
 tools:
   Bash: bash command

@@ -52,6 +52,9 @@ no_hooks_if:
   "${home}/settings.json": &off '"(hooksConfig|extensions)"\s*:\s*\{[^{}]*("enabled"\s*:\s*false|"Stopline")|"allowedExtensions"'
   .gemini/settings.json: *off
   /etc/gemini-cli/settings.json: *off
+refusal_reply: {decision: deny, reason: "${reason}"}
+result_field: tool_response.llmContent
+result_reply: {decision: deny, reason: "${text}"}
 
 tools:
   run_shell_command: bash command

@@ -37,6 +37,7 @@ launch:
   - # The plugin also turns the prompts off, so they stay on if it fails to load.
     needs: hooks
     settings: {plugin: ["${hooks_folder}/opencode.js"]}
+plugins: [opencode.js, tell.mjs]
 settings_variable: OPENCODE_CONFIG_CONTENT
 no_hooks_with: [--pure, OPENCODE_PURE]
 

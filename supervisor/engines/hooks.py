@@ -1,15 +1,8 @@
-"""The control process's end of the engines' hooks. Whoever connects can ask, but can answer or grant nothing.
+"""The control process's end of the engines' hooks. Whoever connects can ask, but can answer or grant nothing."""
 
-A message is the sender's pid, a newline, the hook's JSON and a zero byte. The reply is a line for the hook to print.
-"""
-
-import contextlib
 import itertools
 import json
 import os
-import select
-import socket
-import threading
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -18,16 +11,17 @@ from ..approval import refusal_text
 from ..approval.approvals import Approvals
 from ..base.threads import in_thread
 from ..classify.classifier import Classifier
-from ..policy.engine_commands import command_text
+from ..policy.engine_commands import command_text, is_models_line
 from ..policy.grants import ENGINE_ONCE_SECONDS
 from ..policy.model import Asker, Kind, Request
 from ..state.command import Exec
 from ..state.processes import Processes
+from . import hook_socket
+from .concealing import Concealer
+from .hook_socket import HookMessage
 from .launch import HookChannel
+from .presets import filled
 
-MAX_MESSAGE_BYTES = 32 << 20
-MAX_AT_ONCE = 64
-_SENDING_SECONDS = 30
 _MAX_OPEN_CALLS = 256
 _BEFORE = ("PreToolUse", "BeforeTool")
 _AFTER = ("PostToolUse", "PostToolUseFailure", "AfterTool")
@@ -44,49 +38,50 @@ class _Approved(NamedTuple):
 
 class Hooks:
     def __init__(
-        self, channel: HookChannel, approvals: Approvals, classifier: Classifier, processes: Processes
+        self,
+        channel: HookChannel,
+        approvals: Approvals,
+        classifier: Classifier,
+        processes: Processes,
+        concealer: Concealer,
     ) -> None:
         self._channel, self._approvals, self._classifier, self._processes = channel, approvals, classifier, processes
-        self._view = approvals.view
-        self._room = threading.Semaphore(MAX_AT_ONCE)
+        self._view, self._concealer, self._preset = approvals.view, concealer, channel.resolved.preset
         self._tickets = itertools.count(1)
         self._open: list[_Approved] = []
         self._commands: dict[str, list[Request]] = {}  # approved at the hook, and not yet started
-        in_thread(self._serve, channel.listener)
+        in_thread(hook_socket.serve, channel.listener, self._reply)
 
-    def _serve(self, listener: socket.socket) -> None:
-        with contextlib.suppress(OSError, RuntimeError), listener:
-            while self._room.acquire():
-                in_thread(self._converse, listener.accept()[0])
-
-    def _converse(self, link: socket.socket) -> None:
-        """A client that gets no reply blocks the tool call."""
-        try:
-            with link, contextlib.suppress(OSError, ValueError, RecursionError):
-                pid, message = _receive(link)
-                link.sendall(json.dumps(self._reply(pid, message, lambda: _is_still_there(link))).encode() + b"\n")
-        finally:
-            self._room.release()
-
-    def _reply(self, pid: int, message: dict[str, Any], is_waiting: Callable[[], bool]) -> dict[str, Any]:
-        event, notes = message.get("hook_event_name"), self._channel.notes
+    def _reply(self, message: HookMessage) -> Any:
+        event, fields, notes = message.event, message.fields, self._channel.notes
+        if event == "ShellStart":
+            return "conceal" if is_models_line(fields.get("words") or [""], self._view.setup.engine) else ""
+        if event == "ShellOutput":
+            return self._concealer.text(str(fields.get("text")))
         if event in _FOR_NOTES:
             return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": notes}} if notes else {}
         if event in _AFTER:
-            self._end(_key_of(message))
-            return {}
+            self._end(_key_of(fields))
+            return self._without_secrets(fields)
         if event not in _BEFORE:
             raise ValueError("no such event")
         try:
-            refusal = self._judge(pid, message, is_waiting)
+            refusal = self._judge(message.pid, fields, message.is_waiting)
         except Exception as error:
             refusal = refusal_text.of_a_fault(error)
-        if not refusal:
-            return {}
-        if event == "BeforeTool":
-            return {"decision": "deny", "reason": refusal}
-        decision = {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": refusal}
-        return {"hookSpecificOutput": decision}
+        return filled(self._preset.refusal_reply, {"reason": refusal}) if refusal else {}
+
+    def _without_secrets(self, fields: dict[str, Any]) -> Any:
+        result: Any = fields
+        for name in self._preset.result_field.split("."):
+            result = result.get(name) if isinstance(result, dict) else None
+        try:
+            if (concealed := self._concealer.whole(result)) == result:
+                return {}
+        except Exception as error:  # With no reply, most engines would show the result as it is.
+            concealed = f"stopline: the result is left out, because it could not be checked for secrets: {error!r}"
+        text = concealed if isinstance(concealed, str) else json.dumps(concealed, ensure_ascii=False)
+        return filled(self._preset.result_reply, {"result": concealed, "text": text})
 
     def _judge(self, pid: int, message: dict[str, Any], is_waiting: Callable[[], bool]) -> str:
         from .hook_tools import HookedToolUse
@@ -163,26 +158,6 @@ class Hooks:
         is_new = not os.path.lexists(asked.target) or (is_draft and self._classifier.world.made(asked.target))
         is_on_the_way = saved.target.startswith(f"{asked.target}/")
         return is_new and (is_draft or is_on_the_way) and asked.kind.gravity <= saved.kind.gravity
-
-
-def _receive(link: socket.socket) -> tuple[int, dict[str, Any]]:
-    link.settimeout(_SENDING_SECONDS)
-    received = bytearray()
-    while not received.endswith(b"\0"):
-        part = link.recv(1 << 16)
-        received += part
-        if not part or len(received) > MAX_MESSAGE_BYTES:
-            raise ValueError("cut short, or too long")
-    pid, _, body = received[:-1].partition(b"\n")
-    if not isinstance(message := json.loads(body), dict):
-        raise ValueError("not an object")
-    return int(pid), message
-
-
-def _is_still_there(link: socket.socket) -> bool:
-    poller = select.poll()
-    poller.register(link, select.POLLHUP)
-    return not poller.poll(0)
 
 
 def _key_of(message: dict[str, Any]) -> str:

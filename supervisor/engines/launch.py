@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shlex
+import shutil
 import socket
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -16,11 +17,12 @@ from ..policy.matrix import goes_ahead
 from ..policy.model import Kind, Request
 from ..state.command import Command
 from ..state.live_policy import LivePolicy
+from .hook_socket import listen
 from .presets import filled
 from .resolve import ResolvedPreset, has_flag, hook_client
+from .wrapped_shell import wrap_shell
 
 _PREFIX = "stopline-"
-_PLUGIN = "opencode.js"
 
 
 class HookChannel(NamedTuple):
@@ -58,11 +60,18 @@ def prepare(
     settings: dict[str, Any] = {}
     files: dict[str, Any] = {}
     met, channel = _needs_met(view, resolved, say) | ({"notes"} if notes else set()), None
-    if "hooks" in met:
+    if "hooks" in met or preset.shell_variable:
         of_commands = {
             name: value for name, value in variables.items() if name not in view.setup.engine.secret_variables
         }
-        channel = HookChannel(_listen(folder, cleanup), resolved, of_commands, notes)
+        channel = HookChannel(listen(folder, cleanup), resolved, of_commands, notes)
+    if preset.shell_variable:
+        if not (to_the_shell := wrap_shell(preset, folder, variables)):
+            say("TMPDIR is mounted noexec or has a space in its name, so a command's output may show secrets")
+        variables |= to_the_shell
+    for plugin in preset.plugins:
+        # Bun lists every folder above a plugin, and the session may not list those above Stopline's code.
+        shutil.copy(folders.shipped("shims", plugin), folder)
     for step in preset.launch:
         if met.issuperset(step.needs) and not any(has_flag(given, flag) for flag in step.unless):
             added += filled(step.arguments, values)
@@ -102,21 +111,6 @@ def _needs_met(view: LivePolicy, resolved: ResolvedPreset, say: Callable[[str], 
         )
         return met
     return met | {"hooks"}
-
-
-def _listen(folder: str, cleanup: contextlib.ExitStack) -> socket.socket:
-    # Bun lists every folder above a plugin, and the session may not list those above Stopline's code.
-    with open(folders.shipped("shims", _PLUGIN), "rb") as shim, open(f"{folder}/{_PLUGIN}", "xb") as copy:
-        copy.write(shim.read())
-    listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
-    pin = os.open(folder, os.O_PATH)
-    try:
-        listener.bind(f"/proc/self/fd/{pin}/socket")  # The folder's own name may be too long for an address.
-    finally:
-        os.close(pin)
-    listener.listen(socket.SOMAXCONN)
-    cleanup.callback(listener.shutdown, socket.SHUT_RDWR)
-    return listener
 
 
 def _place_files(

@@ -16,6 +16,16 @@ TOOL_ACTIONS = (
 _NEEDS = ("hooks", "notes", "not_root", "gated_websearch")
 _PLACEHOLDER = r"\$\{(\w+)\}"
 
+# Claude Code's, which other engines have taken up.
+_REFUSAL = {
+    "hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": "deny",
+        "permissionDecisionReason": "${reason}",
+    }
+}
+_RESULT = {"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": "${result}"}}
+
 
 class LaunchStep(NamedTuple):
     """Something to add to the launch."""
@@ -58,6 +68,12 @@ class Preset(NamedTuple):
     settings_variable: str = ""
     no_hooks_with: tuple[str, ...] = ()
     no_hooks_if: Mapping[str, str] = {}
+    plugins: tuple[str, ...] = ()
+    refusal_reply: Mapping[str, Any] = _REFUSAL
+    result_field: str = "tool_response"
+    result_reply: Mapping[str, Any] = _RESULT
+    shell_variable: str = ""
+    shells: tuple[str, ...] = ()
     tools: Mapping[str, tuple[str, ...]] = {}  # the action, then the fields of the input that say on what
     skill_folders: tuple[str, ...] = ()
     trust_files: tuple[str, ...] = ()
@@ -74,9 +90,11 @@ def load_preset(name: str, places: Sequence[str]) -> Preset:
     raise StoplineError(f"--engine: {unknown('preset', name, known)}. Your own go in {places[0]}")
 
 
-def filled(value: Any, values: Mapping[str, str]) -> Any:
-    """With each ${name} replaced, at any depth. One that has no value is left."""
+def filled(value: Any, values: Mapping[str, Any]) -> Any:
+    """With each ${name} replaced, at any depth. One that has no value is left, and one alone may be any value."""
     if isinstance(value, str):
+        if alone := re.fullmatch(_PLACEHOLDER, value):
+            return values.get(alone[1]) or value
         return re.sub(_PLACEHOLDER, lambda match: values.get(match[1]) or match[0], value)
     if isinstance(value, Mapping):
         return {name: filled(inner, values) for name, inner in value.items()}
@@ -89,15 +107,19 @@ def _preset(document: Node, source: bytes) -> Preset:
 
         return yaml.load(source, yaml.CSafeLoader)
 
+    def raw(name: str) -> Any:
+        """A Node holds only text, and an engine's settings need their numbers and truth values."""
+        return data_cache.cached(f"preset/{document.file}", source, typed).get(name)
+
     def steps(node: Node) -> tuple[LaunchStep, ...]:
-        # A Node holds only text, and an engine's settings need their numbers and truth values.
-        whole = data_cache.cached(f"preset/{document.file}", source, typed)
-        return tuple(_step(item, raw) for item, raw in zip(node.items(), whole.get("launch") or (), strict=False))
+        return tuple(_step(item, each) for item, each in zip(node.items(), raw("launch") or (), strict=False))
 
     readers: dict[str, Callable[[Node], Any]] = {
         **dict.fromkeys(("state", "credentials", "settings_files", "trust_files"), _each(_path)),
         **dict.fromkeys(("url_pattern", "key_pattern", "variable_pattern"), _capturing),
-        **dict.fromkeys(("settings_flag", "settings_variable"), Node.text),
+        **dict.fromkeys(("settings_flag", "settings_variable", "result_field", "shell_variable"), Node.text),
+        "refusal_reply": lambda node: raw("refusal_reply") if node.entries() else {},
+        "result_reply": lambda node: raw("result_reply") if node.entries() else {},
         "folders": _by_name(_folder),
         "downloads": _by_name(_each(Node.text)),
         "housekeeping": _each(_expression),

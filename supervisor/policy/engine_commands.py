@@ -60,5 +60,13 @@ def is_housekeeping(words: Sequence[str], engine: Engine) -> bool:
     return any(re.match(pattern, text, re.DOTALL) for pattern in engine.housekeeping)
 
 
+def is_models_line(words: Sequence[str], engine: Engine) -> bool:
+    """For a shell that the engine itself starts."""
+    line = shell_line(words)
+    if line is None or is_housekeeping(words, engine):
+        return False
+    return not engine.wraps_every_command or unwrapped(line, engine) is not None
+
+
 def is_named(word: str, names: Sequence[str]) -> bool:
     return any(globs.matches(word.rpartition("/")[2], name) for name in names)

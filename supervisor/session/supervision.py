@@ -63,9 +63,12 @@ class Supervision:
 
             cleanup.callback((relays := Relays(clients, proxies)).close)
         if hook_channel:
+            from ..engines.concealing import Concealer
             from ..engines.hooks import Hooks
+            from ..state.known_secrets import KnownSecrets
 
-            hooks = Hooks(hook_channel, self.approvals, self.classifier, self.processes)
+            concealer = Concealer(KnownSecrets(), view)
+            hooks = Hooks(hook_channel, self.approvals, self.classifier, self.processes, concealer)
         on_terminal_use = terminal.want_input if terminal else lambda: None
         self.handler = ControlHandler(
             self.approvals, self.classifier, started.listener, resolver, relays, hooks, on_terminal_use

@@ -108,12 +108,12 @@ class KnownSecrets:
     def add(self, name: str, value: str, source: str, hosts: Iterable[str] = (), is_held: bool = True) -> Secret:
         """For a value that is secret as a whole. One that is known already gains the hosts."""
         hosts = tuple(hosts)
-        secret = Secret(name, value, self._placeholder(value), source, hosts, is_held, is_untied=is_held and not hosts)
+        secret = Secret(name, value, self.placeholder(value), source, hosts, is_held, is_untied=is_held and not hosts)
         return self._enter(secret)
 
     def add_issued(self, token: str, login: Secret) -> Secret:
         """A token goes by the name of the secret that it was issued for, and a yes for that one covers it."""
-        issued = Secret(login.name, token, self._placeholder(token), login.source, login.hosts, is_untied=True)
+        issued = Secret(login.name, token, self.placeholder(token), login.source, login.hosts, is_untied=True)
         return self._enter(issued._replace(issued_for=login.issued_for or login.placeholder))
 
     def hide(self, name: str, text: str, source: str, hosts: Iterable[str] = (), is_held: bool = True) -> str:
@@ -125,7 +125,7 @@ class KnownSecrets:
             value = text[start:end]
             decoded = _percent_decoded(value) if "://" in text[:start] else ""
             is_own = self.with_placeholder(os.fsencode(value))
-            parts += [] if is_own else [Secret(name, value, self._placeholder(value), source, decoded=decoded)]
+            parts += [] if is_own else [Secret(name, value, self.placeholder(value), source, decoded=decoded)]
             shown, done = shown + text[done:start] + (value if is_own else parts[-1].placeholder), end
         shown += text[done:]
         url = re.match(r"([\w+.:-]+)://(?:[^/?#\s]*@)?+(\[[^]]*+\]|[^/?#\s:,;]*+)(?::(\d++))?", shown)
@@ -136,7 +136,7 @@ class KnownSecrets:
             self._enter(part._replace(hosts=hosts, is_held=is_held, url=shown if url else "", is_untied=is_untied))
         return shown
 
-    def _placeholder(self, value: str) -> str:
+    def placeholder(self, value: str) -> str:
         return placeholders.placeholder_for(value, self._key())
 
     def _enter(self, secret: Secret) -> Secret:

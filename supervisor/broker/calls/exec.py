@@ -14,7 +14,7 @@ from ...commands.verbs import may_delete
 from ...kernel import files, memory
 from ...kernel.libc import AT_FDCWD, fail
 from ...kernel.procfs import Stat
-from ...policy.engine_commands import SHELLS, command_text, is_housekeeping, is_named, shell_line, unwrapped
+from ...policy.engine_commands import SHELLS, command_text, is_housekeeping, is_models_line, is_named, shell_line
 from ...policy.model import Effect
 from ...policy.path_labels import Zone
 from ...state.command import Exec
@@ -141,13 +141,13 @@ def _role_of(call: Call, words: list[str], file: str, called: str) -> Role:
     engine, line = call.view.setup.engine, shell_line(words)
     if _is_engines_program(call, words, file, called):
         return Role.ENGINE
+    if os.path.dirname(file) == f"{os.path.dirname(call.view.setup.hooks_socket)}/shell":
+        return Role.ENGINE  # It is the wrapped shell, and the real one is judged when that starts it.
     if _is_early(call) and line and is_named(line.partition(" ")[0].strip("'\""), engine.names):
         return Role.ENGINE  # npx starts it through a shell.
     if is_housekeeping([called or words[0], *words[1:]], engine):
         return Role.HOUSEKEEPING
-    if line is None or (engine.wraps_every_command and unwrapped(line, engine) is None):
-        return Role.HELPER
-    return Role.COMMAND
+    return Role.COMMAND if is_models_line(words, engine) else Role.HELPER
 
 
 def _is_launching(call: Call, chain: Sequence[Stat], program: str) -> bool:

@@ -1,0 +1,67 @@
+"""Putting placeholders in place of the secrets in what a tool returns. It stops accidents, not code that encodes."""
+
+import os
+import re
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+from ..base.secrets import token_spans
+from ..classify.key_files import learn_values
+from ..state.file_secrets import FileSecrets
+from ..state.known_secrets import KnownSecrets
+from ..state.live_policy import LivePolicy
+from ..syntax.secret_values import is_made_up
+
+MAX_FOUND_TOKENS = 1000  # Those after them get a placeholder too, but one that never becomes its value again.
+_SOURCE = "a tool's result"
+_KEY_BODY = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----).){0,16384}+", re.DOTALL)
+_KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9][A-Za-z0-9+/]{57,}+")
+
+
+class Concealer:
+    def __init__(self, secrets: KnownSecrets, view: LivePolicy) -> None:
+        self._secrets, self._view = secrets, view
+        self._learning, self._has_learnt, self._found = threading.Lock(), False, 0
+
+    def _learn(self) -> None:
+        """Reads the key files, once."""
+        with self._learning:
+            if not self._has_learnt:
+                learn_values(FileSecrets(self._secrets), self._view.policy.paths)
+                self._has_learnt = True
+
+    def whole(self, result: Any) -> Any:
+        """For what JSON holds, at any depth."""
+        if isinstance(result, dict):
+            return {name: self.whole(inner) for name, inner in result.items()}
+        if isinstance(result, list):
+            return [self.whole(inner) for inner in result]
+        return self.text(result) if isinstance(result, str) else result
+
+    def text(self, text: str) -> str:
+        self._learn()
+        content = text.encode(errors="surrogatepass")
+        if (concealer := self._secrets.concealer).found_in(content):
+            text = concealer.replace(content).decode(errors="surrogatepass")
+        pieces: list[str] = []
+        done = 0
+        for start, end in sorted([*token_spans(text), *_lines_of_private_keys(text)]):
+            if start >= done:
+                pieces += (text[done:start], self._placeholder(text[start:end]))
+                done = end
+        return "".join([*pieces, text[done:]])
+
+    def _placeholder(self, token: str) -> str:
+        if is_made_up(token) or self._secrets.with_placeholder(os.fsencode(token)):
+            return token
+        if self._found >= MAX_FOUND_TOKENS:
+            return self._secrets.placeholder(token)
+        self._found += 1
+        return self._secrets.add("a token", token, _SOURCE, is_held=False).placeholder
+
+
+def _lines_of_private_keys(text: str) -> Iterator[tuple[int, int]]:
+    """Each line by itself, since a diff or a tool may put something before it."""
+    for body in _KEY_BODY.finditer(text):
+        yield from (line.span() for line in _KEY_LINE.finditer(text, *body.span()))
