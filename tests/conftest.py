@@ -24,6 +24,8 @@ NEEDS = {
     "ui/web/test_page_with_others.py": "xdg-open dbus-daemon notify-send",
     "broker/test_hostile.py::test_a_swap": "cc",
     "broker/test_hostile.py::test_other_calling_conventions": "cc",
+    "broker/test_like_bare.py::test_handled_signals": "cc",
+    "broker/test_like_bare.py::test_a_sanitizer": "cc",
     "engines/test_presets.py::test_an_engine_that_shares_its_memory": "cc",
     "session/test_lifetime.py::test_a_full_disk": "namespaces",
 }

@@ -52,7 +52,7 @@ def make_plan(options: Options, launching: bool = True) -> Plan:
     except OSError as error:
         raise StoplineError(f"the folder to run in can't be used: {error.strerror}") from None
     workspace = folders.find_workspace(cwd)
-    _import_nothing_from(workspace or cwd)
+    sys.path[:] = folders.import_path_outside(workspace or cwd)
     program = find_program(options.command[0], cwd, environment) if options.command else None
     engine, resolved = _identify(options, program, cwd, environment)
     settings = load(options.policy, workspace, engine.name)
@@ -97,12 +97,3 @@ def _files_named_in(command: str, cwd: str) -> list[str]:
     except ValueError as error:
         raise StoplineError(f"can't read the command {command!r}: {error}") from None
     return [path for word in words if os.path.isfile(path := os.path.join(cwd, os.path.expanduser(word)))]
-
-
-def _import_nothing_from(workspace: str) -> None:
-    """With PYTHONPATH=. or `python -m`, a module that the session plants would be imported out here."""
-    sys.path[:] = [
-        entry
-        for entry in sys.path
-        if not folders.is_within(os.path.realpath(entry), workspace) or ("/lib" in entry and "python" in entry)
-    ]

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import dns.flags
 import dns.message
 import dns.rcode
+import dns.rdtypes.IN.A  # Now, and not at first use, when the install may be gone.
+import dns.rdtypes.IN.AAAA
 import dns.rrset
 from dns.rdataclass import IN
 from dns.rdatatype import AAAA, A
