@@ -81,8 +81,11 @@ def keep_what_a_move_hides(call: Call, entry: Entry, labels: PathLabels) -> None
         return
     if not entry.is_folder:
         if is_covered(call.view, entry.path, labels, is_folder=False):
-            is_stray = not call.has_made(entry) and call.view.shared.marks.made(entry.folder)
-            call.worker.recorder.before_move(entry.folder, entry.name, entry.path, entry.existing(), is_stray)
+            is_made = call.has_made(entry)
+            is_folder_made = is_made or call.view.shared.marks.made(entry.folder)
+            call.worker.recorder.before_move(
+                entry.folder, entry.name, entry.path, entry.existing(), is_made, is_folder_made
+            )
     elif not call.has_made(entry):
         tracked = call.view.builds.tracked_in_build_folders(entry.path)
         for path in sorted({above for file in tracked for above in ancestors(file) if len(above) >= len(entry.path)}):

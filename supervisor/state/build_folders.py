@@ -33,6 +33,7 @@ class BuildFolders:
         self._markers = policy.data.paths.places["build_folder_markers"]
         self._marks, self._search_path = marks, search_path
         self._around: dict[str, _Folder | None] = {}  # by any folder, the outermost rebuildable one that it is in
+        self._rejected: list[str] = []  # build folders by name alone
         self._expiry = 0.0
         self._indexes: dict[str, GitIndex] = {}
         self._first_index: GitIndex | None = None
@@ -45,8 +46,9 @@ class BuildFolders:
     def holding(self, path: str, is_folder: bool) -> str:
         """The build folder that makes this path rebuildable, with all that is in it. Empty if it is not."""
         above, _, name = path.rpartition("/")
-        if (now := time.monotonic()) > self._expiry or name in self._markers:
-            self._around, self._expiry = {}, now + _REMEMBERED_SECONDS
+        is_stale = name in self._markers or (self._around.get(above) is None and self._has_changed_sides(path))
+        if (now := time.monotonic()) > self._expiry or is_stale:
+            self._around, self._rejected, self._expiry = {}, [], now + _REMEMBERED_SECONDS
         if (folder := self._around.get(above) or self._find(path if is_folder else above)) is None:
             return ""
         tracked = self._index_of(folder.top).beneath(folder.path) if folder.top else ()
@@ -93,13 +95,17 @@ class BuildFolders:
             start = os.path.dirname(start)
         found = around.get(start)
         for path in reversed(unknown):
-            found = around[path] = found or self._judge(path)
+            if not found and (labels := self._labels(path)).is_build_folder and "/.git/" not in path:
+                found = self._judge(path, labels)
+                self._rejected += [] if found else [path]
+            around[path] = found
         return found
 
-    def _judge(self, path: str) -> _Folder | None:
-        labels = self._labels(path)
-        if not labels.is_build_folder or "/.git/" in path:
-            return None
+    def _has_changed_sides(self, path: str) -> bool:
+        """Another process may have seen a marker arrive."""
+        return any(path.startswith(folder) and self._marks.has(Mark.REBUILDABLE, folder) for folder in self._rejected)
+
+    def _judge(self, path: str, labels: PathLabels) -> _Folder | None:
         folder = _Folder(path, _top_of(os.path.dirname(path)))
         if labels.in_tools_folder or self._marks.has(Mark.REBUILDABLE, path):
             return folder

@@ -13,6 +13,7 @@ from ..audit.sessions import SessionInfo
 from ..base.atomic_write import replace_file
 from ..base.errors import StoplineError
 from ..base.folders import is_within
+from ..kernel.files import identity
 from . import files
 from .compare import compare_contents, find_relinked
 from .coverage import has_a_tools_name
@@ -206,5 +207,7 @@ class _Sealer:
                 for entry in list(os.scandir(files.proc_path(folder))):
                     if entry.is_dir(follow_symlinks=False) and entry.name != ".git":
                         pending.append(child_path(path, entry.name))
-                    elif (old := wanted.get(entry.inode())) and entry.stat(follow_symlinks=False).st_dev == old.device:
-                        self._note("old", child_path(path, entry.name), *old)
+                    elif old := wanted.get(entry.inode()):
+                        device, _, birth = identity(folder, entry.name)
+                        if device == old.device and birth < self._session.started * 1e9:  # Or the number was reused.
+                            self._note("old", child_path(path, entry.name), *old)

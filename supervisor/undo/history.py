@@ -152,7 +152,7 @@ class History:
     def _keep_saved(self, node: TreeNode, old: Old) -> None:
         """The person's version takes the place of all before it."""
         key = old.device, old.inode
-        holders = [node if node.home else self._original_in_place_of(node, old)]
+        holders = [node if node.home and node not in self.taken else self._original_in_place_of(node, old)]
         if old.links > 1:
             holders += [twin for twin in self.originals if twin.old and (twin.old.device, twin.old.inode) == key]
         for holder in holders:

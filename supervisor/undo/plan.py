@@ -40,9 +40,13 @@ class UndoPlan:
         self._waiting: dict[TreeNode, list[tuple[TreeNode, str]]] = defaultdict(list)
 
         self._check_present_entries()
+        homes: dict[tuple[TreeNode | None, str], TreeNode] = {}
         for node in self.history.originals:
             if node in self.steps and (node.gone or node.is_moved):
                 self._check_way_home(node)
+                # The person may have saved a file where the session had taken another away.
+                if node in self.steps and homes.setdefault((node.home, node.home_name), node) is not node:
+                    self._leave(node, IN_THE_WAY)
         for node in list(self.steps):
             if node.home is None and node.is_folder:
                 self._check_emptied(node)

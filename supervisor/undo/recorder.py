@@ -64,10 +64,14 @@ class Recorder:
         except OSError as error:
             raise _cannot_keep(error) from error
 
-    def before_move(self, folder: int, name: str, path: str, status: os.stat_result, is_stray: bool) -> None:
-        """What the person has saved belongs where they saved it. `is_stray`: theirs, in a folder of the session's."""
-        with contextlib.suppress(CannotKeep):
-            self.before_change(folder, name, path, status, is_made=not is_stray)
+    def before_move(
+        self, folder: int, name: str, path: str, status: os.stat_result, is_made: bool, is_folder_made: bool
+    ) -> None:
+        """A move loses nothing, but what the person has saved since the start belongs where they saved it."""
+        assert self._times
+        with contextlib.suppress(CannotKeep, OSError):
+            is_new = not is_made and (is_folder_made or identity(folder, name)[2] > self._times.started)
+            self.before_change(folder, name, path, status, is_made=not is_new)
 
     def before_metadata(self, folder: int, name: str, path: str, status: os.stat_result, is_made: bool = False) -> None:
         """The mode of a file or folder is about to change."""

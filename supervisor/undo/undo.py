@@ -181,9 +181,8 @@ def _undo(session: SessionInfo, paths: list[str], force: bool, carry_out: bool) 
 
 def _carry_out(session: SessionInfo, paths: list[str], plan: "UndoPlan", planned: Iterable["Change"]) -> str:
     """An undo is a session of its own, with a log and kept files. Returns its id, if all could be kept."""
-    import shutil
-
     from ..audit.log import Log
+    from ..base.trees import remove_tree
     from .restore import Restorer
 
     own = session._replace(
@@ -204,16 +203,17 @@ def _carry_out(session: SessionInfo, paths: list[str], plan: "UndoPlan", planned
         log = None
         try:
             log = begin()
-        except OSError as error:
-            shutil.rmtree(own.folder, ignore_errors=True)
-            if not is_full(error):  # On a full disk, undoing is what makes room.
+        except (OSError, StoplineError) as error:
+            remove_tree(own.folder)
+            cause = error.__cause__ or error
+            if not (isinstance(cause, OSError) and is_full(cause)):  # On a full disk, undoing is what makes room.
                 raise StoplineError(f"nothing was undone, because the undo can't be recorded: {error}") from error
         stack.callback(seal, own)
         restorer = Restorer(plan, stack.enter_context(contextlib.closing(Recorder(own.folder))))
         restorer.run()
         can_be_undone = log is not None and restorer.is_all_kept
         failed = {node.path for node in plan.left}
-        with contextlib.suppress(OSError):  # The work is done, and the person must hear so.
+        with contextlib.suppress(OSError, StoplineError):  # The work is done, and the person must hear so.
             log = log or begin()
             targets = (change.path for change in planned if change.path not in failed)
             log.write_all({"event": "change", "action": "undo", "target": target} for target in targets)

@@ -19,6 +19,7 @@ _COUNT = (1 << 32) - 1
 
 class WriteTimes:
     def __init__(self) -> None:
+        self.started = time.time_ns()
         memory = memoryview(mmap.mmap(-1, (1 + _LOOKS + _SLOTS) * 8)).cast("q")
         self._look_count, self._looks, self._slots = memory[:1], memory[1 : 1 + _LOOKS], memory[1 + _LOOKS :]
 

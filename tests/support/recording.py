@@ -66,12 +66,12 @@ class Recording:
     def _is_made(self, path):
         return self._identity(path) in self._made
 
-    def before(self, keep, name, flag=None):
+    def before(self, keep, name, *more):
         path = self._path(name)
         if os.path.lexists(path):
             folder = os.open(os.path.dirname(path), os.O_PATH)
             try:
-                keep(folder, os.path.basename(path), path, os.lstat(path), flag(path) if flag else self._is_made(path))
+                keep(folder, os.path.basename(path), path, os.lstat(path), self._is_made(path), *more)
             finally:
                 os.close(folder)
 
@@ -80,9 +80,7 @@ class Recording:
         self.recorder.created(path, os.lstat(path).st_ino)
 
     def _before_move(self, path):
-        self.before(
-            self.recorder.before_move, path, lambda _: not self._is_made(path) and self._is_made(os.path.dirname(path))
-        )
+        self.before(self.recorder.before_move, path, self._is_made(os.path.dirname(path)))
 
     def _touch(self, path):
         if os.path.isfile(path) and not os.path.islink(path):

@@ -1,6 +1,8 @@
 """The log and undo, behind the real broker."""
 
 import json
+import re
+import shlex
 import shutil
 
 import file_changes
@@ -78,3 +80,33 @@ def test_the_log_holds_no_secret(box):
     assert "--token ***" in box.setup("stopline log")
     box.setup("$RUN -- true --password SECRET-four")
     assert box.host("grep -r SECRET ~/.local/state/stopline/sessions").status == 1
+
+
+def test_a_large_file_is_not_blamed_on_the_person_and_its_holes_take_no_room(box):
+    box.setup("head -c 60M /dev/urandom > large; truncate -s 900M large; echo end >> large; cksum large > ../sum")
+    box.run("echo agent > large; sleep 0.5; echo again > large")
+    assert int(box.setup("du -sm ~/.local/state/stopline | cut -f1")) < 70
+    box.setup("stopline undo --yes; cksum large | cmp - ../sum; test $(du -m large | cut -f1) -lt 70")
+
+
+def test_overlapping_sessions_are_told_apart(box):
+    said = box.setup(
+        """$RUN -- sh -c 'echo bad > a; until test -e b; do sleep 0.02; done' 2>&1 &
+        until test -e a; do sleep 0.02; done; $RUN -- sh -c 'echo good > b'; wait"""
+    )
+    command = re.search(r"stopline undo \w+", said)[0]
+    assert command in box.setup("stopline undo --dry-run")
+    box.setup(f"{command} --yes; test -e b -a ! -e a")
+
+
+def test_undo_works_on_the_disk_that_the_session_filled(box):
+    session = """echo agent > changed; rm large; mkdir many; for i in $(seq 400); do echo x > many/$i; done
+        cat /dev/zero > filler; for i in $(seq 67); do : > many/late$i; done"""
+    script = f"""mkdir ~/small; mount -t tmpfs -o size=8m tmpfs ~/small; export XDG_STATE_HOME=~/small/state
+        mkdir ~/small/proj; cd ~/small/proj; echo first > changed; head -c 3500K /dev/zero > large
+        stopline run -- sh -c {shlex.quote(session)}; cat /dev/zero > ../rest || true
+        stopline undo --yes | tail -n2; cat changed; wc -c *"""
+    result = box.host(f"unshare -rm sh -ec {shlex.quote(script)}")
+    assert "468 created, 1 changed, 1 deleted" in result.stderr, result.output
+    assert "can't be taken back" in result.stdout
+    assert result.stdout.split("undone.")[1].split() == "first 6 changed 3584000 large 3584006 total".split()  # noqa: SIM905
