@@ -47,6 +47,10 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+def with_tilde(path: str, home: str) -> str:
+    return "~" + path[len(home) :] if home != "/" and is_within(path, home) else path
+
+
 def path_outside(search_path: str, workspace: str | None) -> list[str]:
     """The folders on a PATH, without those where a session writes unasked."""
     absolute = filter(os.path.isabs, search_path.split(":"))

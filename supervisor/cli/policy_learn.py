@@ -164,5 +164,4 @@ def _shortened(pattern: str, workspace: str | None) -> str:
         relative = pattern[len(workspace) + 1 :]
         if relative[0] not in "~$! ":
             return relative
-    home = folders.home()
-    return "~" + pattern[len(home) :] if pattern.startswith(home + "/") else pattern
+    return folders.with_tilde(pattern, folders.home())

@@ -62,7 +62,7 @@ class Chat:
 
 def note_trouble(error: Exception) -> None:
     """Keep the latest failure for `stopline phone status`. The session's terminal belongs to its engine."""
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, StoplineError):
         write_store(phone_file("trouble.json"), message=str(error), time=time.time())
 
 

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from ...approval import card_text
 from ...approval.card import Card
+from ...base.folders import with_tilde
 from ...base.text import counted, printable
 
 _WIDEST = 100
@@ -42,7 +43,7 @@ class CardView(NamedTuple):
 def render_card(card: Card, width: int) -> RenderableType:
     """The whole card, as tall as it needs to be, with each choice under the name that `stopline approve` takes."""
     inner = max(1, min(width, _WIDEST) - 4)
-    details = [line for field in _fields(card, inner) for line in field]
+    details = [line for field in _fields(card, inner, os.path.expanduser("~")) for line in field]
     return _frame(card, [*details, Text(), *_choices(card, inner, None, named=True)], inner, 1)
 
 
@@ -56,7 +57,7 @@ def card_lines(card: Card, width: int, view: CardView, colour: bool = True) -> t
     gap = [Text()] * (view.height >= len(choices) + 14)
     room = max(1, view.height - len(choices) - 1 - 2 * len(gap) - 2 * framed)
 
-    fields = _fields(card, inner)
+    fields = _fields(card, inner, os.path.expanduser("~"))
     whole = [line for field in fields for line in field]
     pages = -(-len(whole) // room) if len(whole) > room else 0
     page = min(view.page, pages)
@@ -85,14 +86,15 @@ def _frame(card: Card, lines: list[Text], inner: int, count: int) -> Panel:
 
 
 @lru_cache(maxsize=2)
-def _cached_fields(card: Card, width: int, home: str) -> list[list[Text]]:
+def _fields(card: Card, width: int, home: str) -> list[list[Text]]:
+    """The wrapped lines of each field. They are kept, since each key draws the card again."""
     command = _text(card.command)
     if words := [re.escape(printable(word)) for word in card.highlight[:_MOST_ITEMS] if word]:
         # Whole words only. A newline before one has been spelled out by now.
         command.highlight_regex(rf"(?:(?<!\w)|(?<=\\[nt]))(?:{'|'.join(sorted(words, reverse=True))})(?!\w)", _DANGER)
     fields = []
     for field, name, values in card_text.rows(card):
-        shown = [_short(value, home) if field in _PATH_ROWS else value for value in values]
+        shown = [with_tilde(value, home) if field in _PATH_ROWS else value for value in values]
         style = _ROW_STYLES.get(field, "")
         if field in ("target", "command") and values == (card.command,):
             texts = [command]
@@ -102,14 +104,6 @@ def _cached_fields(card: Card, width: int, home: str) -> list[list[Text]]:
             texts[0].stylize_before("bold")
         fields.append(_field(printable(name), texts, width))
     return fields
-
-
-def _fields(card: Card, width: int) -> list[list[Text]]:
-    """The wrapped lines of each field. They are kept, since each key draws the card again."""
-    # A card that came through JSON has lists, which can't be hashed.
-    tuples = {name: tuple(getattr(card, name)) for name in ("also", "loss", "highlight")}
-    key = card._replace(choices=(), labels=(), **tuples)  # type: ignore[arg-type]
-    return _cached_fields(key, width, os.path.expanduser("~"))
 
 
 def _field(label: str, texts: list[Text], width: int) -> list[Text]:
@@ -135,10 +129,6 @@ def _items(items: list[str], style: str = "") -> list[Text]:
     if len(items) > _MOST_ITEMS:
         texts.append(Text(f"and {len(items) - _MOST_ITEMS:,} more"))
     return texts
-
-
-def _short(path: str, home: str) -> str:
-    return "~" + path[len(home) :] if home != "/" and f"{path}/".startswith(f"{home}/") else path
 
 
 def _summary(fields: list[list[Text]], room: int, width: int) -> list[Text]:
@@ -169,7 +159,7 @@ def _excerpt(lines: list[Text], share: int, width: int) -> list[Text]:
 
 
 def _choices(card: Card, width: int, selected: str | None, named: bool) -> list[Text]:
-    place = printable(_short(card.place, os.path.expanduser("~")))
+    place = printable(with_tilde(card.place, os.path.expanduser("~")))
     labels = {choice: printable(card_text.button(card, choice)) for choice in card.choices}
     if named:
         labels = {choice: f"{printable(choice):<{_LABEL_WIDTH}}{label}" for choice, label in labels.items()}
