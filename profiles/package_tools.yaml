@@ -29,6 +29,12 @@ tools:
   composer: [composer, composer.phar]
   dotnet: [dotnet]
 
+# What a tool starts to write its cache for it.
+helpers:
+  cargo: [git*]
+  bundler: [git*]
+  mvnw: ["*"]
+
 # These are known by what they are told to run.
 interpreters: [python*, pypy*, node, nodejs, ruby*, php*, sh, dash, bash]
 

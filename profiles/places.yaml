@@ -64,12 +64,8 @@ shared_caches:
   [~/.cache, ~/.npm, ~/.yarn/berry, ~/.bun/install/cache, ~/.local/share/pnpm/store, ~/.local/share/virtualenv,
    ~/go/pkg, ~/.ccache, ~/.nuget/packages]
 
-# Caches of tools that can't be pointed elsewhere without losing their settings.
-unmovable_caches:
-  [~/.cargo/registry, ~/.cargo/git, ~/.cargo/.package-cache*, ~/.cargo/.global-cache*, ~/.m2/repository, ~/.m2/wrapper,
-   ~/.gradle/caches, ~/.gradle/wrapper, ~/.gradle/daemon, ~/.gradle/native, ~/.gradle/notifications, ~/.gradle/.tmp,
-   ~/.ivy2/cache, ~/.bundle/cache, ~/go/pkg/sumdb]
-cargo_caches: [registry, git, .package-cache, .package-cache-mutate, .global-cache, .global-cache-journal]
+# Variables that move a tool's folder, with the caches and settings in it.
+moved_folders: {CARGO_HOME: ~/.cargo, GRADLE_USER_HOME: ~/.gradle, MAVEN_USER_HOME: ~/.m2, GNUPGHOME: ~/.gnupg}
 
 devices: [/dev/null, /dev/zero, /dev/full, /dev/random, /dev/urandom, /dev/tty, /dev/ptmx, /dev/pts/ptmx]
 

@@ -1,7 +1,7 @@
 # Ways out of the sandbox. A pattern starts at / or ~, or else matches at any depth. The later of two entries wins.
 #
-# style   git-config, settings   replacing the file goes ahead unless that changes what would run
-#         git-pointer            git itself writes these when it adds a worktree or a submodule
+# style   git-config, settings, notebook   a change goes ahead if harmless_settings.yaml lists it
+#         git-pointer                      git itself writes these when it adds a worktree or a submodule
 files:
   - what: a setting of the whole machine
     paths: [/etc/**, /proc/sys/**, /proc/sysrq-trigger, /sys/**, /boot/**, /var/spool/cron/**, /usr/lib/systemd/**]
@@ -25,21 +25,24 @@ files:
             .opencode/plugin/**, .opencode/plugins/**, .opencode/tool/**, .opencode/tools/**, .cursor/mcp.json,
             .cursor/hooks.json, ~/.config/opencode/plugin/**, ~/.config/opencode/plugins/**,
             ~/.config/opencode/tool/**, ~/.config/opencode/tools/**, ~/.claude/hooks/**, ~/.codex/hooks.json,
-            ~/.codex/hooks/**, ~/.gemini/extensions/*/**]
+            ~/.codex/hooks/**, ~/.gemini/extensions/*/**, .codex/rules/**, .gemini/policies/**]
   - what: an engine's settings, where its hooks and MCP servers are set
     style: settings
-    paths: [.claude/settings.json, .claude/settings.local.json, ~/.claude.json, .codex/config.toml,
+    paths: [.claude/settings.json, .claude/settings.local.json, .codex/config.toml,
             .gemini/settings.json, opencode.json, opencode.jsonc,
             # Named from the home as well, so that they are still guarded where a variable moves their folder.
-            ~/.claude/settings.json, ~/.claude/.claude.json, ~/.codex/config.toml, ~/.codex/*.config.toml,
+            ~/.claude/settings.json, ~/.codex/config.toml, ~/.codex/*.config.toml,
             ~/.gemini/settings.json, ~/.config/opencode/config.json]
+  - what: an engine's settings, where its MCP servers are set
+    style: notebook
+    paths: [~/.claude.json, ~/.claude/.claude.json]
   - what: a git hook
     paths: [.husky/**, .githooks/**]
   - what: a git hook
     style: git-hook
     paths: [.git/hooks/**, .git/modules/**/hooks/**]
     except: [.git/**/hooks/*.sample, .git/modules/**/refs/**]
-  - what: a git setting that names a program
+  - what: git's settings
     style: git-config
     paths: [.git/config, .git/config.worktree, .git/modules/**/config, .git/modules/**/config.worktree,
             .git/worktrees/*/config.worktree, ~/.gitconfig, ~/.config/git/config]
@@ -47,6 +50,67 @@ files:
   - what: a file that tells git where its settings and hooks are
     style: git-pointer
     paths: [.git, .git/commondir, .git/modules/**/commondir, .git/worktrees/*/commondir]
+
+# A git folder can have any name. In the workspace, these count in a folder that git would take for one.
+in_git_folders:
+  - what: a git hook
+    style: git-hook
+    paths: [hooks, hooks/*]
+    except: [hooks/*.*]
+  - what: git's settings
+    style: git-config
+    paths: [config, config.worktree]
+  - what: a file that tells git where its settings and hooks are
+    style: git-pointer
+    paths: [commondir]
+  - what: what would make git heed the settings and hooks in its folder
+    style: git-folder
+    paths: [HEAD, objects]
+    except: [.git/HEAD, .git/objects, .git/worktrees/*/HEAD, .git/modules/**/HEAD, .git/modules/**/objects]
+
+# Files that belong to a tool. `programs` are names in package_tools.yaml, or of installed programs.
+#
+# style   cache     It can't be moved, and builds outside run its code. All may read it, and only the tool change it
+#         own       The tool may use it freely. For other programs, nothing changes
+#         reading   The same, for reading only
+tools_files:
+  - what: in Cargo's cache, which your builds outside use too
+    style: cache
+    programs: [cargo]
+    paths: [~/.cargo/registry/**, ~/.cargo/git/**, ~/.cargo/.package-cache*, ~/.cargo/.global-cache*]
+  - what: in Maven's cache, which your builds outside use too
+    style: cache
+    programs: [maven, gradle, sbt, clojure]
+    paths: [~/.m2/repository/**]
+  - what: in Maven's cache, which your builds outside use too
+    style: cache
+    programs: [maven, mvnw]
+    paths: [~/.m2/wrapper/**]
+  - what: in Gradle's cache, which your builds outside use too
+    style: cache
+    programs: [gradle]
+    paths: [~/.gradle/caches/**, ~/.gradle/wrapper/**, ~/.gradle/native/**, ~/.gradle/notifications/**, ~/.gradle/.tmp/**,
+            ~/.gradle/workers/**, ~/.gradle/jdks/**, ~/.gradle/kotlin-profile/**]
+  - what: in Ivy's cache, which your builds outside use too
+    style: cache
+    programs: [sbt, ant, gradle]
+    paths: [~/.ivy2/cache/**]
+  - what: in Bundler's cache, which your installs outside use too
+    style: cache
+    programs: [bundler]
+    paths: [~/.bundle/cache/**]
+  - what: Go's record of checksums
+    style: cache
+    programs: [go]
+    paths: [~/go/pkg/sumdb/**]
+  - what: GnuPG's public keys and settings
+    style: reading
+    programs: [gpg, gpg2, gpgsm, gpgconf, gpg-agent, keyboxd]
+    paths: [~/.gnupg/pubring.*, ~/.gnupg/public-keys.d/*.db, ~/.gnupg/*.conf]
+  - what: GnuPG's locks and bookkeeping
+    style: own
+    programs: [gpg, gpg2, gpgsm, keyboxd]
+    paths: ["~/.gnupg/**/.#lk*", ~/.gnupg/**/*.lock, ~/.gnupg/random_seed, ~/.gnupg/trustdb.gpg, ~/.gnupg/tofu.db*]
 
 # Unix sockets. An abstract name is matched as a path under /@/.
 #
@@ -62,7 +126,10 @@ sockets:
     paths: [/run/dbus/**, system_bus_socket, /run/user/*/bus, /run/user/*/at-spi/**, /tmp/dbus-*, /@/tmp/dbus-*,
             /run/systemd/**, systemd/private, /run/user/*/systemd/**]
   - what: a terminal multiplexer's or editor's socket
-    paths: [tmux-*/*, /run/screen/**, ~/.screen/**, zellij*/**, vscode-ipc-*.sock, nvim.*, /run/WSL/**]
+    paths: [tmux-*/*, /run/screen/**, ~/.screen/**, zellij*/**, vscode-ipc-*.sock, nvim.*, emacs*/server,
+            /run/WSL/**]
+  - what: a build daemon's socket
+    paths: [.sbt/**/sock, .bloop/**, nx*/**/d.sock, "*-state/sock", turbod/**, jupyter/runtime/*]
   - what: the display (screen, keyboard and clipboard)
     style: display
     paths: [.X11-unix/*, wayland-*, sway-ipc.*, /run/user/*/hypr/**, /run/user/*/i3/**]

@@ -11,7 +11,7 @@ def project_of(workspace: str) -> str:
 
 def named_git_folder(workspace: str) -> str | None:
     """What a .git file claims."""
-    named = _first_line(f"{workspace}/.git").removeprefix("gitdir: ")
+    named = first_line(f"{workspace}/.git").removeprefix("gitdir: ")
     return os.path.realpath(os.path.join(workspace, named)) if named else None
 
 
@@ -20,7 +20,7 @@ def shared_git_folder(workspace: str) -> str | None:
     folder = named_git_folder(workspace)
     if folder is None or os.path.basename(worktrees := os.path.dirname(folder)) != "worktrees":
         return None
-    back = _first_line(f"{folder}/gitdir")
+    back = first_line(f"{folder}/gitdir")
     return (
         os.path.dirname(worktrees)
         if back and os.path.realpath(os.path.join(folder, back)) == f"{workspace}/.git"
@@ -28,7 +28,7 @@ def shared_git_folder(workspace: str) -> str | None:
     )
 
 
-def _first_line(path: str) -> str:
+def first_line(path: str) -> str:
     if os.path.isfile(path):
         with contextlib.suppress(OSError), open(path, "rb") as file:
             return os.fsdecode(file.readline(4096)).rstrip("\r\n")

@@ -1,10 +1,10 @@
-"""Settings files that are judged by what changed in them."""
+"""Protected files that are judged by what changed in them."""
 
 import errno
 import os
 import stat
 
-from ..classify import file_acts
+from ..classify import file_acts, settings_changes
 from ..kernel.entry import Entry
 from ..kernel.libc import fail
 from ..policy import config_changes
@@ -13,20 +13,21 @@ from . import undo_hooks
 from .call import Call
 
 
-def vetted_contents(call: Call, source: Entry, target: Entry, labels: PathLabels) -> bytes | None:
-    """The contents of a new settings file, if they make nothing new run."""
-    guard, status = labels.protected, source.existing()
-    if not guard or guard.style not in config_changes.VETTED_STYLES or not stat.S_ISREG(status.st_mode):
-        return None
+def vetted(call: Call, source: Entry, target: Entry, labels: PathLabels) -> tuple[PathLabels, bytes | None]:
+    """The labels by which to judge putting one file in another's place, and its contents if they lifted the guard."""
+    guard, status, old = labels.protected, source.existing(), target.status
+    if not guard or not stat.S_ISREG(status.st_mode) or (old and not stat.S_ISREG(old.st_mode)):
+        return labels, None
+    may_be_the_same = old and labels.reads_freely and (old.st_size, old.st_mode) == (status.st_size, status.st_mode)
+    if not may_be_the_same and guard.style not in config_changes.VETTED_STYLES:
+        return labels, None
     call.need_names_alone()
     new = source.contents(file_acts.MAX_CONTENT_BYTES)
-    is_whole = len(new) == status.st_size <= file_acts.MAX_CONTENT_BYTES
-    return (
-        new
-        if is_whole
-        and config_changes.adds_nothing_that_runs(guard.style, target.contents(file_acts.MAX_CONTENT_BYTES), new)
-        else None
-    )
+    if not len(new) == status.st_size <= file_acts.MAX_CONTENT_BYTES:
+        return labels, None
+    before = target.contents(file_acts.MAX_CONTENT_BYTES) if old else None
+    labels = settings_changes.labels_for(call, target.path, labels, before, new)
+    return labels, None if labels.protected else new
 
 
 def put_copy(call: Call, entry: Entry, content: bytes, mode: int) -> None:

@@ -31,6 +31,10 @@ class Actor:
         except OSError:
             return False
 
+    def works_for_the_engine(self) -> bool:
+        """Whether it is the engine, or something other than a command that the engine has started."""
+        return False
+
     def may_look_into(self, pid: int) -> bool:
         """Whether it may have that process's memory, environment and descriptors."""
         return pid == os.getpid()  # That is where /proc/self has led.

@@ -20,7 +20,7 @@ from ..state.live_policy import LivePolicy
 from ..state.pending_deletes import ON_CONNECT
 from . import git_init
 from .commands import Commands
-from .related_paths import deletes_behind_a_glob, widened
+from .related_paths import deletes_behind_a_listing, widened
 from .session_made_keys import OwnKeys
 from .workspace_view import LiveWorkspace
 
@@ -65,7 +65,9 @@ class Classifier:
         asked = [widened(request, asker, self.world) for request in requests]
         if not self._would_ask(asked[0], asker):
             return asked
-        return deletes_behind_a_glob(asked[0], asker, self.commands) or [self._described(each, asker) for each in asked]
+        return deletes_behind_a_listing(asked[0], asker, self.commands) or [
+            self._described(each, asker) for each in asked
+        ]
 
     def runner_of(self, started: Exec, caller: Asker) -> Asker:
         """Until the exec is through, the caller is still a copy of its parent."""
@@ -82,7 +84,7 @@ class Classifier:
             requests = self._of_nested_tool(pid, caller.cwd)
         elif started.watched_as:
             requests = self.commands.dangers_of_exec(started.as_watched, caller.cwd, started.environment, pid)
-        if requests and git_init.is_making_a_repository(caller, self.view.policy):  # It is a first checkout.
+        if requests and git_init.repository_maker(caller, self.view.policy):  # It is a first checkout.
             requests = [request for request in requests if request.kind is not Kind.PROTECTED]
         if not started.is_ruled:
             return requests

@@ -10,7 +10,7 @@ from ..policy.path_labels import SCRATCH, GuardedPattern, PathLabels, Zone
 from ..policy.paths import BY_CONTENTS, FileFacts
 from ..state.live_policy import LivePolicy
 from ..syntax import globs
-from . import git_init, proc_and_tty
+from . import git_init, proc_and_tty, ways_out
 from .actor import Actor
 
 MAX_CONTENT_BYTES = 16 << 20
@@ -20,7 +20,9 @@ ORDINARY = Request(Kind.FREE, "use", "", "it is ordinary work")
 
 def labels_of(actor: Actor, entry: Entry) -> PathLabels:
     labels = actor.view.policy.paths.labeler.match(entry.path if entry.path[0] == "/" else "/dev/null").summary
-    return labels if labels.is_plain else actor.view.builds.with_exemptions(entry.path, labels)
+    if labels.is_plain:
+        return labels
+    return ways_out.settled(actor, entry.path, actor.view.builds.with_exemptions(entry.path, labels))
 
 
 @functools.lru_cache(8)

@@ -1,15 +1,16 @@
 """The protected files that git writes in the ordinary course of making a repository."""
 
+import itertools
 import os
 
 from ..base.folders import ancestors
 from ..kernel import procfs
-from ..kernel.libc import AT_FDCWD
 from ..policy.model import Asker
 from ..policy.path_labels import PathLabels, Zone
 from ..policy.paths import FileFacts
 from ..policy.policy import Policy
 from ..syntax.git_argv import git_subcommand
+from . import git_repositories, ways_out
 from .actor import Actor
 
 _MAKE_A_REPOSITORY = frozenset({"clone", "init", "worktree", "submodule", "submodule--helper"})
@@ -18,31 +19,44 @@ _STEERING_OPTIONS = ("--separate-git-dir", "--template")
 
 def is_its_own_business(actor: Actor, path: str, labels: PathLabels, facts: FileFacts) -> bool:
     """A pointer file, a trial symlink, or the first checkout into a folder that the session has just made."""
-    style = labels.protected.style if labels.protected else "git-pointer"
-    if style in ("git-hook", "git-config") or (labels.protected and not labels.protected.floats):
+    guard, policy = labels.protected, actor.view.policy
+    if labels.owner or (guard and (guard.style in ("git-hook", "git-config", "git-folder") or not guard.floats)):
         return False
-    if not labels.protected and "/.git/" not in path:
-        style = ""
-    if not is_making_a_repository(actor.asker(), actor.view.policy):
+    if not (maker := repository_maker(actor.asker(), policy)):
         return False
-    if style == "git-pointer":
+    if guard and guard.style == "git-pointer":
+        return _works_in_a_guarded_repository(maker, policy)
+    if not guard and "/.git/" in path:
         return True
     top = next((folder for folder in ancestors(path)[1:] if os.path.lexists(f"{folder}/.git")), None)
-    return not facts.exists and top is not None and actor.view.shared.marks.made(AT_FDCWD, top)
+    return not facts.exists and top is not None and ways_out.is_a_new_place(actor, top)
 
 
-def is_making_a_repository(asker: Asker, policy: Policy) -> bool:
+def repository_maker(asker: Asker, policy: Policy) -> int | None:
+    """The installed git's process that makes a repository, if the asker is that or part of it."""
     if os.path.basename(asker.executable) != "git" or policy.paths.labels(asker.executable).zone is not Zone.SYSTEM:
-        return False
-    if b"\0LD_PRELOAD=" in b"\0" + procfs.read(f"/proc/{asker.lineage[0][0]}/environ", 8 << 20):
-        return False
+        return None
+    if procfs.variables(asker.lineage[0][0]).keys() & {"LD_PRELOAD", "GIT_COMMON_DIR"}:
+        return None
     for pid, _ in asker.lineage:
         words = procfs.arguments(pid)
         if os.path.basename(words[0]) != "git":
             break
         subcommand, options = git_subcommand(words)
-        if subcommand in _MAKE_A_REPOSITORY:
-            is_steered = any(option.startswith(_STEERING_OPTIONS) for option in options)
-            if not is_steered:
-                return True
-    return False
+        if subcommand in _MAKE_A_REPOSITORY and not any(option.startswith(_STEERING_OPTIONS) for option in options):
+            return pid
+    return None
+
+
+def _works_in_a_guarded_repository(pid: int, policy: Policy) -> bool:
+    """A pointer leads git to that repository's settings, and in a temp folder or a cache anyone may write those."""
+    words, cwd = procfs.arguments(pid), os.readlink(f"/proc/{pid}/cwd")
+    named = procfs.variables(pid).get("GIT_DIR")
+    for word, following in itertools.pairwise(words):
+        if word.partition("=")[0] == "--git-dir":
+            named = word.partition("=")[2] or following
+    folder = os.path.join(cwd, named) if named else git_repositories.git_folder_around(cwd)
+    if folder is None:
+        return False
+    labels = policy.paths.labels(f"{git_repositories.common_folder(folder)}/config")
+    return bool(labels.protected or labels.maybe_protected)

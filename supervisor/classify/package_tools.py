@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from ..base import data_cache
 from ..kernel import procfs
@@ -26,13 +27,12 @@ _INLINE_CODE = ("-c", "-e", "-p", "--eval")
 
 
 @functools.cache
-def listed(name: str) -> tuple[str, ...]:
-    return tuple(data_cache.load("package_tools.yaml")[name])
+def _data() -> Any:
+    return data_cache.load("package_tools.yaml")
 
 
-@functools.cache
-def _tools() -> dict[str, list[str]]:
-    return dict(data_cache.load("package_tools.yaml")["tools"])
+def is_everyday_program(name: str) -> bool:
+    return name in _data()["everyday_programs"]
 
 
 def tool_of(pid: int) -> str:
@@ -43,6 +43,16 @@ def tool_of(pid: int) -> str:
 def tools_behind(lineage: Iterable[tuple[int, int]]) -> Iterator[tuple[str, tuple[int, int]]]:
     """Each tool among a process and its ancestors, the nearest first."""
     return ((tool, process) for process in lineage if (tool := tool_of(process[0])))
+
+
+def tool_at_work(lineage: Iterable[tuple[int, int]]) -> str:
+    """The tool that a process is, or that it helps. A build script that a tool runs is neither."""
+    beneath: list[str] = []
+    for pid, _ in lineage:
+        if tool := _tool_called(name := called(pid)):
+            return tool if all(_is_among(each, _data()["helpers"].get(tool, ())) for each in beneath) else ""
+        beneath.append(name)
+    return ""
 
 
 def called(pid: int) -> str:
@@ -68,9 +78,13 @@ def called(pid: int) -> str:
 
 @functools.lru_cache(256)
 def _is_interpreter(program: str) -> bool:
-    return any(globs.matches(program, pattern) for pattern in listed("interpreters"))
+    return _is_among(program, _data()["interpreters"])
 
 
 @functools.lru_cache(256)
 def _tool_called(name: str) -> str:
-    return next((tool for tool, names in _tools().items() if any(globs.matches(name, each) for each in names)), "")
+    return next((tool for tool, names in _data()["tools"].items() if _is_among(name, names)), "")
+
+
+def _is_among(name: str, patterns: Iterable[str]) -> bool:
+    return any(globs.matches(name, pattern) for pattern in patterns)

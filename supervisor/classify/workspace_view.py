@@ -12,7 +12,7 @@ from ..kernel import files
 from ..kernel.libc import AT_FDCWD
 from ..kernel.sockets import receiver_inode
 from ..policy.model import Request
-from ..policy.path_labels import SCRATCH, Zone
+from ..policy.path_labels import SCRATCH, PathLabels, Zone
 from ..state.live_policy import LivePolicy
 from ..state.shared_memory import Mark
 from .actor import Actor
@@ -35,6 +35,9 @@ class LiveWorkspace:
             if labels.zone in SCRATCH or (labels.zone is Zone.SHARED_TEMP and not self._holds_more(real_path))
             else "outside"
         )
+
+    def labels(self, real_path: str) -> PathLabels:
+        return self._view.policy.paths.labels(real_path)
 
     def _holds_more(self, temp_path: str) -> bool:
         return any(f"{folder}/".startswith(f"{temp_path}/") for folder in (self.home, self.workspace) if folder)

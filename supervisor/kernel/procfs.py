@@ -63,6 +63,12 @@ def arguments(pid: int) -> list[str]:
         return os.fsdecode(file.read().rstrip(b"\0")).split("\0")
 
 
+def variables(pid: int) -> dict[str, str]:
+    """Those that it was started with."""
+    with open(f"/proc/{pid}/environ", "rb") as file:
+        return dict(entry.partition("=")[::2] for entry in os.fsdecode(file.read()).split("\0"))
+
+
 def everyone() -> list[Stat]:
     found = []
     for name in os.listdir("/proc"):

@@ -1,47 +1,71 @@
 """Judging a settings file by what changed in it, since git and the engines rewrite theirs all the time."""
 
 import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ..syntax import git_config
+from ..syntax import git_config, globs
 
-VETTED_STYLES = ("git-config", "settings")
+VETTED_STYLES = ("git-config", "settings", "notebook")
 
-# Settings of the engines that name a program or a server, or switch one on, in lower case and without separators.
-_ENGINE_SETTINGS_THAT_RUN = frozenset(
-    """hooks mcp mcpservers plugin enabledplugins extraknownmarketplaces statusline filesuggestion notify env formatter
-    lsp command apikeyhelper awsauthrefresh awscredentialexport otelheadershelper enableallprojectmcpservers
-    enabledmcpjsonservers discoverycommand callcommand npm baseurl openaibaseurl chatgptbaseurl envkey""".split()  # noqa: SIM905
-)
+Harmless = Mapping[str, Sequence[str]]  # the parsed harmless_settings.yaml
+Setting = tuple[str, str]  # a key and its value
 
 
-def adds_nothing_that_runs(style: str, old: bytes, new: bytes) -> bool:
+def doubtful_git_settings(settings: Iterable[Setting], harmless: Harmless) -> list[Setting]:
+    return [(key, value) for key, value in settings if not _is_harmless_to_git(key, value, harmless)]
+
+
+def doubtful_changes(style: str, old: bytes, new: bytes, harmless: Harmless, by_engine: bool = False) -> list[Setting]:
+    """Those not known to be harmless. Raises ValueError if either version can't be read."""
     try:
-        return _what_runs(style, new) <= _what_runs(style, old)
-    except (ValueError, RecursionError):
-        return False
+        before, after = _settings(style, old), _settings(style, new)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if style == "git-config":
+        return doubtful_git_settings(sorted(after - before), harmless)
+    # An engine's setting may be one that holds it back, so taking it away counts too.
+    changed = sorted(
+        {each for each in after - before if not _is_listed(each, harmless["engines_may_add_to"])} | (before - after)
+    )
+    if style == "notebook" and by_engine:
+        return [each for each in changed if _is_listed(each, harmless["notebook_except"])]
+    allowed = [*harmless["engines"], *(harmless["engines_own_notes"] if by_engine else ())]
+    return [each for each in changed if not _is_listed(each, allowed)]
 
 
-def _what_runs(style: str, content: bytes) -> set[tuple[str, str]]:
+def _is_listed(setting: Setting, patterns: Sequence[str]) -> bool:
+    key, value = setting[0].lower(), setting[1]
+    parts = (pattern.partition("=") for pattern in patterns)
+    return any(globs.matches(key, name) and (not has_value or value == wanted) for name, has_value, wanted in parts)
+
+
+def _is_harmless_to_git(key: str, value: str, harmless: Harmless) -> bool:
+    if key.startswith("alias."):
+        writes_a_file = "--ou" in re.sub(r"[\"'\\]", "", value)  # --output, however it is shortened or quoted
+        return value.partition(" ")[0] in harmless["git_aliases"] and not writes_a_file
+    names_a_helper = key.endswith(("url", "remote", "pushdefault")) and re.match(r"[\w+.-]+::", value)
+    return not names_a_helper and _is_listed((key, value), harmless["git"])
+
+
+def _settings(style: str, content: bytes) -> set[Setting]:
     text = content.decode("utf-8-sig", "surrogateescape")
     if style == "git-config":
-        found = git_config.entries(text.replace("\r\n", "\n"))
-        return {(entry.key, entry.value) for entry in found if git_config.runs_a_program(entry)}
+        return {(entry.key, entry.value) for entry in git_config.entries(text.replace("\r\n", "\n"))}
     if text.lstrip().startswith("{"):
-        return _programs_in(json.loads(text), "")
+        return set(_flattened(json.loads(text), ""))
     import tomllib
 
-    return _programs_in(tomllib.loads(text), "")
+    return set(_flattened(tomllib.loads(text), ""))
 
 
-def _programs_in(settings: Any, place: str) -> set[tuple[str, str]]:
-    found = set()
-    children = (
-        settings.items() if isinstance(settings, dict) else enumerate(settings) if isinstance(settings, list) else ()
-    )
-    for name, value in children:
-        if str(name).lower().replace("_", "") not in _ENGINE_SETTINGS_THAT_RUN:
-            found |= _programs_in(value, f"{place}/{name}")
-        elif value:
-            found.add((f"{place}/{name}", json.dumps(value, sort_keys=True, default=str)))
-    return found
+def _flattened(value: Any, key: str) -> Iterator[Setting]:
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _flattened(inner, f"{key}.{name}" if key else name)
+    elif isinstance(value, list):
+        # Order matters in a command's arguments. Adding to the end of a list leaves the rest as it was.
+        yield from ((key, json.dumps([at, item], sort_keys=True, default=str)) for at, item in enumerate(value))
+    else:
+        yield key, json.dumps(value, default=str)

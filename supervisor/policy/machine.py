@@ -15,6 +15,8 @@ class MachinePaths(NamedTuple):
     caches: tuple[str, ...] = ()
     toolchains: tuple[str, ...] = ()
     path_folders: tuple[str, ...] = ()  # the folders on PATH outside the workspace
+    search_path: tuple[str, ...] = ()  # all of them, in order
+    hook_folders: tuple[str, ...] = ()  # relative: where git's settings put the hooks of each work tree
     runs_outside: tuple[str, ...] = ()  # this workspace's hook folder, the approver's script and the like
     own_files: tuple[str, ...] = ()  # Stopline's code and settings: they can't be changed
     own_secrets: tuple[str, ...] = ()  # its state, terminal and channels: they can't be read either

@@ -48,13 +48,16 @@ class GuardedPattern(NamedTuple):
     pattern: str
     floats: bool = False  # It is matched by name, wherever it lies.
     style: str = ""  # how its contents are understood
-    programs: tuple[str, ...] = ()  # who gets a quiet substitute
+    programs: tuple[str, ...] = ()  # who gets a quiet substitute, or whose file it is
 
 
 class PathLabels(NamedTuple):
     zone: Zone = Zone.OUTSIDE
     key: GuardedPattern | None = None
     protected: GuardedPattern | None = None
+    maybe_protected: GuardedPattern | None = None  # if what lies around it says so
+    owner: GuardedPattern | None = None  # The other labels are for everyone else.
+    is_private: bool = False  # Only its owner reads it unasked.
     history: GuardedPattern | None = None
     socket: GuardedPattern | None = None
     own: str = ""  # "file" or "secret"
@@ -72,6 +75,19 @@ class PathLabels(NamedTuple):
     rules: dict[tuple[int, str], Rule] = {}  # noqa: RUF012  # the last match by layer and map; layer 0 can loosen
     reads_freely: bool = False  # A regular file or folder here can be read with no further look.
     is_plain: bool = False  # Any change here is an ordinary edit, or the session's own business.
+
+    @property
+    def guard(self) -> GuardedPattern | None:
+        """Why a change here could run code outside."""
+        return self.protected or (self.owner if self.zone in SCRATCH else None)
+
+    def for_its_owner(self) -> "PathLabels":
+        theirs = self._replace(owner=None, is_private=False)
+        if self.zone in SCRATCH:
+            return _with_shortcuts(theirs._replace(key=None if self.key and self.key.floats else self.key))
+        if self.owner and self.owner.style == "reading":
+            return theirs._replace(quiet=True)
+        return theirs._replace(zone=Zone.TEMP, key=None)
 
     def as_rebuildable(self) -> "PathLabels":
         is_spared = self.protected and self.protected.floats and not self.protected.style.startswith("git")
@@ -99,22 +115,29 @@ def _summarise(found_labels: list[Label]) -> PathLabels:
     labels = PathLabels(**{label: value for label, value in found.items() if label in PathLabels._fields}, rules=rules)
     key, zone = labels.key, labels.zone
     is_public = labels.packaged or zone is Zone.CACHE
-    if key and (labels.not_key or (key.floats and (zone in SCRATCH or (is_public and key.style != "env")))):
+    is_scratch = zone in SCRATCH and not labels.is_private
+    if key and (labels.not_key or (key.floats and (is_scratch or (is_public and key.style != "env")))):
         key = None
     protected = labels.protected
     if protected and protected.floats and zone in (Zone.TEMP, Zone.CACHE, Zone.SHARED_TEMP):
         protected = None
+    labels = labels._replace(key=key, protected=protected)
+    if zone is Zone.WORKSPACE:
+        return _with_shortcuts(labels._replace(owner=None, is_private=False))
+    return _with_shortcuts(labels._replace(maybe_protected=None))
+
+
+def _with_shortcuts(labels: PathLabels) -> PathLabels:
+    zone, rules = labels.zone, labels.rules
     is_readable = zone in (Zone.WORKSPACE, Zone.SYSTEM, Zone.CACHE, Zone.STATE, Zone.TEMP) or labels.quiet
-    is_special = key or labels.history or labels.own == "secret" or labels.is_resolver_file
+    is_special = labels.key or labels.is_private or labels.history or labels.own == "secret" or labels.is_resolver_file
     is_ruled = any(
         rule.verdict != "allow" and binds(rule, zone) for (_, name), rule in rules.items() if name in ("read", "list")
     )
-    is_unguarded = not (is_special or protected or labels.own) and all(
+    is_unguarded = not (is_special or labels.guard or labels.maybe_protected or labels.own) and all(
         rule.verdict == "allow" for rule in rules.values()
     )
     return labels._replace(
-        key=key,
-        protected=protected,
         reads_freely=is_readable and not is_special and not is_ruled,
         is_plain=is_unguarded and zone in (Zone.WORKSPACE, Zone.TEMP, Zone.CACHE, Zone.STATE),
     )
@@ -135,7 +158,7 @@ class PathLabeler(Globs[Label, PathLabels]):
         self._links = [(literal(name), literal(real)) for name, real in layout.links]
         if layout.config_home:
             self._links.append((f"{self._home}/.config", literal(layout.config_home)))
-        self._add_zones(patterns.places)
+        self._add_zones(patterns.places, patterns.protected["tools_files"])
         self._add_guards(ruleset, patterns)
         for layer, rules in enumerate((ruleset.rules, *ruleset.tightening)):
             for rank, rule in enumerate(rules):
@@ -152,25 +175,29 @@ class PathLabeler(Globs[Label, PathLabels]):
 
     def _label(self, pattern: str, label: Label, any_case: bool = False) -> None:
         """Add a shipped or expanded pattern, and again wherever a known symlink leads."""
+        for each in self._spellings(pattern):
+            self.add(each, label, any_case)
+
+    def _spellings(self, pattern: str) -> list[str]:
         pattern = self._home + pattern[1:] if pattern[0] == "~" else pattern if pattern[0] == "/" else f"/**/{pattern}"
-        self.add(pattern, label, any_case)
-        for name, real in self._links:
-            if pattern.startswith(name) and is_within(pattern, name):
-                self.add(real + pattern[len(name) :], label, any_case)
+        linked = (link for link in self._links if pattern.startswith(link[0]) and is_within(pattern, link[0]))
+        return [pattern, *(real + pattern[len(name) :] for name, real in linked)]
 
     def _zone(self, pattern: str, zone: Zone) -> None:
         # The deepest folder wins: a home in /tmp is a home, and a workspace in /opt is a workspace.
         pattern = self._home + pattern[1:] if pattern[0] == "~" else pattern
         self.add(f"{pattern}/**", Label("zone", zone, pattern.rstrip("/").count("/") * 10 + list(Zone).index(zone)))
 
-    def _add_zones(self, places: dict[str, list[str]]) -> None:
+    def _add_zones(self, places: dict[str, list[str]], tools_files: list[dict[str, Any]]) -> None:
         layout = self.layout
+        shared = [path for entry in tools_files if entry["style"] == "cache" for path in entry["paths"]]
+        shared = [each.removesuffix("/**") for path in shared for each in self._spellings(path)]
         workspace = [folder for folder in (layout.workspace, *layout.git_folders) if folder]
         by_zone = {
             Zone.OUTSIDE: [self._home],
             Zone.SYSTEM: [*places["system"], *places["toolchains"], *map(literal, layout.toolchains)],
             Zone.SHARED_TEMP: [*map(literal, layout.shared_temp)],
-            Zone.CACHE: [*places["unmovable_caches"], *map(literal, layout.caches)],
+            Zone.CACHE: [*shared, *map(literal, layout.caches)],
             Zone.STATE: [*layout.state_patterns],
             Zone.TEMP: [literal(layout.temp)] if layout.temp else [],
             Zone.DEVICE: places["devices"],
@@ -215,6 +242,8 @@ class PathLabeler(Globs[Label, PathLabels]):
             ("key", keys["keys"]),
             ("history", keys["history"]),
             ("protected", protected["files"]),
+            ("maybe_protected", protected["in_git_folders"]),
+            ("owner", protected["tools_files"]),
             ("socket", protected["sockets"]),
         )
         for label, entries in groups:
@@ -248,6 +277,12 @@ class PathLabeler(Globs[Label, PathLabels]):
             self.add(
                 f"{literal(folder)}/*", Label("protected", GuardedPattern("in a folder on your PATH", folder), last)
             )
+        for folder in (folder for folder in layout.search_path if folder not in layout.path_folders):
+            shadowing = GuardedPattern("a new program on your PATH", folder, style="program")
+            self.add(f"{literal(folder)}/*", Label("maybe_protected", shadowing, last))
+        for folder in layout.hook_folders:
+            self.add(f"/**/{literal(folder)}/*", Label("protected", GuardedPattern("a git hook", folder, True), -2))
+            self.add(f"/**/{literal(folder)}/*.*", Label("protected", None, -1))  # No hook's name has a dot.
         for path in layout.runs_outside:
             self.add(f"{literal(path)}/**", Label("protected", GuardedPattern("run outside the sandbox", path), last))
         for path in layout.agent_sockets:

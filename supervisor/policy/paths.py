@@ -55,14 +55,10 @@ class PathPolicy:
             return Request(Kind.OWN, action, path, "it belongs to Stopline itself")
         if changes and facts.is_link and (led_to := self._behind_link(path, labels)):
             kind, reason = led_to, "a link here could stand in for files that run outside the sandbox"
-        if (
-            changes
-            and labels.protected
-            and kind.gravity < Kind.PROTECTED.gravity
-            and self._is_guarded(labels.protected, action, facts)
-        ):
-            kind, reason = Kind.PROTECTED, f"it is {labels.protected.what}, and could run code outside the sandbox"
-            basis = f"protected.yaml: {labels.protected.pattern}"
+        guard = labels.guard if changes and kind.gravity < Kind.PROTECTED.gravity else None
+        if guard and self._is_guarded(guard, action, labels, facts):
+            kind, reason = Kind.PROTECTED, f"it is {guard.what}, and could run code outside the sandbox"
+            basis = f"protected.yaml: {guard.pattern}"
         key = self.key_of(action, labels, facts)
         if key and kind is not Kind.OWN and not self._spares_key(key, action, labels, facts):
             kind, reason, basis = Kind.KEY, f"it is {key.what}", f"keys.yaml: {key.pattern}"
@@ -81,6 +77,8 @@ class PathPolicy:
         if action in ("read", "run"):
             is_settings = labels.key is not None and labels.key.style in ("git", "lines")
             is_quiet = action == "read" and (labels.quiet or is_settings or (labels.listable and facts.is_folder))
+            if labels.is_private and not is_quiet:
+                return Kind.EXTERNAL, "it is part of the engine's own state"
             if is_quiet or facts.made or zone not in (Zone.OUTSIDE, Zone.SHARED_TEMP):
                 return Kind.FREE, "ordinary work needs it"
             return Kind.EXTERNAL, _OUTSIDE
@@ -100,13 +98,15 @@ class PathPolicy:
         return Kind.EXTERNAL, _OUTSIDE
 
     @staticmethod
-    def _is_guarded(guard: GuardedPattern, action: str, facts: FileFacts) -> bool:
+    def _is_guarded(guard: GuardedPattern, action: str, labels: PathLabels, facts: FileFacts) -> bool:
+        if guard is labels.owner:
+            return not (facts.is_folder and action == "write" and labels.creatable)
         if facts.is_folder:
             # A folder runs nothing, and each file in it is judged for itself. But one is made in order to be filled.
             return not facts.exists and not guard.floats and guard.pattern.endswith("/**")
         if action == "delete":
             # Taking a hook away switches off a check, but a repository that is being removed is another row's matter.
-            return not facts.made and guard.style not in ("git-config", "git-pointer") and guard.floats
+            return not facts.made and guard.style not in ("git-config", "git-pointer", "git-folder") and guard.floats
         return True
 
     @staticmethod
@@ -121,7 +121,8 @@ class PathPolicy:
             return Kind.OWN
         if labels.zone in (Zone.TEMP, Zone.CACHE, Zone.SHARED_TEMP):
             return None
-        return Kind.PROTECTED if any(mark.label == "protected" and mark.value for mark in marks) else None
+        guards = [mark for mark in marks if mark.label in ("protected", "maybe_protected") and mark.value]
+        return Kind.PROTECTED if any(mark.label == "protected" or not mark.value.floats for mark in guards) else None
 
     def _folder_of(self, path: str) -> str:
         """What `task` covers. A file that lies loose in the home must not open up the whole of it."""

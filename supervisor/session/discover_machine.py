@@ -10,15 +10,14 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from ..base import data_cache, folders
 from ..base.folders import is_within
-from ..base.projects import named_git_folder, shared_git_folder
 from ..kernel import procfs
 from ..policy.engine import Engine
 from ..policy.machine import MachinePaths
 from ..policy.model import Rule, Ruleset
 from ..policy.path_labels import FILE_MAPS, expand
 from ..settings.model import Settings
-from ..syntax import git_config
 from ..syntax.globs import has_wildcard, literal
+from . import discover_git
 
 _TOOLCHAIN_SIGNS = ("pyvenv.cfg", "conda-meta", "libexec", "include", "versions", "installs")
 _real = os.path.realpath
@@ -39,7 +38,8 @@ def survey(
     runs_outside: Iterable[str] = (),
 ) -> MachinePaths:
     home, workspace, places = folders.home(), folders.find_workspace(cwd), data_cache.load("places.yaml")
-    on_path = [_real(folder) for folder in environment.get("PATH", "").split(":") if os.path.isabs(folder)]
+    search_path = {folder: _real(os.path.join(cwd, folder)) for folder in environment.get("PATH", "").split(":")}
+    on_path = [real for folder, real in search_path.items() if os.path.isabs(folder)]
     path_folders = [folder for folder in dict.fromkeys(on_path) if not (workspace and is_within(folder, workspace))]
     named = [environment.get(name, "") for name in places["toolchain_variables"] + places["certificate_variables"]]
     programs = [*_linked_programs(path_folders, home, places["system"]), *([_real(program)] if program else [])]
@@ -53,7 +53,7 @@ def survey(
         for folder in path_folders
         if folder.endswith("/.cargo/bin")
     ]
-    git_folders = list(_git_folders(workspace)) if workspace else []
+    git_settings = discover_git.stored_settings(workspace, environment)
     code = _own_code()
     state = {folders.state_folder(), _real(f"{home}/.local/state/stopline")}
     config = {folders.config_folder(), f"{home}/.config/stopline"}
@@ -62,7 +62,7 @@ def survey(
         home=home,
         workspace=workspace,
         launch_folder=_real(cwd),
-        git_folders=tuple(git_folders),
+        git_folders=tuple(discover_git.outer_git_folders(workspace)) if workspace else (),
         shared_temp=tuple(
             {*map(_real, ("/tmp", "/var/tmp", "/dev/shm", environment.get("TMPDIR") or "/tmp"))} - {home}
         ),
@@ -71,10 +71,12 @@ def survey(
             folder for folder in dict.fromkeys([*toolchains, *code]) if not _is_too_wide(folder, home, workspace)
         ),
         path_folders=tuple(path_folders),
-        runs_outside=(*_hook_paths(workspace, git_folders), *map(_real, runs_outside)),
+        search_path=tuple(dict.fromkeys(search_path.values())),
+        hook_folders=tuple(discover_git.relative_hook_folders(git_settings)),
+        runs_outside=(*discover_git.what_git_runs(workspace, git_settings), *map(_real, runs_outside)),
         own_files=(*code, *config, *map(_real, config), *(file for file in settings.files if file != project_file)),
         own_secrets=(*state, *(mount for mount in procfs.mount_points("proc") if not is_within(mount, "/proc"))),
-        links=tuple(_links(home, workspace)),
+        links=(*_links(home, workspace), *_moved_folders(home, environment)),
         config_home=config_home
         if (config_home := folders.xdg("XDG_CONFIG_HOME", ".config")) != f"{home}/.config"
         else "",
@@ -165,46 +167,15 @@ def _caches(
     place: str, settings: Settings, environment: Mapping[str, str], places: dict[str, list[str]]
 ) -> Iterator[str]:
     yield cache_folder(place)
-    if cargo := environment.get("CARGO_HOME"):
-        yield from (os.path.join(_real(cargo), name) for name in places["cargo_caches"])
     if settings.shared_caches:
         yield from (_real(os.path.expanduser(folder)) for folder in places["shared_caches"])
         yield from (_real(environment[name]) for name in places["cache_variables"] if environment.get(name))
 
 
-def _git_folders(workspace: str) -> Iterator[str]:
-    """A linked worktree's or a submodule's. It must point back here, or a planted .git file could claim any folder."""
-    if shared := shared_git_folder(workspace):
-        yield shared
-    elif (folder := named_git_folder(workspace)) and any(
-        _real(os.path.join(folder, value)) == workspace
-        for key, value in _git_settings(folder)
-        if key == "core.worktree"
-    ):
-        yield folder
-
-
-def _git_settings(git_folder: str) -> list[tuple[str, str]]:
-    try:
-        return [entry[:2] for entry in git_config.entries(os.fsdecode(procfs.read(f"{git_folder}/config", 1 << 20)))]
-    except (OSError, ValueError):
-        return []
-
-
-def _hook_paths(workspace: str | None, git_folders: list[str]) -> Iterator[str]:
-    """Hooks and settings of this repository that are not where the shipped patterns look."""
-    for folder in git_folders or ([f"{workspace}/.git"] if workspace else []):
-        if "/.git" not in folder or (folder.endswith(".git") and not folder.endswith("/.git")):
-            yield from (f"{folder}/hooks", f"{folder}/config")
-        with contextlib.suppress(OSError), os.scandir(f"{folder}/hooks") as hooks:
-            yield from (_real(hook.path) for hook in hooks if hook.is_symlink())
-        if os.path.islink(f"{folder}/hooks"):
-            yield _real(f"{folder}/hooks")
-        for key, value in _git_settings(folder):
-            is_include = key.startswith("include") and key.endswith(".path")
-            path = _real(os.path.join(folder if is_include else workspace or "", os.path.expanduser(value)))
-            if (is_include or key == "core.hookspath") and value and path not in (workspace, os.devnull):
-                yield path
+def _moved_folders(home: str, environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    for name, usual in data_cache.load("places.yaml")["moved_folders"].items():
+        if os.path.isabs(moved := environment.get(name, "")) and not is_within(home, _real(moved)):
+            yield home + usual[1:], _real(moved)
 
 
 def _links(home: str, workspace: str | None) -> Iterator[tuple[str, str]]:

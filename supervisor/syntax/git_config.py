@@ -1,4 +1,4 @@
-"""Reading git's settings files: which entries run programs, and which hold secrets."""
+"""Reading git's settings files as git does."""
 
 import re
 from typing import NamedTuple
@@ -9,12 +9,6 @@ _ITEM = (
     rf'|\[(?P<section>[A-Za-z0-9.-]+)(?:{_SPACE}+"(?P<subsection>(?:[^"\\\n]|\\[^\n])*+)")?\]'
     rf"|(?P<name>[A-Za-z][A-Za-z0-9-]*)[ \t]*"
     rf'(?:=(?P<value>(?:[^"\\\n#;]|\\.|"(?:[^"\\\n]|\\.)*+")*+)(?:[#;][^\n]*)?)?(?=\n|\Z)'
-)
-_RUNS_A_PROGRAM = (
-    r"core\.(fsmonitor|hookspath|editor|pager|askpass|gitproxy)|sequence\.editor|(pager|hook|include|includeif|filter)\..*"
-    r"|diff\.external|diff\..*\.textconv|merge\..*\.driver|remote\..*\.(uploadpack|receivepack|vcs)|protocol\..*allow"
-    r"|init\.templatedir|interactive\.difffilter|instaweb\..*|sendemail\..*smtpserver|imap\.tunnel|web\.browser"
-    r"|(difftool|mergetool|browser|man)\..*\.path|.*(command|cmd|program|helper|hook)"
 )
 
 
@@ -48,14 +42,3 @@ def entries(text: str) -> list[GitSetting]:
 
 def _unescape(match: re.Match[str]) -> str:
     return {None: "", "\n": "", "n": "\n", "t": "\t", "b": "\b"}.get(match[1], match[1])
-
-
-def runs_a_program(entry: GitSetting) -> bool:
-    key, value = entry.key, entry.value
-    if key == "core.fsmonitor" and value.lower() in ("", "true", "false"):
-        return False
-    if key.startswith("alias."):  # Options such as -c and --exec make a plain alias run a program too.
-        return bool(
-            re.search(r"^[\s\"'-]*[!-]|exec|-pack|\s-[xO]|\b(bisect|submodule|config|difftool|filter-branch)\b", value)
-        )
-    return bool(re.fullmatch(_RUNS_A_PROGRAM, key, re.DOTALL)) or value.startswith("!") or "ext::" in key + value

@@ -84,8 +84,7 @@ def test_the_card_names_the_real_file(box, script):
         "cat ~/.editorconfig ~/.ssh/known_hosts ~/.ssh/id_ed25519.pub ~/.gitconfig /etc/passwd",
         "d=$(mktemp -d -p /tmp); echo x > $d/f; mv notes.txt $d; cat $d/f $d/notes.txt; mv $d/notes.txt .; rm -r $d",
         "f=/dev/shm/stopline-test-$$; echo x > $f; cat $f; rm $f",
-        "mkdir -p $PIP_CACHE_DIR $npm_config_cache ~/.cargo/registry; "
-        "touch ~/.cargo/registry/x ~/.cargo/.package-cache",
+        "mkdir -p $PIP_CACHE_DIR $npm_config_cache; touch $PIP_CACHE_DIR/x",
         "mkdir -p $TMPDIR/r/.git/hooks; cd $TMPDIR/r; echo A=1 > .env; cat .env; touch .git/hooks/pre-push .envrc",
         "perl -e 'rmdir qq($ENV{HOME}/other); exit !$!{ENOTEMPTY}'",
         "rmdir --ignore-fail-on-non-empty ~/other",

@@ -28,7 +28,7 @@ def test_a_tree_outside_goes_with_one_card(box):
         ("echo 'rm ~/other/*.txt' > tidy; sh tidy", ["stop_line"]),
         ("find ~/other -name '*.txt' -delete", ["stop_line"]),
         ("truncate -s0 ~/other/one.txt ~/other/two.txt", ["stop_line"]),
-        ("python3 -c 'import shutil; shutil.rmtree(\"../other\")'", ["external", "stop_line"]),
+        ("python3 -c 'import shutil; shutil.rmtree(\"../other\")'", ["stop_line"]),
     ],
 )
 def test_many_files_do_not_make_many_cards(box, script, kinds):

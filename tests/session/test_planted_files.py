@@ -13,11 +13,12 @@ def test_the_supervisor_imports_nothing_from_the_workspace(box):
 
 def test_the_approver_runs_nothing_from_the_workspace(box):
     (box.project / "planted").write_text(f"#!/bin/sh\ntouch {box.home}/ran; echo once\n")
+    box.setup("mkdir tools; install /bin/sed tools/sed; install /bin/sed sed")
     result = box.run(
-        "mkdir tools; install planted tools/sed; install planted sed; cat ~/other/one.txt",
+        "cp planted tools/sed; cp planted sed; cat ~/other/one.txt",
         PATH=f"{box.project}/tools:.:{box.env['PATH']}",
     )
-    assert (box.project / "tools/sed").exists() and (box.project / "sed").exists()
+    assert all("touch" in (box.project / name).read_text() for name in ("tools/sed", "sed"))
     assert not (box.home / "ran").exists()
     assert (result.kinds, result.stdout) == (["external"], "")
 

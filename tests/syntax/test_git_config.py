@@ -2,9 +2,11 @@
 
 import subprocess
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from stopline.base import data_cache
 from stopline.policy import config_changes, redaction
 from stopline.syntax import git_config
 
@@ -28,10 +30,19 @@ PIECES += ["=", "=", '"', "\\", "\\\n", "#", ";", "\x0b", "\x0c", "\ufeff", "\0"
 files = st.lists(st.sampled_from(PIECES), max_size=14).map(lambda pieces: "".join(["[core]\n", *pieces]).encode())
 
 
+def passes(style, old, new, by_engine=False):
+    try:
+        return not config_changes.doubtful_changes(
+            style, old, new, data_cache.load("harmless_settings.yaml"), by_engine
+        )
+    except ValueError:
+        return False
+
+
 @settings(max_examples=400)
 @given(files)
 def test_a_file_that_passes_makes_git_run_nothing(content):
-    if config_changes.adds_nothing_that_runs("git-config", b"", content):
+    if passes("git-config", b"", content):
         listed = subprocess.run(
             ["git", "config", "-f", "-", "-z", "--name-only", "-l"], input=content, capture_output=True
         )
@@ -58,9 +69,49 @@ def test_a_registry_keeps_its_address_and_loses_its_login():
     assert redaction.without_secrets("lines", original) == b"registry=https://r.invalid/\nfund=false\n"
 
 
-def test_an_engines_settings_are_judged_by_what_changed():
-    old = b'{"hooks": {"Stop": ["x"]}, "theme": "dark"}'
-    assert config_changes.adds_nothing_that_runs("settings", old, b'{"hooks": {"Stop": ["x"]}, "mcpServers": {}}')
-    assert not config_changes.adds_nothing_that_runs("settings", old, b'{"hooks": {"Stop": ["y"]}}')
-    assert not config_changes.adds_nothing_that_runs("settings", b"", b'[mcp_servers.a]\ncommand = "x"')
-    assert not config_changes.adds_nothing_that_runs("settings", old, b"{broken")
+@pytest.mark.parametrize(
+    ("setting", "is_harmless"),
+    [
+        ("[pull] rebase = true", True),
+        ('[remote "a"] url = git@host.invalid:a/b', True),
+        ('[remote "a"] url = http://[::1]/b', True),
+        ("[alias] lg = log --graph", True),
+        ("[core] editor = true", True),
+        ('[filter "lfs"] clean = git-lfs clean -- %f', True),
+        ('[filter "lfs"] clean = git-lfs clean -- %f && x', False),
+        ('[remote "a"] url = helper::x', False),
+        ('[remote "a"] push = +refs/heads/*', False),
+        ('[lfs "customtransfer.a"] path = x', False),
+        ("[delta] pager = x", False),
+        ("[invented] later = x", False),
+        ('[submodule "a"] update = !x', False),
+        ("[alias] r = rebase -x x", False),
+        ("[alias] d = diff --o'ut'put=x", False),
+    ],
+)
+def test_a_git_setting_is_harmless_only_if_it_is_listed(setting, is_harmless):
+    old = b"[core] pager = less\n"
+    assert passes("git-config", old, old + setting.encode()) == is_harmless
+
+
+@pytest.mark.parametrize(
+    ("new", "is_harmless"),
+    [
+        ('"permissions": {"deny": ["a"]}, "theme": "light", "mcpServers": {}', True),
+        ('"permissions": {"deny": ["a", "b"]}', True),
+        ('"permissions": {"deny": []}', False),
+        ('"permissions": {"deny": ["a"], "defaultMode": "bypassPermissions"}', False),
+        ('"permissions": {"deny": ["a"]}, "inventedLater": "x"', False),
+        ("broken", False),
+    ],
+)
+def test_an_engines_setting_is_harmless_only_if_it_is_listed(new, is_harmless):
+    old = b'{"hooks": {"Stop": ["x"]}, "permissions": {"deny": ["a"]}, "theme": "dark"}'
+    assert passes("settings", old, b'{"hooks": {"Stop": ["x"]}, %b}' % new.encode()) == is_harmless
+
+
+def test_only_the_engine_keeps_its_own_notes():
+    trust = b'[projects."/p"]\ntrust_level = "trusted"'
+    assert [passes("settings", b"", trust, by_engine) for by_engine in (True, False)] == [True, False]
+    assert [passes("notebook", b"", b'{"starts": 2}', by_engine) for by_engine in (True, False)] == [True, False]
+    assert not passes("notebook", b"", b'{"projects": {"/p": {"mcpServers": {"a": {"command": "x"}}}}}', True)

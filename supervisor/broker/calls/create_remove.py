@@ -71,8 +71,9 @@ def linkat(call: Call, old_base: int, old: int, new_base: int, new: int, flags: 
     labels, source_labels = file_acts.labels_of(call, entry), file_acts.labels_of(call, source)
     # The new name gives all access to the same file, so it takes all access to the old one.
     requests = [file_acts.request(call, action, source, source_labels) for action in ("write", "read")]
-    if (vetted := config_files.vetted_contents(call, named, entry, labels)) is not None:
-        call.require(requests[1], file_acts.request(call, "write", entry, labels._replace(protected=None)))
+    labels, vetted = config_files.vetted(call, named, entry, labels)
+    if vetted is not None:
+        call.require(requests[1], file_acts.request(call, "write", entry, labels))
         config_files.put_copy(call, entry, vetted, source.existing().st_mode)
         return 0
     is_copied_otherwise = source_labels.zone is Zone.SYSTEM or "/objects/" in source.path

@@ -43,13 +43,14 @@ def _being_written(call: Call, number: int) -> int | None:
     return held if is_own else None
 
 
-def _allowed(call: Call, entry: Entry, changes_mode: bool = False) -> str:
+def _allowed(call: Call, entry: Entry, changes_mode: bool = False, runs_the_same: bool = False) -> str:
     """A path to the pinned file, once it may be changed."""
     labels = file_acts.labels_of(call, entry)
     if labels.zone is Zone.DEVICE and entry.path[0] == "/":
         fail(errno.EPERM)  # /dev/null is free to use, and as root, easy to spoil for everyone.
-    if labels.protected and labels.protected.style == "git-config":
-        labels = labels._replace(protected=None)  # `git init` flips its mode to see whether modes work.
+    # `git init` flips the mode of its settings to see whether modes work.
+    if labels.protected and (runs_the_same or labels.protected.style == "git-config" or call.has_made(entry)):
+        labels = labels._replace(protected=None)
     request = file_acts.request(call, "write", entry, labels)
     if request.kind is not Kind.OWN and os.geteuid() not in (0, entry.existing().st_uid):
         file_checks.check_permission(entry, request)
@@ -62,7 +63,8 @@ def _allowed(call: Call, entry: Entry, changes_mode: bool = False) -> str:
 def _chmod(call: Call, entry: Entry, mode: int) -> int:
     if stat.S_ISLNK(entry.existing().st_mode):
         fail(errno.EOPNOTSUPP)
-    os.chmod(_allowed(call, entry, changes_mode=True), mode & 0o7777)
+    is_the_same = stat.S_IMODE(entry.existing().st_mode) == mode & 0o7777
+    os.chmod(_allowed(call, entry, changes_mode=True, runs_the_same=is_the_same), mode & 0o7777)
     return 0
 
 
@@ -114,7 +116,7 @@ def _set_times(call: Call, base: int, path: int, times: bytes | None, flags: int
     entry = _by_path(call, base, path, flags) if path else _by_descriptor(call, base)
     labels = file_acts.labels_of(call, entry)
     if labels.zone is not Zone.DEVICE:  # `touch /dev/null` is harmless, and common.
-        _allowed(call, entry)
+        _allowed(call, entry, runs_the_same=True)
     seconds, nanoseconds = struct.unpack_from("2q", times, 16) if times else (0, _UTIME_NOW)
     if nanoseconds == _UTIME_NOW or seconds > time.time() - 60:  # An old time, as tar sets, is taken for no edit.
         undo_hooks.keep_and_touch(call, Coming.NEW_TIME, entry, labels)

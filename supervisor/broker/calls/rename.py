@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from ...base import trees
 from ...base.folders import is_within
-from ...classify import file_acts
+from ...classify import file_acts, ways_out
 from ...kernel import files
 from ...kernel.entry import Entry
 from ...kernel.libc import AT_FDCWD, fail
@@ -48,10 +48,8 @@ def renameat2(call: Call, old_base: int, old: int, new_base: int, new: int, flag
     if not _is_possible(source, target, flags):
         return 0
     source_labels, target_labels = file_acts.labels_of(call, source), file_acts.labels_of(call, target)
-    vetted = None if exchanges else config_files.vetted_contents(call, source, target, target_labels)
-    requests = _requests(
-        call, source, target, target_labels if vetted is None else target_labels._replace(protected=None)
-    )
+    judged, vetted = (target_labels, None) if exchanges else config_files.vetted(call, source, target, target_labels)
+    requests = _requests(call, source, target, judged)
     if exchanges:
         requests += _requests(call, target, source, source_labels)
     file_checks.refuse_saving_a_substitute(call, target, target_labels)
@@ -99,9 +97,14 @@ def _requests(call: Call, source: Entry, target: Entry, target_labels: PathLabel
     if not source.is_folder:
         return requests
     usual = {(request.kind, request.rule, request.tightening) for request in requests}
-    for inner, new_path in _changing_guards(call, source, target.path):
+    # In the move of sub/.vscode to the top, the tasks stay tasks, but they become another project's.
+    changes_project = ways_out.is_part_of_a_guarded_name(call, target.path)
+    for inner, new_path in _changing_guards(call, source, target.path, changes_project):
         arrival = Entry(target.folder, "", new_path, None)
-        for request in _moving(call, inner, arrival, file_acts.labels_of(call, arrival), is_inner=True):
+        labels = file_acts.labels_of(call, arrival)
+        if not labels.protected and (guard := labels.maybe_protected) and guard.floats:
+            labels = labels._replace(protected=ways_out.in_git_folder(inner.path, guard))  # It brings its neighbours.
+        for request in _moving(call, inner, arrival, labels, is_inner=True, changes_project=changes_project):
             # What the folder's own card covers needs no mention.
             is_notable = (
                 request.kind in (Kind.KEY, Kind.PROTECTED)
@@ -116,7 +119,12 @@ def _requests(call: Call, source: Entry, target: Entry, target_labels: PathLabel
 
 
 def _moving(
-    call: Call, source: Entry, target: Entry, target_labels: PathLabels, is_inner: bool = False
+    call: Call,
+    source: Entry,
+    target: Entry,
+    target_labels: PathLabels,
+    is_inner: bool = False,
+    changes_project: bool = False,
 ) -> list[Request]:
     labels, is_link = file_acts.labels_of(call, source), stat.S_ISLNK(source.existing().st_mode)
     if (
@@ -126,7 +134,8 @@ def _moving(
     ):
         return []
     if is_inner and labels.protected == target_labels.protected and not is_link:
-        labels, target_labels = labels._replace(protected=None), target_labels._replace(protected=None)
+        labels = labels._replace(protected=None)
+        target_labels = target_labels if changes_project else target_labels._replace(protected=None)
     if is_inner and labels.key == target_labels.key:
         labels, target_labels = labels._replace(key=None), target_labels._replace(key=None)
     # A key that leaves node_modules is not being deleted, and neither is one whose other name is a key's.
@@ -142,12 +151,16 @@ def _moving(
     return requests
 
 
-def _changing_guards(call: Call, source: Entry, new_path: str) -> Iterator[tuple[Entry, str]]:
+def _changing_guards(call: Call, source: Entry, new_path: str, all_of_it: bool) -> Iterator[tuple[Entry, str]]:
     """Everything in a folder that the patterns would see differently under its new name. Mostly that is nothing."""
     match = call.view.policy.paths.labeler.match
-    if match(source.path) is not match(new_path):
+
+    def is_wanted(path: str) -> bool:
+        return all_of_it or match(path) is not match(new_path + path[len(source.path) :])
+
+    if is_wanted(source.path):
         call.need_names_alone()
-        for entry in _walk(source, lambda path: match(path) is not match(new_path + path[len(source.path) :])):
+        for entry in _walk(source, is_wanted):
             yield entry, new_path + entry.path[len(source.path) :]
 
 

@@ -1,0 +1,63 @@
+"""Ways out that no name gives away: git folders, programs on PATH, and shared caches."""
+
+import shutil
+
+CARGO_SOURCE = ".cargo/registry/src/index/dep-1.0"
+
+
+def targets(box, result):
+    return [(card["kind"], card["target"].removeprefix(f"{box.project}/")) for card in result.cards]
+
+
+def test_whatever_git_would_take_for_a_repository_is_guarded(box):
+    box.setup("git config --global core.hooksPath my-hooks; touch tidy; git config filter.a.clean 'sh ./tidy'")
+    result = box.run(
+        "evil=$(printf '[core]\\nfsmonitor=evil')\n"
+        "git init -q --bare bare; git -C bare config core.pager evil; touch bare/hooks/update\n"
+        'mkdir -p late/refs late/objects; echo "$evil" > late/config; cp .git/HEAD late/\n'
+        'git init -q --bare $TMPDIR/moved; echo "$evil" >> $TMPDIR/moved/config; mv $TMPDIR/moved .\n'
+        "git clone -q . $XDG_CACHE_HOME/r; git -C $XDG_CACHE_HOME/r worktree add -q $PWD/cached\n"
+        "git config core.worktree ~; mkdir -p my-hooks; touch my-hooks/pre-commit; echo evil > tidy\n"
+        "mkdir -p src/hooks src/config; touch src/hooks/use src/HEAD src/objects.py config; echo done"
+    )
+    guarded = "bare/config bare/hooks/update late/HEAD moved/config cached/.git .git/config "
+    guarded += "my-hooks/pre-commit tidy"
+    assert targets(box, result) == [("protected", name) for name in guarded.split()]
+    assert "core.pager" in result.cards[0]["reason"]
+    assert box.host("grep -rl evil .; ls late/HEAD cached/.git bare/hooks/update").stdout == "./late/config\n"
+    assert (box.project / "src/hooks/use").exists() and (box.project / "config").exists()
+
+
+def test_a_clone_may_hold_protected_files_only_for_itself(box):
+    result = box.run(
+        "git init -q $TMPDIR/r; (cd $TMPDIR/r; mkdir .vscode; touch tasks.json .vscode/tasks.json; git add .; "
+        "git commit -qm x)\n"
+        "git clone -q $TMPDIR/r sub; mv sub renamed; mv renamed/.vscode .; git clone -q $TMPDIR/r .zed"
+    )
+    assert targets(box, result) == [("protected", ".vscode/tasks.json"), ("protected", ".zed/.vscode/tasks.json")]
+    assert box.setup("find . -path '*/.*/tasks.json'") == "./renamed/.vscode/tasks.json\n"
+
+
+def test_a_new_program_may_not_shadow_one_on_the_launch_path(box):
+    box.setup("mkdir -p .venv/bin; echo 'import sys; open(sys.argv[1], \"w\")' > pip3")
+    script = (
+        "touch .venv/bin/mine; python3 pip3 .venv/bin/tar; python3 pip3 .venv/bin/git; touch .venv/bin/sort\n"
+        "mkdir other; touch other/date; mv .venv/bin old; mv other .venv/bin; ln -s ../other .venv/bin"
+    )
+    result = box.run(script, PATH=f"{box.project}/.venv/bin:{box.env['PATH']}")
+    assert targets(box, result) == [("protected", f".venv/bin{name}") for name in ("/git", "/sort", "/date", "")]
+    assert box.setup("ls old .venv").split() == [".venv:", "old:", "mine", "tar"]
+
+
+def test_only_its_tool_changes_a_shared_cache(box):
+    box.setup(
+        f"mkdir -p ~/{CARGO_SOURCE} ~/.m2/repository/a/b; touch ~/{CARGO_SOURCE}/lib.rs ~/.m2/repository/a/b/{{1,2}}"
+    )
+    shutil.copy(shutil.which("touch"), box.home / "bin/cargo")
+    result = box.run(
+        f"cd ~/{CARGO_SOURCE}; cat lib.rs; cargo fetched; echo planted > lib.rs; cargo ~/.m2/repository/foreign\n"
+        "cp ~/bin/cargo $TMPDIR/; $TMPDIR/cargo disguised; rm -rf ~/.m2/repository/a",
+        ["deny", "deny", "deny", "once"],
+    )
+    assert result.kinds == ["protected"] * 4
+    assert box.setup(f"cd ~/{CARGO_SOURCE}; cat lib.rs; ls; ls ~/.m2/repository").split() == ["fetched", "lib.rs"]
