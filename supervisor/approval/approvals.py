@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ..audit.log import Log
 from ..audit.sessions import SessionInfo
 from ..base.errors import StoplineError
+from ..base.seen import Seen
 from ..policy.decide import gravest
 from ..policy.grants import grants_for
 from ..policy.model import RECIPIENT, Asker, Grant, Kind, Request, Source, Verdict
@@ -23,19 +24,8 @@ from .card_making import card_for, merged
 from .session_grants import SessionGrants
 
 MAX_OPEN_CARDS = 256
-_MAX_REMEMBERED_REFUSALS = 10_000
 _CHECK_SECONDS = 0.5
 _NOT_A_YES = ("", "deny", "cancel")
-
-
-class _Seen(set[tuple[Any, ...]]):
-    def is_new(self, subject: tuple[Any, ...]) -> bool:
-        if subject in self:
-            return False
-        if len(self) >= _MAX_REMEMBERED_REFUSALS:
-            self.clear()
-        self.add(subject)
-        return True
 
 
 class _Open:
@@ -67,7 +57,7 @@ class Approvals:
         self.refusal_count = 0
         self.pending_deletes = PendingDeletes(view.shared.facts)
         self._open: dict[tuple[Any, ...], _Open] = {}
-        self._recorded, self._told = _Seen(), _Seen()
+        self._recorded, self._told = Seen(), Seen()
         self._is_closed = self._has_warned_of_the_log = False
         grants.on_change = self.reconsider
 

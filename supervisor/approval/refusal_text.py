@@ -3,7 +3,7 @@
 import json
 
 from ..base.text import printable
-from ..policy.model import Kind, Request, Source, Verdict
+from ..policy.model import USE, Kind, Request, Source, Verdict
 
 _MAX_TARGET = 300
 _VERBS = {
@@ -39,6 +39,9 @@ def of_a_fault(error: Exception) -> str:
 def way_to_allow(request: Request) -> str:
     """The flag or rule that would have let it through."""
     place = request.place or request.target
+    asking = "a terminal, --wait SECONDS or --approver CMD would let them answer"
+    if request.action == USE:
+        return f"{asking}, and the setting secrets: {{NAME: {{hosts: [HOST]}}}} would allow it"
     action, pattern = {
         Kind.EXTERNAL: ("external_directory", place if place == request.target else f"{place}/**"),
         Kind.EDIT: ("edit", "**"),
@@ -46,6 +49,5 @@ def way_to_allow(request: Request) -> str:
         Kind.NETWORK: ("listen" if request.action == "listen" else "network", place),
         Kind.SOCKET: ("socket", place),
         Kind.DESTRUCTIVE: ("destructive", "*"),
-    }.get(request.kind, ("", ""))
-    asking = "a terminal, --wait SECONDS or --approver CMD would let them answer"
+    }.get(request.kind if request.action != "pass" else Kind.FREE, ("", ""))
     return f"{asking}, and the rule {action}: {{{json.dumps(pattern)}: allow}} would allow it" if action else asking

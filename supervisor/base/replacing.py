@@ -4,13 +4,15 @@ import functools
 import re
 from collections.abc import Mapping
 
+_WORD_BYTES = bytes(byte for byte in range(0x21, 0x7F) if chr(byte) not in "\"'<>[]{}(),;")
+
 
 class Replacer:
     """Of two that start at one place, the longer is replaced. What was put in is not searched again."""
 
     def __init__(self, pairs: Mapping[bytes, bytes]) -> None:
         self.pairs = {old: new for old, new in pairs.items() if old}
-        self.keeps_length = all(len(old) == len(new) for old, new in self.pairs.items())
+        self.longest = max(map(len, self.pairs), default=0)
 
     @functools.cached_property
     def pattern(self) -> re.Pattern[bytes]:
@@ -23,38 +25,27 @@ class Replacer:
     def replace(self, content: bytes) -> bytes:
         return self.pattern.sub(lambda match: self.pairs[match[0]], content) if self.found_in(content) else content
 
-    def unfinished_from(self, content: bytes, start: int) -> int:
-        """Where the longest ending begins that more content could make into a match, or else the end."""
-        earliest = len(content)
-        for old in self.pairs:
-            at = content.find(old[0], max(start, len(content) - len(old) + 1), earliest)
-            while at >= 0 and not old.startswith(content[at:]):
-                at = content.find(old[0], at + 1, earliest)
-            earliest = earliest if at < 0 else at
-        return earliest
-
 
 class StreamReplacer:
-    """It holds back only an ending that may be the start of a match, so that lines and events are not delayed."""
+    """For replacements that keep lengths.
 
-    def __init__(self, replacer: Replacer) -> None:
-        self.replacer = replacer  # It may be swapped for a newer one between two pieces.
-        self._held = b""
+    It holds back the word in which a piece ends, whatever that is. To hold back only the start of a match would let
+    whoever sees the output spell out a secret byte by byte. A match that has begun to leave loses its remainder.
+    """
+
+    def __init__(self, replacer: Replacer, holds_back: bool = True) -> None:
+        self._replacer, self._holds_back = replacer, holds_back
+        self._recent, self._held = b"", 0
 
     def feed(self, piece: bytes) -> bytes:
-        replacer, content = self.replacer, self._held + piece
-        cut, done, pieces = replacer.unfinished_from(content, 0), 0, []
-        for match in replacer.pattern.finditer(content) if replacer.found_in(content) else ():
-            if match.start() >= cut:
-                break
-            pieces += [content[done : match.start()], replacer.pairs[match[0]]]
-            done = match.end()
-            if done > cut:
-                cut = replacer.unfinished_from(content, done)
-        self._held = content[cut:]
-        return b"".join([*pieces, content[done:cut]])
+        window, start, longest = self._recent + piece, len(self._recent) - self._held, self._replacer.longest
+        ending = window[max(start, len(window) - longest + 1) :]
+        self._held = len(ending) - len(ending.rstrip(_WORD_BYTES)) if self._holds_back else 0
+        self._recent = window[max(0, len(window) - 2 * longest) :]
+        return self._replacer.replace(window)[start : len(window) - self._held]
 
     def finish(self) -> bytes:
         """What was held back. The stream may then start anew."""
-        held, self._held = self._held, b""
-        return self.replacer.replace(held)
+        held = self._replacer.replace(self._recent)[len(self._recent) - self._held :]
+        self._recent, self._held = b"", 0
+        return held

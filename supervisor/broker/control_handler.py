@@ -11,6 +11,8 @@ from ..base.threads import in_thread
 from ..classify.classifier import Classifier
 from ..kernel.notify import Listener
 from ..network.dns.listener import Resolver
+from ..network.relay.service import RelayService
+from ..policy.grants import carrying_out
 from ..policy.model import Asker, Kind, Request, Source, Verdict
 from ..state.command import Exec
 from .call import pass_for
@@ -25,6 +27,7 @@ from .questions import (
     Question,
     Reading,
     SentLookup,
+    SessionAuthority,
     Tally,
     TerminalUse,
 )
@@ -40,6 +43,7 @@ class ControlHandler(NamedTuple):
     classifier: Classifier
     listener: Listener
     resolver: Resolver
+    relay: RelayService
     relays: "Relays | None"
     hooks: "Hooks | None"
     on_terminal_use: Callable[[], None]
@@ -90,6 +94,8 @@ class ControlHandler(NamedTuple):
                     return Answer(question.call, error=error)
             case OpenLookups():
                 self.resolver.loaded().lookups.wait_for_cards(question.asker)
+            case SessionAuthority():
+                self.relay.publish_authority()
             case ProxyAddresses() if self.relays:
                 self.relays.locate()
         return None
@@ -121,6 +127,8 @@ class ControlHandler(NamedTuple):
         asker, requests = self.classifier.runner_of(started, question.asker), classify()
         if requests and isinstance(outcome := self._settle(question, requests, asker, classify), Answer):
             return outcome
+        if started.watched_as and (crossings := [Request(*each, "") for each in carrying_out(requests)]):
+            self.approvals.grants.lend(crossings, "once", asker)
         if started.watched_as:
             guard_stdin(self.approvals, self.classifier.commands, started, asker, replace_stdin)
         return None

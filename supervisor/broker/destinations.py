@@ -5,12 +5,16 @@ import errno
 import socket
 from typing import Any
 
-from ..classify.hosts import THIS_MACHINE, is_own_server, local_requests, relay_for, remote_requests
+from ..classify.hosts import THIS_MACHINE, is_own_server, local_requests, names_of, relay_for, remote_requests
+from ..classify.opening import OpeningReason, may_open, reason_to_open
 from ..kernel import sockets
 from ..kernel.libc import fail
 from ..policy import hosts
+from ..state.hand_overs import Destination
 from .call import Call
 from .questions import ProxyAddresses
+
+_QUIC_PORT = 443
 
 
 def redirected(held: socket.socket, server: tuple[str, int]) -> tuple[Any, ...]:
@@ -22,7 +26,7 @@ def redirected(held: socket.socket, server: tuple[str, int]) -> tuple[Any, ...]:
 
 
 def judged(call: Call, held: socket.socket, destination: tuple[Any, ...], is_connecting: bool) -> tuple[Any, ...]:
-    """The address to use, once the caller may."""
+    """The address to use, once the caller may. A `Destination` is to be reached by way of the relay."""
     view, port, is_stream = call.view, destination[1], held.type == socket.SOCK_STREAM
     if is_own_server(view, destination):
         return destination
@@ -40,12 +44,33 @@ def judged(call: Call, held: socket.socket, destination: tuple[Any, ...], is_con
     is_probe = is_connecting and held.proto == socket.IPPROTO_UDP and view.policy.hosts.is_route_probe(address, port)
     if is_probe and not all(map(call.allows, requests)):
         fail(errno.ENETUNREACH)
-    (call.require if is_probe else call.require_to_connect)(*requests)
+    names = (*names_of(view, str(address)), *([THIS_MACHINE] if address.is_loopback else []), str(address))
+    reason = _reason_to_open(call, names, port) if requests and (is_stream or port == _QUIC_PORT) else None
+    # Where the stop line reads each request, there is no need to guess from the command line.
+    (call.require if is_probe or reason is OpeningReason.STOP_LINE else call.require_to_connect)(*requests)
     if requests and not is_probe:
         call.worker.tally(event="connect", target=requests[0].target)
     if not (is_stream or address.is_loopback):
         sockets.accept_any_datagram(held)  # or the reply would be lost
-    return destination
+    if not reason:
+        return destination
+    return _by_the_relay(held, Destination(destination, tuple(dict.fromkeys(names)), is_local), is_connecting)
+
+
+def _reason_to_open(call: Call, names: tuple[str, ...], port: int) -> OpeningReason:
+    reason = max(reason_to_open(call.view, name, port) for name in names)
+    return reason if reason and may_open(call.view, call.asker(), port) else OpeningReason.NONE
+
+
+def _by_the_relay(held: socket.socket, destination: Destination, is_connecting: bool) -> tuple[Any, ...]:
+    """QUIC and TCP fast open would go past it. They fail quietly, as where they are off, and clients fall back."""
+    if not is_connecting:
+        fail(errno.EOPNOTSUPP if held.type == socket.SOCK_STREAM else errno.ECONNREFUSED)
+    if held.type == socket.SOCK_STREAM:
+        return destination
+    with contextlib.suppress(OSError):  # It takes effect all the same. The connect must work, for glibc's sorting.
+        held.shutdown(socket.SHUT_WR)
+    return destination.address
 
 
 def _relay_in_front_of(call: Call, address: hosts.Address, port: int, is_local: bool) -> tuple[str, int] | None:

@@ -48,7 +48,13 @@ class ProxyAddresses(NamedTuple):
     """A connect may be meant for one of the user's proxies, whose addresses are not known yet."""
 
 
-Subject = Permission | Connecting | Exec | NewKey | TerminalUse | SentLookup | OpenLookups | ProxyAddresses
+class SessionAuthority(NamedTuple):
+    """A program opens a bundle of trusted authorities, and the relay's is not made yet."""
+
+
+Subject = (
+    Permission | Connecting | Exec | NewKey | TerminalUse | SentLookup | OpenLookups | ProxyAddresses | SessionAuthority
+)
 
 
 class Question(NamedTuple):

@@ -14,6 +14,7 @@ from ..policy import hosts
 from ..policy.model import Asker, Kind, Request, Rule
 from ..state.live_policy import LivePolicy, SessionConstants
 from ..state.shared_memory import Mark
+from .opening import may_open
 
 DNS_PORT = 53
 THIS_MACHINE = "localhost"  # in a redirect, it stands for every address of this machine
@@ -26,6 +27,8 @@ def host_request(
 ) -> Request | None:
     """None for the engine's telemetry and the like, which is refused without a word."""
     request, engine = view.policy.hosts.request(host, port, is_local), view.setup.engine
+    if (payment := view.policy.hosts.payment_request(host, port)) and not may_open(view, asker(), port):
+        return payment
     names = (host, "localhost") if request.place.partition(":")[0] == "localhost" else (host,)
 
     def is_listed(patterns: tuple[str, ...]) -> bool:
@@ -72,14 +75,14 @@ def plain(destination: tuple[Any, ...]) -> tuple[str, int]:
 
 def relay_for(view: LivePolicy, host: str, port: int, is_local: bool) -> tuple[str, int] | None:
     """Our relay, if this is one of the user's proxies."""
-    spellings = (host, *_names_of(view, host), *((THIS_MACHINE,) if is_local else ()))
+    spellings = (host, *names_of(view, host), *((THIS_MACHINE,) if is_local else ()))
     return next(filter(None, (view.redirects.get((each, port)) for each in spellings)), None)
 
 
 def remote_requests(view: LivePolicy, asker: Callable[[], Asker], address: hosts.Address, port: int) -> list[Request]:
     """An address is judged by the name that led to it. It counts too if it is special, or if a rule names it."""
     bare = host_request(view, str(address), port, asker) or fail(errno.EACCES)
-    names = _names_of(view, str(address))
+    names = names_of(view, str(address))
     if not names:
         return [bare]
     named = _likeliest(view, asker, names, port) or fail(errno.EACCES)
@@ -109,7 +112,7 @@ def _likeliest(view: LivePolicy, asker: Callable[[], Asker], names: list[str], p
     return first
 
 
-def _names_of(view: LivePolicy, address: str) -> list[str]:
+def names_of(view: LivePolicy, address: str) -> list[str]:
     return [*view.names_of.get(address, ()), *_hosts_file().get(address, ())]
 
 

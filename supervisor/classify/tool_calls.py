@@ -9,6 +9,7 @@ from typing import Any
 from ..base.errors import StoplineError
 from ..commands.index import payment_hosts
 from ..policy.command_rules import covered_by_a_command
+from ..policy.grants import carrying_out
 from ..policy.model import MCP, READ_ONLY, Effect, Kind, Request
 from .commands import Commands
 from .tool_meaning import ToolCall
@@ -54,7 +55,7 @@ def call_requests(
         if len(equivalents) > _MAX_EQUIVALENTS:
             raise StoplineError(f"a tool call may hold at most {_MAX_EQUIVALENTS:,} statements or URLs")
         found = [
-            request._replace(identity=tool.identity, highlight=())
+            request._replace(identity=tool.identity, highlight=(), effects=request.effects + carrying_out([request]))
             for words in equivalents
             for request in commands.dangers_of_exec(words, cwd, {})
         ]
@@ -69,6 +70,7 @@ def call_requests(
         traits=frozenset({MCP}),
         identity=tool.identity,
     )
+    stop_line = stop_line._replace(effects=carrying_out([stop_line]))
     if meaning.action == "delete":
         return [tool, *_deletes(commands, cwd, call, stop_line, server)]
     if meaning.action == "pay":
@@ -77,7 +79,7 @@ def call_requests(
         stop_line = stop_line._replace(reason=stop_line.reason + (f" ({amount})" if amount else ""))
         payees = [stop_line._replace(target=payee, place=payee) for payee in call.values("payee")]
         payees = payees if len(payees) <= _MAX_PLACES else []
-        return [tool, *(request._replace(effects=reaches) for request in payees or [stop_line])]
+        return [tool, *(request._replace(effects=request.effects + reaches) for request in payees or [stop_line])]
     return [tool, *commands.outgoing(call.draft(meaning.action, server), stop_line)]
 
 

@@ -40,7 +40,7 @@ class HttpRequest:
         except ValueError:
             parts = urlsplit("")  # No client can send to it.
         self.method = (headers.get("x-http-method-override") or method).upper()
-        self.host, self._query = (parts.hostname or "").rstrip("."), parts.query
+        self.host, self.query = (parts.hostname or "").rstrip("."), parts.query
         # Servers take //a/./b for /a/b.
         path = posixpath.normpath("/" + unquote(parts.path).lstrip("/")).rstrip("/")
         self.path = url if VAGUE in self.host else path
@@ -50,7 +50,7 @@ class HttpRequest:
     @property
     def fields(self) -> Fields:
         if self._fields is None:  # Python 3.11's cached_property would make all requests wait for one slow body.
-            query = parse_qsl(self._query, keep_blank_values=True)
+            query = parse_qsl(self.query, keep_blank_values=True)
             self._fields = [*query, *self._given, *(field for body in self._bodies() for field in _fields_of(body))]
         return self._fields
 
@@ -68,14 +68,14 @@ class HttpRequest:
         """The GraphQL mutations or the AWS action that it names."""
         if target := self._headers.get("x-amz-target"):
             return [target.rpartition(".")[2]]
-        if self._query.partition("&")[0] in ("delete", "delete="):
+        if self.query.partition("&")[0] in ("delete", "delete="):
             return ["DeleteObjects"]  # S3's
         if "graphql" in self.path.lower():
             texts = [value for name, value in self.fields if name.rpartition(".")[2] in ("query", "")]
             return [name for text in texts if "mutation" in text for name in _mutations_in(text)]
         is_for_aws = self.host.endswith(".amazonaws.com") or self._headers.get("authorization", "").startswith("AWS4-")
         is_form = "urlencoded" in self._headers.get("content-type", "urlencoded" if self.method == "POST" else "")
-        fields = self.fields if is_for_aws and is_form else parse_qsl(self._query) if is_for_aws else []
+        fields = self.fields if is_for_aws and is_form else parse_qsl(self.query) if is_for_aws else []
         return [value for name, value in fields if name == "Action"]
 
     @property

@@ -3,12 +3,14 @@
 import contextlib
 import select
 import socket
+import struct
 import threading
 import time
 from collections.abc import Callable
 
 PIECE_BYTES = 256 << 10
 _LINGER_SECONDS = 1.0
+_CONNECT_SECONDS = 30
 
 
 class Channel:
@@ -81,6 +83,11 @@ class Channel:
         """From any thread. Whoever waits on it wakes."""
         shut(self.socket)
 
+    def reset(self) -> None:
+        """Have `close` tell the peer that the connection broke, where a plain end could pass for a whole reply."""
+        with contextlib.suppress(OSError):
+            self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+
     def close(self) -> None:
         self.socket.close()
 
@@ -91,6 +98,13 @@ class Channel:
 
 
 Copier = Callable[[Channel, Channel], None]
+
+
+def connect(host: str, port: int) -> Channel:
+    connection = socket.create_connection((host, port), _CONNECT_SECONDS)
+    connection.settimeout(None)
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return Channel(connection)
 
 
 def first_ready(channels: list[Channel], seconds: float | None = None) -> Channel | None:
@@ -109,7 +123,7 @@ def copy(source: Channel, sink: Channel) -> None:
         sink.sendall(piece)
 
 
-def splice(client: Channel, server: Channel, pass_replies: Copier = copy) -> None:
+def splice(client: Channel, server: Channel, pass_replies: Copier = copy, pass_requests: Copier = copy) -> None:
     """Pass everything both ways, until both have ended or one breaks."""
 
     def run(copier: Copier, source: Channel, sink: Channel) -> None:
@@ -123,7 +137,7 @@ def splice(client: Channel, server: Channel, pass_replies: Copier = copy) -> Non
 
     replies = threading.Thread(target=run, args=(pass_replies, server, client), daemon=True)
     replies.start()
-    run(copy, client, server)
+    run(pass_requests, client, server)
     replies.join()
 
 

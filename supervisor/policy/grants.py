@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ..base.folders import ancestors
 from .matrix import GUARDS, is_unattended, origin_of, team_asks
-from .model import NAMED_BY_RULE, Asker, Autonomy, Effect, Grant, Kind, Origin, Request
+from .model import NAMED_BY_RULE, ONE_REQUEST, USE, Asker, Autonomy, Effect, Grant, Kind, Origin, Request
 
 TASK_SECONDS = 12 * 3600
 ENGINE_ONCE_SECONDS = 10
 STORED_ANSWERS = frozenset({"project", "always", "exact", "routine"})
 PATH_ACTIONS = frozenset({"read", "write", "delete", "run", "socket"})
+CROSSINGS = ("delete", "pay", "message", "post")
+_CARRY_OUT = "carry out"
 
 
 class Grants:
@@ -58,13 +60,13 @@ def _applies(grant: Grant, request: Request, autonomy: Autonomy, asker: Callable
     if request.kind in GUARDS and grant.kind is not request.kind:
         return False
     if grant.answer in ("once", "redacted"):
-        is_same_file = grant.identity in (None, request.identity)
+        is_same_file = grant.identity in (None, request.identity) and ONE_REQUEST not in request.traits
         return is_same_file and (grant.process is None or grant.process in asker().lineage)
     if origin_of(autonomy) is Origin.CHANNEL_OTHER:
         return False
     if grant.answer == "task":
-        return request.kind is not Kind.KEY or grant.executable == asker().executable
-    if request.kind is Kind.KEY or is_unattended(autonomy) or team_asks(request):
+        return not _shows_a_key(request) or grant.executable == asker().executable
+    if _shows_a_key(request) or is_unattended(autonomy) or team_asks(request):
         return False
     if grant.answer == "routine":
         return autonomy.origin is Origin.ROUTINE and grant.routine == autonomy.routine
@@ -92,7 +94,7 @@ def grants_for(answer: str, request: Request, asker: Asker, autonomy: Autonomy, 
         made[0] = made[0]._replace(identity=request.identity)
     lasting = Grant(answer, request.kind, request.action, request.place)
     if answer == "task":
-        executable = asker.executable if request.kind is Kind.KEY else ""
+        executable = asker.executable if _shows_a_key(request) else ""
         made.append(lasting._replace(executable=executable, expires=now + TASK_SECONDS))
     elif answer == "project":
         made.append(lasting._replace(project=autonomy.project))
@@ -103,7 +105,24 @@ def grants_for(answer: str, request: Request, asker: Asker, autonomy: Autonomy, 
     elif answer == "routine":
         place = request.target if request.action == "command" else request.place
         made.append(lasting._replace(place=place, routine=autonomy.routine))
+    if request.action == USE and answer != "once":  # One request may carry several secrets, as AWS's do.
+        made += [made[-1]._replace(place=effect.target) for effect in request.effects if effect.action == USE]
     return made
+
+
+def carrying_out(requests: Iterable[Request]) -> tuple[Effect, ...]:
+    """What a yes to a command or tool call that crosses the stop line must cover on the wire, where it is done."""
+    remote = (each for each in requests if each.kind is not Kind.DESTRUCTIVE and not each.target.startswith("/"))
+    actions = dict.fromkeys(each.action for each in remote if each.action in CROSSINGS)
+    return tuple(Effect(Kind.COMMAND, _CARRY_OUT, action) for action in actions)
+
+
+def is_carrying_out(action: str, grants: Grants, autonomy: Autonomy, asker: Asker) -> bool:
+    return any(grants.covering(Request(Kind.COMMAND, _CARRY_OUT, action, ""), autonomy, lambda: asker))
+
+
+def _shows_a_key(request: Request) -> bool:
+    return request.kind is Kind.KEY and request.action != USE
 
 
 def _is_at_stake(effect: Effect) -> bool:

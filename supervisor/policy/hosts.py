@@ -110,6 +110,7 @@ class HostPolicy:
         self._rules, self._data, self._payment_hosts = rules, network, payment_hosts
         # Changed rules bring a new HostPolicy, so nothing here goes stale.
         self.request = functools.lru_cache(4096)(self._request)
+        self.payment_request = functools.lru_cache(4096)(self._payment_request)
         self.is_special = functools.lru_cache(4096)(self._is_special)
 
     def is_route_probe(self, address: Address, port: int) -> bool:
@@ -134,12 +135,17 @@ class HostPolicy:
         request = Request(Kind.NETWORK, "connect", target, "it is a new host", host, *self._match(port, host))
         if self._is_metadata(address) if address else host in self._data["metadata_names"]:
             return request._replace(kind=Kind.KEY, reason=_METADATA, basis="network.yaml: metadata")
-        if service := next((pattern for pattern in self._payment_hosts if matches(pattern, host, port)), None):
-            return request._replace(kind=Kind.STOP_LINE, reason="it is a payment service", place=service)
         if address and self.is_special(address):
             request = request._replace(reason="it is on your local network")
         # One program often reaches one host on several ports, and a lookup's card can't name any.
         return request._replace(effects=(Effect(Kind.NETWORK, "connect", host),)) if port else request
+
+    def _payment_request(self, host: str, port: int | None) -> Request | None:
+        """For a connection to a payment service that is not opened, and so could carry any payment."""
+        host = canonical(host) or host
+        service = next((pattern for pattern in self._payment_hosts if matches(pattern, host, port)), "")
+        request = self.request(host, port)._replace(kind=Kind.STOP_LINE, reason="it is a payment service", effects=())
+        return request._replace(place=service) if service else None
 
     def _local_request(self, host: str, port: int | None, *other_names: str) -> Request:
         reason = "it is a port on this machine that the session did not open"

@@ -24,5 +24,6 @@ class MachinePaths(NamedTuple):
     config_home: str = ""  # where ~/.config really is, if XDG says otherwise
     agent_sockets: tuple[str, ...] = ()  # ssh-agent's
     control_sockets: tuple[str, ...] = ()  # Docker's and tmux's, where variables name them
+    trust_bundles: tuple[str, ...] = ()  # the system's authorities, and those that variables name
     state_patterns: tuple[str, ...] = ()  # the engine's
     credential_patterns: tuple[str, ...] = ()  # the engine's

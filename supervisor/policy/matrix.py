@@ -1,6 +1,6 @@
 """The matrix: which rows go ahead at which level, and which answers a card offers."""
 
-from .model import ALWAYS_ASKS, REDACTABLE, SHELL_SYNTAX, Autonomy, Kind, Level, Origin, Request
+from .model import ALWAYS_ASKS, REDACTABLE, SHELL_SYNTAX, USE, Autonomy, Kind, Level, Origin, Request
 
 # The first level at which a row needs no card. A row that is absent always asks.
 GOES_FROM = {
@@ -54,7 +54,8 @@ def team_asks(request: Request) -> bool:
 def choices(request: Request, autonomy: Autonomy) -> tuple[str, ...]:
     """The answers that a card offers at this computer. Remote places drop `project`, `always` and `exact`."""
     origin, kind = origin_of(autonomy), request.kind
-    can_store = not is_unattended(autonomy) and kind not in _NEVER_STORED and not team_asks(request)
+    is_storable = kind not in _NEVER_STORED or request.action == USE
+    can_store = is_storable and not is_unattended(autonomy) and not team_asks(request)
     is_lasting = bool(request.place) and can_store and SHELL_SYNTAX not in request.traits
     is_command = kind is Kind.COMMAND
     offered = {

@@ -126,6 +126,8 @@ class Request(NamedTuple):
     identity: tuple[int, int] | None = None  # a key's device and inode, so that no rename can put another in its place
 
 
+USE = "use"  # the action of sending a secret that the session holds only a placeholder of
+
 REDACTABLE = "redactable"  # a NAME=value key file
 SHELL_SYNTAX = "shell syntax"  # a command line with pipes, variables and the like
 DISPOSABLE = "disposable"  # the session's own file, a temp file or a cache
@@ -137,6 +139,7 @@ NAMED_BY_RULE = "named by a rule"  # a command that the approval of the one abov
 ABSTAINS = "abstains"  # a draft that the gate for outgoing messages refuses outright
 NEEDLESS = "needless"  # The program does well without it, so what would ask is refused with no card and no word.
 RECIPIENT = "recipient"  # Its target is remembered once it is approved.
+ONE_REQUEST = "one request"  # It is seen on the wire, where a `once` must not answer for the next one like it.
 READ_ONLY = "read only"  # a tool or command that changes and sends nothing
 
 

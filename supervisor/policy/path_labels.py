@@ -72,6 +72,7 @@ class PathLabels(NamedTuple):
     rebuildable: bool = False  # known only of a key or a protected file, by `as_rebuildable`
     packaged: bool = False
     is_resolver_file: bool = False
+    is_trust_bundle: bool = False
     rules: dict[tuple[int, str], Rule] = {}  # noqa: RUF012  # the last match by layer and map; layer 0 can loosen
     reads_freely: bool = False  # A regular file or folder here can be read with no further look.
     is_plain: bool = False  # Any change here is an ordinary edit, or the session's own business.
@@ -130,7 +131,14 @@ def _summarise(found_labels: list[Label]) -> PathLabels:
 def _with_shortcuts(labels: PathLabels) -> PathLabels:
     zone, rules = labels.zone, labels.rules
     is_readable = zone in (Zone.WORKSPACE, Zone.SYSTEM, Zone.CACHE, Zone.STATE, Zone.TEMP) or labels.quiet
-    is_special = labels.key or labels.is_private or labels.history or labels.own == "secret" or labels.is_resolver_file
+    is_special = (
+        labels.key
+        or labels.is_private
+        or labels.history
+        or labels.own == "secret"
+        or labels.is_resolver_file
+        or labels.is_trust_bundle
+    )
     is_ruled = any(
         rule.verdict != "allow" and binds(rule, zone) for (_, name), rule in rules.items() if name in ("read", "list")
     )
@@ -225,6 +233,8 @@ class PathLabeler(Globs[Label, PathLabels]):
         if layout.workspace:
             self._add_build_folders(literal(layout.workspace), places)
         self._label("/etc/resolv.conf", Label("is_resolver_file"))
+        for pattern in (*places["trust_bundles"], *map(literal, layout.trust_bundles)):
+            self._label(pattern, Label("is_trust_bundle"))
 
     def _add_build_folders(self, workspace: str, places: dict[str, list[str]]) -> None:
         for pattern in (*places["build_folders"], *places["tools_folders"]):

@@ -25,9 +25,11 @@ from ..commands.index import watched_programs
 from ..kernel import requirements
 from ..network.dns.listener import Resolver
 from ..network.proxy.setup import point_at_relays
+from ..network.relay.service import tie_hosts
 from ..policy.syscall_table import session_filter
 from ..state import environment
 from ..state.command import Command
+from ..state.known_secrets import KnownSecrets
 from ..undo import undo
 from ..undo.open_writers import watch_writers
 from . import leftovers, setup
@@ -90,14 +92,18 @@ class Session:
             grants = SessionGrants(view)
             grants.load_stored()
 
-            command, hook_channel = setup.make_command(options, plan, info, view, secrets), None
+            self.secrets = known = KnownSecrets(real=plan.settings.real_secrets)
+            tie_hosts(known, plan.settings.secret_hosts, view)
+            command, hook_channel = setup.make_command(options, plan, info, view, known), None
             if plan.resolved and not plan.resolved.is_errand:
                 from ..engines.launch import prepare
 
                 notes = plan.settings.profile.instructions
                 command, hook_channel = prepare(command, plan.resolved, view, notes, cleanup, self.say)
-            command, proxies = point_at_relays(command, plan.environment, view, self.say)
-            withheld = sorted(secrets.keys() - command.environment.keys())
+            command, proxies = point_at_relays(command, known, view, self.say)
+            withheld = sorted(name for name in secrets if known.placeholders_in(os.fsencode(command.environment[name])))
+            if withheld:
+                self.say(f"placeholders stand for {', '.join(withheld)}; `--env NAME` passes a real one")
             self._log.write(
                 {"event": "start", **info._asdict(), "withheld": withheld, "keys": plan.settings.ruleset.keys}
             )
@@ -118,6 +124,7 @@ class Session:
                     resolver,
                     proxies,
                     hook_channel,
+                    known,
                     cleanup,
                 )
                 self.services = Supervision(prepared, started, self.say, self._cancel)

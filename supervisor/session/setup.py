@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..audit.sessions import SessionInfo
@@ -16,9 +16,11 @@ from ..policy.paths import FileFacts
 from ..policy.policy import Policy
 from ..state import environment
 from ..state.command import Command
+from ..state.known_secrets import KnownSecrets
 from ..state.live_policy import LivePolicy, SessionConstants
 from ..state.policy_data import policy_data
 from ..state.shared_memory import Shared
+from ..state.trust import trust_bundles
 from .discover_machine import with_real_paths
 from .plan import Options, Plan
 
@@ -64,6 +66,7 @@ def make_view(plan: Plan, info: SessionInfo, temp: str, resolver: Resolver, term
     own_terminals = {os.ttyname(stream) for stream in (0, 1, 2) if os.isatty(stream)}
     layout = plan.layout._replace(
         temp=temp,
+        trust_bundles=trust_bundles(plan.environment),
         own_secrets=(*plan.layout.own_secrets, *own_terminals),
         own_files=(*plan.layout.own_files, f"{temp}/{_HOOKS_FOLDER}"),
     )
@@ -90,11 +93,9 @@ def live_policy(plan: Plan, layout: MachinePaths, constants: SessionConstants) -
     return LivePolicy(policy, Shared(), constants)
 
 
-def make_command(options: Options, plan: Plan, info: SessionInfo, view: LivePolicy, secrets: Iterable[str]) -> Command:
+def make_command(options: Options, plan: Plan, info: SessionInfo, view: LivePolicy, secrets: KnownSecrets) -> Command:
     layout = view.policy.layout
-    variables = environment.for_session(
-        plan.environment, options.pass_env, secrets, plan.engine, layout, plan.settings.shared_caches
-    )
+    variables = environment.for_session(plan.environment, options.pass_env, secrets, plan.engine, layout, plan.settings)
     variables["STOPLINE_SESSION"] = info.id
     if layout.workspace and not _may_edit(view, f"{layout.workspace}/.git/index.lock"):
         variables["GIT_OPTIONAL_LOCKS"] = "0"  # Otherwise even `git status` would try to write.

@@ -17,8 +17,10 @@ from ..broker.launch import Started
 from ..classify.classifier import Classifier
 from ..network.clients import Clients
 from ..network.dns.listener import Resolver
+from ..network.relay.service import RelayService
 from ..policy.matrix import is_unattended
 from ..state.environment import without_workspace_on_path
+from ..state.known_secrets import KnownSecrets
 from ..state.live_policy import LivePolicy
 from ..state.processes import Processes
 from ..ui.phone.surface import phone_surface
@@ -43,6 +45,7 @@ class Prepared(NamedTuple):
     resolver: Resolver
     proxies: "Mapping[Proxy, socket.socket]"
     hook_channel: "HookChannel | None"
+    secrets: KnownSecrets
     cleanup: contextlib.ExitStack
 
 
@@ -50,7 +53,7 @@ class Supervision:
     def __init__(
         self, prepared: Prepared, started: Started, say: Callable[[str], None], cancel: Callable[[], None]
     ) -> None:
-        options, plan, info, log, view, grants, terminal, resolver, proxies, hook_channel, cleanup = prepared
+        options, plan, info, log, view, grants, terminal, resolver, proxies, hook_channel, secrets, cleanup = prepared
         self._prepared, self._inbox = prepared, Inbox(info)
         audience = Audience(self._surfaces(), options.wait, say, cancel, terminal is not None)
         self.approvals = Approvals(info, view, grants, log, audience)
@@ -58,10 +61,12 @@ class Supervision:
         self.processes = Processes(started.launched, view.shared.facts, plan.engine)
         clients, relays, hooks = Clients(self.approvals, self.processes), None, None
         resolver.start(clients)
+        relay = RelayService(clients, self.classifier, secrets, plan.settings.secret_hosts)
+        cleanup.callback(relay.close)
         if proxies:
             from ..network.proxy.server import Relays
 
-            cleanup.callback((relays := Relays(clients, proxies)).close)
+            cleanup.callback((relays := Relays(clients, proxies, relay.loaded)).close)
         if hook_channel:
             from ..engines.concealing import Concealer
             from ..engines.hooks import Hooks
@@ -71,7 +76,7 @@ class Supervision:
             hooks = Hooks(hook_channel, self.approvals, self.classifier, self.processes, concealer)
         on_terminal_use = terminal.want_input if terminal else lambda: None
         self.handler = ControlHandler(
-            self.approvals, self.classifier, started.listener, resolver, relays, hooks, on_terminal_use
+            self.approvals, self.classifier, started.listener, resolver, relay, relays, hooks, on_terminal_use
         )
         server = control_socket.serve(info, {**self._inbox.operations, **grants.operations, "cancel": cancel})
         cleanup.callback(server.shutdown, socket.SHUT_RDWR)

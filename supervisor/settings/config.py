@@ -7,6 +7,7 @@ from ..base.text import quoted
 from ..policy.model import Level, Mode, Rule
 from ..syntax.globs import has_wildcard
 from .model import Config
+from .patterns import network_problem
 from .permission import read_pattern, read_permission
 from .yaml_tree import Node, decode, parse
 
@@ -29,6 +30,8 @@ KEYS = (
     *SWITCHES,
     "classifier",
     "own_accounts",
+    "env",
+    "secrets",
     "$schema",
 )
 
@@ -57,6 +60,8 @@ def read_config(source: bytes, file: str, users_own: bool = False) -> Config:
         switches={name: fields[name].truth() for name in SWITCHES if name in fields},
         classifier=fields["classifier"].text("a command") if "classifier" in fields else None,
         own_accounts=read_phrases(fields.get("own_accounts", absent)),
+        env=tuple(map(_variable_name, items("env"))),
+        secrets={name.text("a name"): _secret(entry) for name, entry in fields.get("secrets", absent).entries()},
     )
 
 
@@ -86,6 +91,26 @@ def _agents(node: Node, users_own: bool) -> dict[str, tuple[Rule, ...]]:
 def _routines(node: Node) -> dict[str, Level]:
     levels = _named(node, "level")
     return {name: value.choice("level", LEVELS) for name, value in levels.items() if value.value is not None}
+
+
+def _variable_name(node: Node) -> str:
+    name = node.text("a variable's name")
+    if not name.replace(".", "_").replace("-", "_").isidentifier():
+        raise node.error("env takes the names of variables, with no values or wildcards")
+    return name
+
+
+def _secret(node: Node) -> tuple[str, ...] | None:
+    if node.is_text:
+        node.choice("setting for a secret", {"real": "real"})
+        return None
+    hosts = []
+    for item in node.fields("setting", ["hosts"], required=["hosts"])["hosts"].items():
+        hosts.append(item.text("a host").lower())
+        host = hosts[-1].rpartition("://")[2]
+        if problem := "name the hosts that may have it" if host.split(":")[0] == "*" else network_problem(host):
+            raise item.error(f"{quoted(hosts[-1])}: {problem}")
+    return tuple(hosts)
 
 
 def _exact_path(node: Node) -> str:

@@ -33,6 +33,7 @@ def load(
     ruleset = ruleset_of(layers, profile, autonomy.agent, shipped)
     latest_first = layers.trusted[::-1]
     caches = next((config.caches for config in latest_first if config.caches), None)
+    secrets = {name: hosts for config in layers.trusted for name, hosts in config.secrets.items()}
     return Settings(
         autonomy=autonomy._replace(project=project_of(workspace) if workspace else ""),
         ruleset=ruleset,
@@ -43,6 +44,9 @@ def load(
         files=_files(layers),
         notices=tuple(notices),
         given=layers.given,
+        env=tuple(name for config in layers.trusted for name in config.env),
+        real_secrets=frozenset(name for name, hosts in secrets.items() if hosts is None),
+        secret_hosts={name: hosts for name, hosts in secrets.items() if hosts},
     )
 
 
@@ -133,6 +137,8 @@ def _unused_settings(layers: Layers) -> Iterator[str]:
         **config.switches,
         "classifier": config.classifier,
         "own_accounts": config.own_accounts,
+        "env": config.env,
+        "secrets": config.secrets,
     }
     if held := ", ".join(name for name, is_set in loosening.items() if is_set):
         yield f"{config.file} is not trusted, so it can only tighten (held back: {held}); `stopline trust` accepts it"

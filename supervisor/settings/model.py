@@ -56,6 +56,8 @@ class Config(NamedTuple):
     switches: Mapping[str, bool] = {}
     classifier: str | None = None
     own_accounts: tuple[str, ...] = ()
+    env: tuple[str, ...] = ()
+    secrets: Mapping[str, tuple[str, ...] | None] = {}  # by name: its hosts, or None for `real`
 
 
 class Settings(NamedTuple):
@@ -68,3 +70,6 @@ class Settings(NamedTuple):
     files: tuple[str, ...] = ()  # the real path of every settings file that counts, whether it exists or not
     notices: tuple[str, ...] = ()  # lines to show at launch
     given: Config = Config()  # what --config held at launch
+    env: tuple[str, ...] = ()  # variables that are passed as they are
+    real_secrets: frozenset[str] = frozenset()  # by name: programs get the value itself
+    secret_hosts: Mapping[str, tuple[str, ...]] = {}  # by name: where it may go with no card

@@ -1,7 +1,7 @@
 """The environment that the engine starts with."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from ..base import data_cache
 from ..base.errors import StoplineError
@@ -9,30 +9,46 @@ from ..base.folders import path_outside
 from ..base.secrets import has_secret, is_secret_name
 from ..policy.engine import Engine
 from ..policy.machine import MachinePaths
+from ..settings.model import Settings
+from .known_secrets import ENVIRONMENT, KnownSecrets
+from .trust import trust_variables
+
+_SWITCH_VALUES = ("", "0", "1", "true", "false", "yes", "no", "on", "off", "none", "null")
 
 
 def secrets_in(environment: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in environment.items() if value and (is_secret_name(name) or has_secret(value))}
+    return {
+        name: value
+        for name, value in environment.items()
+        if value.lower() not in _SWITCH_VALUES and (is_secret_name(name) or has_secret(value))
+    }
+
+
+def with_placeholders(launch: Mapping[str, str], real: Collection[str], secrets: KnownSecrets) -> dict[str, str]:
+    """Those named in `real` stay as they are, and are still entered in the table, to be kept from the model."""
+    variables = dict(launch)
+    for name, value in secrets_in(launch).items():
+        shown = secrets.hide(name, value, ENVIRONMENT, is_held=name not in real)
+        variables[name] = value if name in real else shown
+    return variables
 
 
 def for_session(
     launch: Mapping[str, str],
-    passed: Iterable[str],
-    withheld: Iterable[str],
+    passed: Sequence[str],
+    secrets: KnownSecrets,
     engine: Engine,
     layout: MachinePaths,
-    shared_caches: bool,
+    settings: Settings,
 ) -> dict[str, str]:
     """`passed` holds NAME or NAME=VALUE."""
-    dropped = set(withheld) - set(engine.secret_variables)
-    variables = {name: value for name, value in launch.items() if name not in dropped}
-    # git refuses to start if one of its numbered settings is missing.
-    variables |= {name: "" for name in dropped if name.startswith("GIT_CONFIG_VALUE_")}
+    real = {*engine.secret_variables, *settings.env, *(entry.partition("=")[0] for entry in passed)}
+    variables = with_placeholders(launch, real, secrets)
     if layout.temp:
         variables["TMPDIR"] = layout.temp
     places = data_cache.load("places.yaml")
-    variables = {**places["default_variables"], **variables}
-    if not shared_caches:
+    variables = {**places["default_variables"], **trust_variables(), **variables}
+    if not settings.shared_caches:
         variables |= {name: f"{layout.caches[0]}/{folder}" for name, folder in places["cache_variables"].items()}
         variables.pop("NPM_CONFIG_CACHE", None)
         for name, folder in places["kept_in_place"].items():

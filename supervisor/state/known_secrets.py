@@ -4,7 +4,7 @@ import functools
 import os
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from ..base import placeholders
@@ -71,8 +71,9 @@ class _Snapshot:
 class KnownSecrets:
     """Any thread may add to it at any time."""
 
-    def __init__(self, key: Callable[[], bytes] = placeholders.users_key) -> None:
-        self._key = functools.cache(key)
+    def __init__(self, key: Callable[[], bytes] = placeholders.users_key, real: Collection[str] = ()) -> None:
+        """`real` are the names that the settings leave as they are."""
+        self._key, self._real = functools.cache(key), real
         self._now, self._lock = _Snapshot({}), threading.Lock()
         self._watchers: list[Callable[[Secret], None]] = []
 
@@ -120,7 +121,7 @@ class KnownSecrets:
         """A setting's value with placeholders. A URL or a header keeps what is no secret; all else is one secret."""
         if not text.strip() or self.with_placeholder(os.fsencode(text)):
             return text
-        shown, done, parts = "", 0, []
+        shown, done, parts, is_held = "", 0, [], is_held and name not in self._real
         for start, end in secret_parts(name, text):
             value = text[start:end]
             decoded = _percent_decoded(value) if "://" in text[:start] else ""
@@ -134,7 +135,7 @@ class KnownSecrets:
         is_untied = is_held and not hosts and not url
         for part in parts:
             self._enter(part._replace(hosts=hosts, is_held=is_held, url=shown if url else "", is_untied=is_untied))
-        return shown
+        return text if name in self._real else shown
 
     def placeholder(self, value: str) -> str:
         return placeholders.placeholder_for(value, self._key())

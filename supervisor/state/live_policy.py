@@ -43,6 +43,9 @@ class LivePolicy:
         self.names_of: dict[str, list[str]] = {}  # by address, the latest lookup first
         self.redirects: dict[tuple[str, int], tuple[str, int]] = {}  # from a proxy to our relay for it
         self.builds = BuildFolders(policy, shared.marks, setup.launch_path)
+        self.secrets_hosts: set[str] = set()  # patterns of those that the session's placeholders are tied to
+        self.has_untied_secret = False
+        self.authority = b""  # the certificate of the relay's, once a program has needed it
         self.read_up_to = 0
         self._sum_up()
 
@@ -93,6 +96,13 @@ class LivePolicy:
         for address in addresses:
             others = [other for other in self.names_of.get(address, ()) if other != name]
             self.names_of[address] = [name, *others][:_MAX_NAMES_PER_ADDRESS]
+
+    def add_secret(self, hosts: set[str], is_untied: bool) -> None:
+        self.secrets_hosts = self.secrets_hosts | hosts  # Another thread may be going through the old set.
+        self.has_untied_secret |= is_untied
+
+    def set_authority(self, certificate: bytes) -> None:
+        self.authority = certificate
 
     def add_redirect(self, proxy: tuple[str, int], relay: tuple[str, int]) -> None:
         self.redirects[proxy] = relay

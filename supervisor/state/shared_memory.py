@@ -24,6 +24,7 @@ from typing import Any
 
 from ..kernel import files
 from ..undo.write_times import WriteTimes
+from .hand_overs import HandOvers
 
 _SLOTS = 1 << 20
 _PROBES = 4
@@ -197,15 +198,17 @@ class Shared:
         self.updates = UpdateFeed()
         self.signal_actions = SignalActions()
         self.names = NameLock()
+        self.hand_overs = HandOvers()
         self.write_times = WriteTimes()
         self.commands_asked = _integers(1, "q")  # about how many execs have gone to the control process
         self.port_owners = _integers(1 << 16, "q")  # which process connected from a port to one of our own servers
 
     def descriptors(self) -> tuple[int, ...]:
-        return self.updates.file, self.facts.feed.file, self.names.file
+        return self.updates.file, self.facts.feed.file, self.names.file, self.hand_overs.sender.fileno()
 
     def close(self) -> None:
-        descriptors = self.descriptors()
+        *descriptors, _ = self.descriptors()
+        self.hand_overs.close()
         # A thread that is late gets an error, not somebody else's file.
         self.updates.file = self.facts.feed.file = self.names.file = -1
         for descriptor in descriptors:

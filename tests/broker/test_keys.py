@@ -133,7 +133,7 @@ def test_a_subcommand_is_not_taken_for_the_name_of_the_settings_file(box):
     assert (result.cards, result.status, "SECRET" in result.output) == ([], 0, False)
 
 
-def test_secret_variables_are_withheld_unless_passed(box):
+def test_secret_variables_hold_placeholders_unless_passed(box):
     variables = {
         "MY_TOKEN": "SECRET-1",
         "DATABASE_URL": "postgres://u:SECRET-2@db/x",

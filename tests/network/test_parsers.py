@@ -5,7 +5,6 @@ import errno
 import re
 import socket
 import struct
-import threading
 from urllib.parse import quote
 
 from hypothesis import given, settings
@@ -13,6 +12,8 @@ from hypothesis import strategies as st
 from mangling import mangled
 
 from stopline.kernel import sockets
+from stopline.network.channel import Channel
+from stopline.network.http.messages import Passage
 from stopline.network.proxy import address, server
 from stopline.network.proxy.connection import Conversation
 from stopline.policy import hosts
@@ -71,38 +72,28 @@ OPENINGS = (
 )
 
 
-class Recorded(Conversation):
-    """Its proxy turns every request down, and keeps what it was sent."""
-
-    def __init__(self, client, first):
-        super().__init__(client, address.Proxy("p.test", 1), lambda host, port: None if host == "good.test" else "no")
-        self.reply = {b"\4": bytes(8), b"\5": b"\5\0\5\1"}.get(first, b"HTTP/1.1 407 No\r\n\r\n")
-        self.sent, self.readers = [], []
-
-    def dial(self):
-        def read():
-            with theirs, theirs.makefile("rb") as stream, contextlib.suppress(OSError):
-                self.sent.append(stream.read())
-
-        self.hang_up()
-        self.upstream, theirs = socket.socketpair()
-        theirs.sendall(self.reply)
-        self.readers.append(threading.Thread(target=read))
-        self.readers[-1].start()
-        return self.upstream
-
-
 def sent_to_the_proxy(opening):
+    """It turns every request down, and keeps what it was sent."""
+    reply = {b"\4": bytes(8), b"\5": b"\5\0\5\1"}.get(opening[:1], b"HTTP/1.1 407 No\r\nContent-Length: 0\r\n\r\n")
+    ends = []
+
+    def dial():
+        ours, theirs = socket.socketpair()
+        theirs.sendall(reply)
+        ends.append(theirs)
+        return Channel(ours)
+
     client, ours = socket.socketpair()
-    with client, ours:
+    with client, ours, contextlib.suppress(ValueError, EOFError):
         client.sendall(opening)
         client.shutdown(socket.SHUT_WR)
-        talk = Recorded(ours, opening[:1])
-        with contextlib.suppress(ValueError, EOFError):
-            server.converse(talk, opening[:1])
-        for reader in talk.readers:
-            reader.join()
-    return b"".join(talk.sent)
+        refusal, admit = lambda host, _: None if host == "good.test" else "no", lambda *given: Passage(given[2])
+        server.converse(Conversation(Channel(ours), address.Proxy("p.test", 1), dial, refusal, None, admit))
+    sent = b""
+    for end in ends:
+        with end, contextlib.suppress(OSError):
+            sent += end.recv(1 << 16)
+    return sent
 
 
 def test_the_fuzzers_samples_reach_the_proxy():

@@ -108,7 +108,7 @@ talk(get('http://docs.example.test/', 'Filler: ' + 'x' * 999_999 + '\n'))
 """
     result = near.run(python(source), http_proxy=OPEN)
     statuses = [line.split(" stopline:")[0].strip() for line in result.stdout.splitlines()]
-    assert statuses == ["200 far-page", "200 body", "200 chunk", "403", "502", "403", "400", "400", "400"], (
+    assert statuses == ["200 far-page", "200 body", "200 chunk", "403", "502", "403", "400", "400", "431"], (
         result.output
     )
     assert (lab.seen("proxy"), lab.seen("web")) == (["docs.example.test:80"] * 3, ["docs.example.test/"])

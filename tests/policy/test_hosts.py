@@ -74,8 +74,8 @@ def test_which_addresses_count_whatever_name_leads_there():
     assert [each for each in special + public if policy().is_special(hosts.parse_address(each))] == special
 
 
-def test_a_payment_service_is_the_stop_line():
-    request = policy({"*": "allow"}).request("api.pay.test", 443)
+def test_an_unopened_connection_to_a_payment_service_is_the_stop_line():
+    request = policy({"*": "allow"}).payment_request("api.pay.test", 443)
     assert (request.kind, verdict(request, Level.FULL)) == (Kind.STOP_LINE, "ask")
 
 

@@ -209,6 +209,8 @@ FULL = {
     "approve_setup_requests": False,
     "classifier": "judge --strict",
     "own_accounts": ["me@example.invalid"],
+    "env": ["LICENSE_KEY"],
+    "secrets": {"A_TOKEN": {"hosts": ["api.example.invalid"]}, "B_KEY": "real"},
 }
 VALUES = [None, "allow", "nonsense", "a*", [], ["a"], [["a"]], {}, {"a": "ask"}, {"a": {}}, {"edit": "deny"}]
 

@@ -20,6 +20,7 @@ import dns.message
 import dns.rcode
 import dns.rdatatype
 import dns.rrset
+import far_api
 
 FAR, PROXY = "198.51.100.2", "198.51.100.4"
 LOGIN = b"ann:s3cret/pw"
@@ -92,6 +93,14 @@ class Web(http.server.SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def parse_request(self):
+        if not super().parse_request():
+            return False
+        is_for_the_api = self.path.startswith("/api/") or (self.headers["Host"] or "").endswith(".com")
+        if is_for_the_api:
+            far_api.answer(self, read_body(self.rfile, self.headers), note)
+        return not is_for_the_api
+
     def do_GET(self):
         note("web", self.headers["Host"] + self.path)
         if self.path.startswith("/knock/"):
@@ -160,7 +169,8 @@ def http_proxy(client, stream, login):
             return tunnel(client, stream, dial(url.hostname, url.port), b"HTTP/1.1 200 OK\r\n\r\n")
         else:
             with dial(url.hostname, url.port or 80) as origin:
-                head = f"{method} {url.path} HTTP/1.1\r\nHost: {headers['Host']}\r\nContent-Length: {len(body)}\r\n\r\n"
+                path = url._replace(scheme="", netloc="").geturl()
+                head = f"{method} {path} HTTP/1.1\r\nHost: {headers['Host']}\r\nContent-Length: {len(body)}\r\n\r\n"
                 origin.sendall(head.encode() + body)
                 origin.shutdown(socket.SHUT_WR)
                 copy(origin, client)
@@ -253,7 +263,9 @@ def main():
     serve_udp(7, echo_datagram)
     for port, serve in {53: dns_stream, 7: echo_stream, 9: sink, 22: ssh, 80: web, 8080: web, 3128: proxy}.items():
         serve_tcp(port, serve)
-    serve_tcp(443, web, tls)
+    for port, serve in {443: web, 8443: web, 7443: echo_stream}.items():
+        serve_tcp(port, serve, tls)
+    serve_tcp(2222, ssh)
     serve_tcp(3129, functools.partial(proxy, login=LOGIN))
     serve_tcp(3130, proxy, tls)
     print("ready", flush=True)

@@ -38,9 +38,11 @@ ip address add {FAR_6}/64 dev far nodad
 ip link set far up
 exec {shlex.quote(sys.executable)} {shlex.quote(str(HERE / "far_host.py"))}
 """
-_KEYS = """
+# The real services' names lead to the far machine only where a test puts them in its /etc/hosts.
+_NAMES = "DNS:*.example.test,DNS:github.com,DNS:*.github.com,DNS:api.stripe.com,DNS:slack.com,DNS:*.amazonaws.com"
+_KEYS = f"""
 openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=lab \
-    -addext 'subjectAltName=DNS:*.example.test' -keyout tls.key -out www/tls.crt 2>/dev/null
+    -addext 'subjectAltName={_NAMES}' -keyout tls.key -out www/tls.crt 2>/dev/null
 ssh-keygen -q -t ed25519 -N '' -f host_key
 """
 
@@ -53,6 +55,8 @@ class Lab:
             (self.folder / name).mkdir()
         (self.www / "index.html").write_text("far-page\n")
         subprocess.run(["sh", "-ec", _KEYS], cwd=self.folder, check=True)
+        variables = ("SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS")
+        self.trust = dict.fromkeys(variables, str(self.www / "tls.crt"))
         self.reset()
         self._process = subprocess.Popen(
             ["unshare", "--map-root-user", "--net", "--mount", "sh", "-ec", _NEAR],

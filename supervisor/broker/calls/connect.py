@@ -10,11 +10,13 @@ from ...classify.hosts import DNS_PORT, is_for_a_resolver, is_own_server, plain
 from ...kernel import sockets
 from ...kernel.libc import fail, signed
 from ...policy import hosts
+from ...state.hand_overs import Destination
 from ...state.shared_memory import Mark
 from .. import destinations
 from ..blocking import keep_trying
 from ..call import Call
 from ..questions import OpenLookups
+from ..relayed import handing_over
 from . import unix_sockets
 
 _UNDER_WAY = (errno.EINPROGRESS, errno.EALREADY, errno.EAGAIN)
@@ -57,7 +59,11 @@ def connect(call: Call, number: int, address: int, length: int, *_: int) -> int 
         else:
             destination = judged(call, held, destination, is_connecting=True)
         is_blocking = os.get_blocking(held.fileno())
-        error = _begin(held, destination, is_blocking)
+        if isinstance(destination, Destination):
+            with handing_over(call, held, destination) as destination:
+                error = _begin(held, destination, is_blocking)
+        else:
+            error = _begin(held, destination, is_blocking)
         note_client(call, held, destination)
         if not is_blocking or error not in _UNDER_WAY:
             return fail(error) if error else 0

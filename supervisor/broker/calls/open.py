@@ -116,6 +116,11 @@ def _open(call: Call, base: int, path: str, flags: int, mode: int) -> None:
     labels = file_acts.labels_of(call, entry)
     if (substitute := _judge(call, entry, labels, flags)) is not None:
         return _give_substitute(call, substitute, flags)
+    if labels.is_trust_bundle and not flags & _CHANGING and stat.S_ISREG(status.st_mode):
+        from ..trust_bundles import with_the_authority
+
+        if bundle := with_the_authority(call, entry):
+            return _give_substitute(call, bundle, flags)
     return _hand_over(call, entry, flags)
 
 

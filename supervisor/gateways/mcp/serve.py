@@ -149,7 +149,7 @@ class _Child:
 def _withheld(options: Options, plan: Plan) -> str:
     passed = {entry.partition("=")[0] for entry in options.pass_env}
     names = sorted(secrets_in(plan.environment).keys() - passed - {*plan.engine.secret_variables})
-    return f"withheld from the server, as secrets: {', '.join(names)}; `--env NAME` passes one" if names else ""
+    return f"the server had placeholders for {', '.join(names)}; `--env NAME` passes a real one" if names else ""
 
 
 def _has_own_terminal() -> bool:

@@ -51,6 +51,10 @@ def serve(client: Channel, dial: Dial, gate: Gate) -> None:
     client.linger()
 
 
+def head_of(request: WireRequest) -> bytes:
+    return _head(b"%s %s HTTP/%s" % (request.method, request.target, request.version), request.headers)
+
+
 class _Reader:
     """Reads one message, and leaves what follows it in the channel."""
 
@@ -201,7 +205,7 @@ class _Conversation:
         body, is_chunked = request.body, request.body.length is None
         is_bare = body.length == 0 and not header(request.headers, b"content-length")
         headers = _framed(request.headers, None if is_bare else body.length, is_chunked)
-        head = _head(b"%s %s HTTP/%s" % (request.method, request.target, request.version), headers)
+        head = head_of(request._replace(headers=headers))
         awaits_continue, self._awaits_continue = self._awaits_continue, False
         if body.length is not None and body.length <= _INLINE_BYTES and not awaits_continue:
             return _send(server, head, body, is_chunked=False, is_here=True)
@@ -255,8 +259,9 @@ class _Conversation:
             while not server.is_ready():
                 if self._client.socket.fileno() in dict(poller.poll()) and self._finish_upload():
                     poller.unregister(self._client.socket)
-                    self._client.is_drained = True
-                    server.end_writing()
+                    self._client.unread(rest := self._client.recv())
+                    if not rest:
+                        server.end_writing()
             return server.recv()
 
         return recv
@@ -269,7 +274,7 @@ def _malformed(why: object, status: int = HTTPStatus.BAD_REQUEST) -> Refusal:
 
 
 def _keeps_alive(request: WireRequest) -> bool:
-    return not _closes(request.headers, request.version)
+    return request.method == b"CONNECT" or not _closes(request.headers, request.version)
 
 
 def _closes(headers: Headers, version: bytes) -> bool:

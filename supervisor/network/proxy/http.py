@@ -1,112 +1,67 @@
-"""The relay's side of an HTTP proxy. Each request is judged, and then written afresh, so that none can hide another."""
+"""The relay's side of an HTTP proxy. The host of each request is judged."""
 
 import base64
+import functools
 import re
-import socket
 from http import HTTPStatus
-
-import h11
 
 from ...policy import hosts
 from ...syntax.endpoint import USUAL_PORTS
+from ..channel import Channel
+from ..http import http1
+from ..http.messages import MAX_HEAD_BYTES, Passage, Refusal, WireRequest, with_header, without
 from .address import Proxy, parse_authority
-from .connection import CHUNK_BYTES, Conversation, read_through
-
-MAX_HEAD_BYTES = 64 << 10
+from .connection import Conversation
 
 
 def serve(talk: Conversation) -> None:
-    unread: bytes | None = b""
-    try:
-        while unread is not None:
-            unread = _serve_request(talk, unread)
-    except (h11.RemoteProtocolError, ValueError) as error:
-        _answer(talk, HTTPStatus.BAD_REQUEST, f"stopline: this is no request for a proxy: {error}")
-
-
-def _serve_request(talk: Conversation, unread: bytes) -> bytes | None:
-    """What the client has sent beyond this request, or None if the conversation is over."""
-    reader = h11.Connection(h11.SERVER, MAX_HEAD_BYTES)
-    if unread:
-        reader.receive_data(unread)
-    request = _next_event(reader, talk.client)
-    if not isinstance(request, h11.Request):
-        talk.finish()
-        return None
-    host, port, head = rewritten(request, talk.proxy)
-    if refusal := talk.refusal(host, port):
-        _answer(talk, HTTPStatus.FORBIDDEN, refusal)
-        return None
-    is_tunnel = request.method == b"CONNECT"
-    upstream = None if is_tunnel else talk.upstream
-    if upstream is None:
+    def dial() -> Channel:
         try:
-            upstream = talk.dial()
+            return talk.dial()
         except OSError as error:
             proxy = hosts.endpoint(talk.proxy.host, talk.proxy.port)
-            _answer(talk, HTTPStatus.BAD_GATEWAY, f"stopline: can't reach the proxy {proxy}: {error}")
-            return None
-        if not is_tunnel:
-            talk.pass_replies(upstream)
-    upstream.sendall(head)
-    _pass_body(reader, talk.client, upstream, _is_chunked(request))
-    if is_tunnel:
-        reply = read_through(upstream, b"\r\n\r\n", MAX_HEAD_BYTES)
-        talk.client.sendall(reply)
-        if re.match(rb"HTTP/1\.\d 2\d\d", reply):
-            talk.splice(upstream, reader.trailing_data[0])
-            return None
-        talk.pass_replies(upstream)  # There is no tunnel, so what the client sends next is a request again.
-    return reader.trailing_data[0]
+            raise Refusal(HTTPStatus.BAD_GATEWAY, f"stopline: can't reach the proxy {proxy}: {error}") from error
+
+    http1.serve(talk.client, dial, functools.partial(_admit, talk))
 
 
-def rewritten(request: h11.Request, proxy: Proxy) -> tuple[str, int, bytes]:
-    """The host and port that a request is for, and its head as the proxy gets it."""
-    target, headers = request.target.decode("ascii"), dict(request.headers)
+def _admit(talk: Conversation, request: WireRequest) -> Passage:
+    """The proxy gets the one spelling of the host that was judged."""
+    target = request.target.decode("ascii")
     if request.method == b"CONNECT":
-        place = parse_authority(target)
-        if not place or _is_chunked(request) or int(headers.get(b"content-length", 0)):
-            raise ValueError("CONNECT takes host:port, and no body")
-        target = authority = hosts.endpoint(*place)
+        place, scheme, path = parse_authority(target) if request.body.length == 0 else None, "", ""
+    elif url := re.fullmatch(r"(?i)(https?|ftp)://([^/?#]*)([/?].*)?", target):
+        scheme, path = url[1].lower(), "/" + (url[3] or "").removeprefix("/")
+        place = parse_authority(url[2], USUAL_PORTS[scheme])
     else:
-        url = re.fullmatch(r"(?i)(https?|ftp)://([^/?#]*)([/?].*)?", target)
-        if not url or not (place := parse_authority(url[2], USUAL_PORTS[url[1].lower()])):
-            raise ValueError("it names no host")
-        authority = hosts.endpoint(*place).removesuffix(f":{USUAL_PORTS[url[1].lower()]}")
-        target = f"{url[1].lower()}://{authority}/{(url[3] or '').removeprefix('/')}"
-    own = {b"Host": authority.encode()}
-    if proxy.login:
-        own[b"Proxy-Authorization"] = b"Basic " + base64.b64encode(b":".join(proxy.login))
-    dropped = {name.lower() for name in own} | ({b"content-length"} if _is_chunked(request) else set())
-    kept = [(name, value) for name, value in request.headers.raw_items() if name.lower() not in dropped]
-    lines = [b"%s %s HTTP/%s" % (request.method, target.encode(), request.http_version)]
-    return *place, b"\r\n".join([*lines, *(b"%s: %s" % header for header in (*own.items(), *kept)), b"", b""])
+        place = None
+    if not place:
+        why = "it must be a CONNECT to host:port with no body, or name a whole URL"
+        raise Refusal(HTTPStatus.BAD_REQUEST, f"stopline: this is no request for a proxy: {why}")
+    if refusal := talk.refusal(*place):
+        raise Refusal(HTTPStatus.FORBIDDEN, refusal)
+    authority = hosts.endpoint(*place).removesuffix(f":{USUAL_PORTS.get(scheme)}").encode()
+    request = request._replace(headers=[(b"Host", authority), *without(request.headers, b"host")])
+    if request.method == b"CONNECT":
+        request = _logged_in(request._replace(target=authority), talk.proxy)
+        again = functools.partial(_tunnel_again, talk, request)
+        return Passage(request, on_switch=lambda _, server: talk.serve_tunnel(*place, server, again))
+    passage = talk.admit(*place, request._replace(target=path.encode()))
+    whole = b"%s://%s%s" % (scheme.encode(), authority, passage.request.target)
+    return passage._replace(request=_logged_in(passage.request._replace(target=whole), talk.proxy))
 
 
-def _is_chunked(request: h11.Request) -> bool:
-    """h11 admits no other transfer encoding."""
-    is_chunked = any(name == b"transfer-encoding" for name, _ in request.headers)
-    if is_chunked and request.http_version != b"1.1":
-        raise ValueError("only HTTP/1.1 has chunks")
-    return is_chunked
+def _logged_in(request: WireRequest, proxy: Proxy) -> WireRequest:
+    if not proxy.login:
+        return request
+    login = b"Basic " + base64.b64encode(b":".join(proxy.login))
+    return request._replace(headers=with_header(request.headers, b"Proxy-Authorization", login))
 
 
-def _next_event(reader: h11.Connection, client: socket.socket) -> object:
-    while (event := reader.next_event()) is h11.NEED_DATA:
-        reader.receive_data(client.recv(CHUNK_BYTES))
-    return event
-
-
-def _pass_body(reader: h11.Connection, client: socket.socket, upstream: socket.socket, is_chunked: bool) -> None:
-    while isinstance(event := _next_event(reader, client), h11.Data):
-        if event.data:
-            upstream.sendall(b"%x\r\n%s\r\n" % (len(event.data), event.data) if is_chunked else event.data)
-    if is_chunked:
-        upstream.sendall(b"0\r\n\r\n")
-
-
-def _answer(talk: Conversation, status: HTTPStatus, text: str) -> None:
-    talk.hang_up()
-    body = text.encode(errors="replace") + b"\n"
-    head = f"HTTP/1.1 {status.value} {status.phrase}\r\nContent-Type: text/plain; charset=utf-8\r\n"
-    talk.client.sendall(f"{head}Content-Length: {len(body)}\r\nConnection: close\r\n\r\n".encode() + body)
+def _tunnel_again(talk: Conversation, request: WireRequest) -> Channel:
+    upstream = talk.dial()
+    upstream.sendall(http1.head_of(request))
+    if not re.match(rb"HTTP/1\.\d 2\d\d", upstream.read_through(b"\r\n\r\n", MAX_HEAD_BYTES)):
+        upstream.close()
+        raise ConnectionRefusedError("the proxy refused the tunnel")
+    return upstream

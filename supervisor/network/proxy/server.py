@@ -2,33 +2,39 @@
 
 import contextlib
 import errno
+import functools
 import ipaddress
 import socket
 import threading
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from ...base.threads import in_thread
 from ...classify import hosts as destinations
+from ...classify.opening import may_open, reason_to_open
 from ...kernel.libc import fail
 from ...policy import hosts
 from ...policy.model import Asker, Request
 from ...state.live_policy import LivePolicy
+from ..channel import Channel, shut, splice
 from ..clients import Clients
-from . import address
+from ..http.messages import Passage, WireRequest
+from ..relay.gate import Route
+from ..relay.relayed import Relayed
+from ..relay.server import Relay
+from . import address, http, socks
 from .address import Proxy
-from .connection import CHUNK_BYTES, Conversation, shut
+from .connection import Conversation, dial
 
 _LOCATE_AGAIN_SECONDS = 30
-_LINGER_SECONDS = 1.0
 _LOOPBACKS = [ipaddress.ip_address("127.0.0.1"), ipaddress.ip_address("::1")]
 
 
 class Relays:
-    def __init__(self, clients: Clients, listeners: Mapping[Proxy, socket.socket]) -> None:
+    def __init__(self, clients: Clients, listeners: Mapping[Proxy, socket.socket], relay: Callable[[], Relay]) -> None:
         self._clients, self._view, self._listeners = clients, clients.view, listeners
-        self._talks: set[Conversation] = set()
+        self._relay = relay
         self._reached: Counter[str] = Counter()
         self._locating, self._located_until = threading.Lock(), 0.0
         self._is_closed = False
@@ -47,8 +53,6 @@ class Relays:
         for listener in self._listeners.values():
             shut(listener)
             listener.close()
-        for talk in list(self._talks):
-            talk.abort()
 
     def locate(self) -> None:
         """Have connects to the addresses of the named proxies sent to their relays too."""
@@ -63,20 +67,35 @@ class Relays:
                             self._view.post(LivePolicy.add_redirect, (host, port), relay)
             self._located_until = time.monotonic() + _LOCATE_AGAIN_SECONDS
 
-    def _converse(self, proxy: Proxy, client: socket.socket, peer: tuple[str, int]) -> None:
-        with client:
+    def _converse(self, proxy: Proxy, connection: socket.socket, peer: tuple[str, int]) -> None:
+        with connection:
             # The client speaks first, and by then the broker has noted whose socket it is.
-            first = client.recv(1, socket.MSG_PEEK)
-            asker = self._clients.asker_at(peer, forget=True)
-            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            talk = Conversation(client, proxy, lambda host, port: self._refusal(proxy, asker, host, port))
-            self._talks.add(talk)
-            try:
-                converse(talk, first)
-            finally:
-                self._talks.discard(talk)
+            connection.recv(1, socket.MSG_PEEK)
+            asker, relay = self._clients.asker_at(peer, forget=True), self._relay()
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            client, outside = Channel(connection), set[tuple[str, int]]()
 
-    def _refusal(self, proxy: Proxy, asker: Asker, host: str, port: int) -> str | None:
+            def route(host: str, port: int) -> Route | None:
+                """None unless it is to be opened. The session's own servers never are."""
+                has_reason = (host, port) in outside and reason_to_open(self._view, host, port)
+                is_open = has_reason and may_open(self._view, asker, port)
+                return Route((host,), port, address.is_this_machine(host)) if is_open else None
+
+            def serve_tunnel(host: str, port: int, server: Channel, again: Callable[[], Channel]) -> None:
+                if found := route(host, port):
+                    return relay.web.serve(Relayed(client, server, again, (host,), port, found.is_local, asker))
+                return splice(client, server)
+
+            def admit(host: str, port: int, request: WireRequest) -> Passage:
+                found = route(host, port)
+                return relay.web.gate.admit(request, found, asker, client) if found else Passage(request)
+
+            refusal = functools.partial(self._refusal, proxy, asker, outside)
+            with relay.serving(client, asker):
+                converse(Conversation(client, proxy, functools.partial(dial, proxy), refusal, serve_tunnel, admit))
+
+    def _refusal(self, proxy: Proxy, asker: Asker, outside: set[tuple[str, int]], host: str, port: int) -> str | None:
+        """It keeps `outside` to those that are not the session's own."""
         place = hosts.endpoint(host, port)
         if self._is_a_proxy(host, port):
             return f"stopline: refused to connect to {place}: through a proxy, it would hide the host behind it"
@@ -88,6 +107,7 @@ class Relays:
         shown = [request._replace(reason=f"{request.reason} ({way})") for request in requests]
         if shown and (refusal := self._clients.refusal(shown, asker)):
             return refusal
+        (outside.add if shown else outside.discard)((host, port))
         if shown:
             self._count(shown[0].target)
         return None
@@ -127,17 +147,7 @@ class Relays:
         return [request for requests in judged or fail(errno.ECONNREFUSED) for request in requests]
 
 
-def converse(talk: Conversation, first: bytes) -> None:
-    from . import http, socks
-
-    try:
-        {b"\4": socks.serve_4, b"\5": socks.serve_5}.get(first, http.serve)(talk)
-        # To close with a request half read would reset the connection, and the client would lose our answer.
-        shut(talk.client, socket.SHUT_WR)
-        talk.client.settimeout(_LINGER_SECONDS)
-        deadline = time.monotonic() + _LINGER_SECONDS
-        while talk.client.recv(CHUNK_BYTES) and time.monotonic() < deadline:
-            pass
-    finally:
-        talk.abort()
-        talk.hang_up()
+def converse(talk: Conversation) -> None:
+    talk.client.unread(first := talk.client.recv())
+    {b"\4": socks.serve_4, b"\5": socks.serve_5}.get(first[:1], http.serve)(talk)
+    talk.client.linger()

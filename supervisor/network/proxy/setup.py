@@ -3,10 +3,11 @@
 import contextlib
 import os
 import socket
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ...state.command import Command
+from ...state.known_secrets import KnownSecrets
 from ...state.live_policy import LivePolicy
 from ..dns.listener import ADDRESS
 
@@ -22,12 +23,14 @@ _MAX_SETTINGS_BYTES = 1 << 18
 
 
 def point_at_relays(
-    command: Command, launch: Mapping[str, str], view: LivePolicy, say: Callable[[str], None]
+    command: Command, secrets: KnownSecrets, view: LivePolicy, say: Callable[[str], None]
 ) -> tuple[Command, dict["Proxy", socket.socket]]:
     """Also returns where each proxy's relay listens. It runs before the forks, so it starts no thread."""
-    # The launch environment still has those that were withheld for the password in them.
-    environment = {**launch, **command.environment}
-    variables = {name: value for name, value in environment.items() if value and name.lower() in _VARIABLES}
+    variables = {
+        name: os.fsdecode(secrets.revealer.replace(os.fsencode(value)))  # The relay needs the proxy's real password.
+        for name, value in command.environment.items()
+        if value and name.lower() in _VARIABLES
+    }
     settings = _settings_that_may_name_one(view.policy.layout.home)
     if not variables and not settings:
         return command, {}

@@ -1,9 +1,12 @@
 """The relay's side of a SOCKS proxy: version 5 (RFC 1928 and 1929), and 4 with 4a. Only CONNECT is passed on."""
 
+import contextlib
 import socket
+from collections.abc import Callable
 
 from ...policy import hosts
-from .connection import Conversation, read_exactly, read_through
+from ..channel import Channel
+from .connection import Conversation
 
 _CONNECT = 1
 _NO_LOGIN, _PASSWORD, _NO_METHOD = 0, 2, 0xFF
@@ -18,28 +21,48 @@ Login = tuple[bytes, bytes]
 def serve_5(talk: Conversation) -> None:
     client = talk.client
     login = _greet_client(client, wants_login=talk.proxy.login is None) or talk.proxy.login
-    _, command, _, kind = read_exactly(client, 4)
-    host, port = hosts.canonical(_read_host(client, kind)), int.from_bytes(read_exactly(client, 2))
+    _, command, _, kind = client.read_exactly(4)
+    host, port = hosts.canonical(_read_host(client, kind)), int.from_bytes(client.read_exactly(2))
     if command != _CONNECT:
-        return _fail_5(client, _NO_SUCH_COMMAND)
+        return client.sendall(_failure_5(_NO_SUCH_COMMAND))
     if not host or not port or talk.refusal(host, port):
-        return _fail_5(client, _NOT_ALLOWED)
-    try:
-        upstream = talk.dial()
+        return client.sendall(_failure_5(_NOT_ALLOWED))
+
+    def ask(upstream: Channel) -> tuple[bytes, bool]:
         _greet_proxy(upstream, talk.proxy.login or login)
         upstream.sendall(bytes([5, _CONNECT, 0]) + _packed_host(host) + port.to_bytes(2))
-        reply = read_exactly(upstream, 2)
-    except (OSError, EOFError, ValueError):
-        return _fail_5(client, _FAILED)
-    if reply != bytes([5, _SUCCEEDED]):
-        return _fail_5(client, reply[1] or _FAILED)
-    client.sendall(reply)
-    return talk.splice(upstream)
+        if (code := upstream.read_exactly(2)[1]) != _SUCCEEDED:
+            return _failure_5(code), False
+        bound = _read_host(upstream, upstream.read_exactly(2)[1])
+        return bytes([5, _SUCCEEDED, 0]) + _packed_host(bound) + upstream.read_exactly(2), True
+
+    return _serve_tunnel(talk, host, port, ask, _failure_5(_FAILED))
 
 
-def _greet_client(client: socket.socket, wants_login: bool) -> Login | None:
+def _serve_tunnel(
+    talk: Conversation, host: str, port: int, ask: Callable[[Channel], tuple[bytes, bool]], failure: bytes
+) -> None:
+    """`ask` gives the proxy's reply, and whether there is a tunnel."""
+
+    def again() -> Channel:
+        if not ask(upstream := talk.dial())[1]:
+            upstream.close()
+            raise ConnectionRefusedError("the proxy refused the tunnel")
+        return upstream
+
+    with contextlib.ExitStack() as ending:
+        try:
+            reply, is_through = ask(upstream := ending.enter_context(contextlib.closing(talk.dial())))
+        except (OSError, EOFError, ValueError):
+            reply, is_through = failure, False
+        talk.client.sendall(reply)
+        if is_through:
+            talk.serve_tunnel(host, port, upstream, again)
+
+
+def _greet_client(client: Channel, wants_login: bool) -> Login | None:
     """The client's own login, if it gives one."""
-    read_exactly(client, 1)
+    client.read_exactly(1)
     offered = _read_counted(client)
     preferred = (_PASSWORD, _NO_LOGIN) if wants_login else (_NO_LOGIN, _PASSWORD)
     method = next((method for method in preferred if method in offered), _NO_METHOD)
@@ -48,30 +71,30 @@ def _greet_client(client: socket.socket, wants_login: bool) -> Login | None:
         raise ValueError("no way to log in")
     if method == _NO_LOGIN:
         return None
-    read_exactly(client, 1)
+    client.read_exactly(1)
     login = _read_counted(client), _read_counted(client)
     client.sendall(bytes([1, _SUCCEEDED]))
     return login
 
 
-def _greet_proxy(upstream: socket.socket, login: Login | None) -> None:
+def _greet_proxy(upstream: Channel, login: Login | None) -> None:
     upstream.sendall(b"\5" + _counted(bytes([_NO_LOGIN, _PASSWORD] if login else [_NO_LOGIN])))
-    method = read_exactly(upstream, 2)[1]
+    method = upstream.read_exactly(2)[1]
     if login and method == _PASSWORD:
         upstream.sendall(b"\1" + b"".join(map(_counted, login)))
-        if read_exactly(upstream, 2)[1] != _SUCCEEDED:
+        if upstream.read_exactly(2)[1] != _SUCCEEDED:
             raise ValueError("the proxy refused the login")
     elif method != _NO_LOGIN:
         raise ValueError("the proxy wants a login")
 
 
-def _read_host(client: socket.socket, kind: int) -> str:
+def _read_host(client: Channel, kind: int) -> str:
     if kind == _NAME:
         return _read_counted(client).decode("latin-1")
     if kind == _IPV4:
-        return socket.inet_ntop(socket.AF_INET, read_exactly(client, 4))
+        return socket.inet_ntop(socket.AF_INET, client.read_exactly(4))
     if kind == _IPV6:
-        return socket.inet_ntop(socket.AF_INET6, read_exactly(client, 16))
+        return socket.inet_ntop(socket.AF_INET6, client.read_exactly(16))
     raise ValueError("no such type of address")
 
 
@@ -81,21 +104,21 @@ def _packed_host(host: str) -> bytes:
     return bytes([_NAME]) + _counted(host.encode())
 
 
-def _read_counted(source: socket.socket) -> bytes:
-    return read_exactly(source, read_exactly(source, 1)[0])
+def _read_counted(source: Channel) -> bytes:
+    return source.read_exactly(source.read_exactly(1)[0])
 
 
 def _counted(field: bytes) -> bytes:
     return bytes([len(field)]) + field
 
 
-def _fail_5(client: socket.socket, code: int) -> None:
-    client.sendall(bytes([5, code, 0, _IPV4]) + bytes(6))
+def _failure_5(code: int) -> bytes:
+    return bytes([5, code, 0, _IPV4]) + bytes(6)
 
 
 def serve_4(talk: Conversation) -> None:
     client, rejection = talk.client, bytes([0, _REJECTED_4]) + bytes(6)
-    head, user = read_exactly(client, 8), _read_field(client)
+    head, user = client.read_exactly(8), _read_field(client)
     has_name = _says_a_name_follows(head[4:])
     host = hosts.canonical(_read_field(client).decode("latin-1") if has_name else socket.inet_ntoa(head[4:]))
     port = int.from_bytes(head[2:4])
@@ -106,19 +129,17 @@ def serve_4(talk: Conversation) -> None:
         request = head[:4] + address.packed + user + b"\0"
     else:
         request = head[:4] + b"\0\0\0\1" + user + b"\0" + host.encode() + b"\0"
-    try:
-        upstream = talk.dial()
+
+    def ask(upstream: Channel) -> tuple[bytes, bool]:
         upstream.sendall(request)
-        reply = read_exactly(upstream, 8)
-    except (OSError, EOFError):
-        return client.sendall(rejection)
-    client.sendall(reply)
-    return talk.splice(upstream) if reply[1] == _GRANTED_4 else None
+        return (reply := upstream.read_exactly(8)), reply[1] == _GRANTED_4
+
+    return _serve_tunnel(talk, host, port, ask, rejection)
 
 
 def _says_a_name_follows(address: bytes) -> bool:
     return address[:3] == bytes(3)
 
 
-def _read_field(client: socket.socket) -> bytes:
-    return read_through(client, b"\0", _MAX_FIELD_BYTES)[:-1]
+def _read_field(client: Channel) -> bytes:
+    return client.read_through(b"\0", _MAX_FIELD_BYTES)[:-1]

@@ -5,10 +5,11 @@ import functools
 import os
 import ssl
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...kernel import files
+from ...state.trust import system_bundle, trust_bundles
 from ..channel import Channel
 from ..tls import TlsChannel
 from .authority import Authority
@@ -17,20 +18,27 @@ _REMEMBERED_NAMES = 256
 _HANDSHAKE, _CERTIFICATE_REQUEST = 22, 13
 
 
+class CheckedServer(TlsChannel):
+    @property
+    def wants_certificate(self) -> bool:
+        return hasattr(self.session, "has_asked_for_a_certificate")
+
+
 class Certificates:
     def __init__(self, authority: Authority, bundles: Sequence[str]) -> None:
-        """`bundles` are the files and folders of the authorities that the user trusts."""
+        """`bundles` are the files of the authorities that the user trusts."""
         self._authority, self._bundles = authority, bundles
         self._own_context = functools.lru_cache(_REMEMBERED_NAMES)(self._make_own_context)
         self._offering = threading.Lock()
         self._unwatched = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self._checking: ssl.SSLContext | None = None
 
-    def facing_client(self, client: Channel, name: str, protocol: str | None = None) -> TlsChannel:
-        """`protocol` is the one that the server chose by ALPN."""
-        return TlsChannel(client, functools.partial(self._own_context(name, protocol).wrap_bio, server_side=True))
+    def facing_client(self, client: Channel, name: str, protocol: str | None = None, asks: bool = False) -> TlsChannel:
+        """`protocol` is the server's choice. With `asks`, it fails if the client has a certificate to show."""
+        context = self._own_context(name, protocol, asks)
+        return TlsChannel(client, functools.partial(context.wrap_bio, server_side=True))
 
-    def facing_server(self, server: Channel, name: str, protocols: Sequence[str] = ()) -> TlsChannel:
+    def facing_server(self, server: Channel, name: str, protocols: Sequence[str] = ()) -> CheckedServer:
         """It raises ssl.SSLError unless the server proves that it is `name`."""
 
         def wrap(incoming: ssl.MemoryBIO, outgoing: ssl.MemoryBIO) -> ssl.SSLObject:
@@ -39,11 +47,11 @@ class Certificates:
                 self._checking.set_alpn_protocols(protocols)
                 return self._checking.wrap_bio(incoming, outgoing, server_hostname=name)
 
-        secured = TlsChannel(server, wrap)
+        secured = CheckedServer(server, wrap)
         secured.session.context = self._unwatched  # or `_watch` would be called for every record
         return secured
 
-    def _make_own_context(self, name: str, protocol: str | None) -> ssl.SSLContext:
+    def _make_own_context(self, name: str, protocol: str | None, asks: bool) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         identity = files.memory_file(self._authority.identity_for(name))
         try:
@@ -51,6 +59,7 @@ class Certificates:
         finally:
             os.close(identity)
         context.set_alpn_protocols([protocol] if protocol else [])
+        context.verify_mode = ssl.CERT_OPTIONAL if asks else ssl.CERT_NONE
         context.num_tickets = 0
         return context
 
@@ -60,17 +69,17 @@ class Certificates:
         context._msg_callback = _watch  # type: ignore[attr-defined]  # Nothing public tells of a CertificateRequest.
         for path in self._bundles:
             with contextlib.suppress(OSError):
-                if os.path.isdir(path):
-                    context.load_verify_locations(capath=path)
-                else:
-                    context.load_verify_locations(path)
+                context.load_verify_locations(path)
         return context
 
 
-def wants_client_certificate(server: TlsChannel) -> bool:
-    return hasattr(server.session, "wants_client_certificate")
+def trusted_by_the_user(environment: Mapping[str, str], launched: float) -> list[str]:
+    """The session could have rewritten a file that a variable names, so one that has changed since does not count."""
+    system = os.path.realpath(system_bundle() or os.devnull)
+    named = [path for path in trust_bundles(environment) if os.path.exists(path)]
+    return [path for path in named if path == system or os.stat(path).st_ctime < launched]
 
 
 def _watch(session: Any, direction: str, version: int, content_type: int, message_type: int, content: bytes) -> None:
     if (content_type, message_type) == (_HANDSHAKE, _CERTIFICATE_REQUEST):
-        session.wants_client_certificate = True
+        session.has_asked_for_a_certificate = True

@@ -1,6 +1,7 @@
 """Turning values in what a server sends back into placeholders, however it is compressed, framed or split."""
 
 import contextlib
+import re
 import struct
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +14,7 @@ READABLE_ENCODINGS = (b"gzip", b"x-gzip", b"deflate", b"identity", b"")
 MAX_REWRITTEN_BYTES = 1 << 20
 MAX_GRPC_MESSAGE_BYTES = 64 << 20
 _GZIP, _GZIP_OR_ZLIB, _RAW = 31, 47, -15  # zlib's names for its formats
+_TEXT = re.compile(rb"^$|^text/|json|xml|javascript|urlencoded|yaml|grpc")
 _FIN, _FIRST_CONTROL_OPCODE = 0x80, 8
 
 
@@ -20,6 +22,10 @@ def scrubbed_headers(headers: Headers, concealer: Replacer) -> Headers:
     if not concealer.found_in(b"\n".join(map(b":".join, headers))):
         return headers
     return [(concealer.replace(name), concealer.replace(value)) for name, value in headers]
+
+
+def is_text(response: WireResponse) -> bool:
+    return bool(_TEXT.search(header(response.headers, b"content-type").lower()))
 
 
 def encoding_of(response: WireResponse) -> bytes:
@@ -31,9 +37,11 @@ def scrubbed_body(response: WireResponse, concealer: Replacer) -> Body:
     body, encoding = response.body, encoding_of(response)
     pieces: Iterable[bytes]
     length = body.length
-    if encoding in (b"", b"identity"):
-        is_grpc = header(response.headers, b"content-type").partition(b"+")[0] == b"application/grpc"
-        pieces, length = (_grpc_messages(body, concealer), None) if is_grpc else (_replaced(body, concealer), length)
+    if header(response.headers, b"content-type").partition(b"+")[0] == b"application/grpc":
+        pieces, length = _grpc_messages(body, concealer), None
+    elif encoding in (b"", b"identity"):
+        # An endless stream that is not text may end a message in the middle of a word.
+        pieces = _replaced(body, concealer, holds_back=is_text(response) or bool(length))
     # A file that is served compressed may be checked against a hash, so its bytes stay as they are if they can.
     elif length is not None and length > MAX_REWRITTEN_BYTES:
         pieces = _watched(body, concealer)
@@ -81,8 +89,8 @@ class _Inflater:
             yield plain
 
 
-def _replaced(pieces: Iterable[bytes], concealer: Replacer) -> Iterator[bytes]:
-    stream = StreamReplacer(concealer)
+def _replaced(pieces: Iterable[bytes], concealer: Replacer, holds_back: bool = True) -> Iterator[bytes]:
+    stream = StreamReplacer(concealer, holds_back)
     yield from map(stream.feed, pieces)
     yield stream.finish()
 
@@ -97,18 +105,18 @@ def _packed(pieces: Iterable[bytes], encoding: bytes) -> Iterator[bytes]:
 
 def _watched(pieces: Iterable[bytes], concealer: Replacer) -> Iterator[bytes]:
     """The compressed pieces as they are. They break off before any that holds a value, or the start of one."""
-    inflate, tail, held = _Inflater(), b"", bytearray()
+    inflate, tail, held = _Inflater(), b"", b""
     for piece in pieces:
-        held += piece
+        size = 0
         for plain in inflate(piece):
-            seen = tail + plain
-            if concealer.found_in(seen) or len(held) > 16 * MAX_REWRITTEN_BYTES:
-                raise ValueError("the response holds a secret")
-            tail = seen[concealer.unfinished_from(seen, 0) :]
-        if not tail:
-            yield bytes(held)
-            held.clear()
-    yield bytes(held)
+            if concealer.found_in(seen := tail + plain):
+                raise ValueError("a long compressed response holds a secret")
+            tail, size = seen[-concealer.longest :], size + len(plain)
+        if size >= concealer.longest or len(held) > MAX_REWRITTEN_BYTES:
+            yield held
+            held = b""
+        held += piece
+    yield held
 
 
 def _is_clean(compressed: bytes, concealer: Replacer) -> bool:
@@ -145,7 +153,7 @@ def _bounded(size: int) -> int:
 
 
 def pass_stream(concealer: Callable[[], Replacer], server: Channel, client: Channel) -> None:
-    for piece in _replaced(iter(server.recv, b""), concealer()):
+    for piece in _replaced(iter(server.recv, b""), concealer(), holds_back=False):
         client.sendall(piece)
 
 
@@ -159,10 +167,11 @@ def pass_websocket(concealer: Callable[[], Replacer], server: Channel, client: C
             raise ValueError("the server uses an extension that was not offered, or masks its frames")
         if missing > 125:
             missing = int.from_bytes(server.read_exactly(2 if missing == 126 else 8))
-        stream.replacer, opcode = concealer(), first & 0xF
+        opcode = first & 0xF
         if opcode >= _FIRST_CONTROL_OPCODE:
-            client.sendall(_frame(first, stream.replacer.replace(server.read_exactly(min(missing, 125)))))
+            client.sendall(_frame(first, concealer().replace(server.read_exactly(min(missing, 125)))))
             continue
+        stream = StreamReplacer(concealer()) if opcode else stream
         while missing > MAX_REWRITTEN_BYTES:
             client.sendall(_frame(opcode, stream.feed(server.read_exactly(MAX_REWRITTEN_BYTES))))
             missing, opcode = missing - MAX_REWRITTEN_BYTES, 0

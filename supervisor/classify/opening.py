@@ -1,0 +1,55 @@
+"""Whether there is a reason to open a connection, and what it takes to pass one on unopened after all."""
+
+import functools
+import os
+from enum import IntEnum
+from typing import Any
+
+from ..base import data_cache
+from ..commands.index import ruled_hosts
+from ..policy import hosts
+from ..policy.model import Asker, Kind, Request
+from ..state.live_policy import LivePolicy
+
+_WEB_PORTS = (80, 443)
+
+
+class OpeningReason(IntEnum):
+    """From the weakest to the strongest."""
+
+    NONE = 0
+    UNTIED_SECRET = 1  # The caller may hold a placeholder that could go anywhere.
+    TIED_SECRET = 2
+    STOP_LINE = 3
+
+
+@functools.cache
+def relay_data() -> Any:
+    return data_cache.load("relay.yaml")
+
+
+def reason_to_open(view: LivePolicy, host: str, port: int) -> OpeningReason:
+    if _has_rules(host, ruled_hosts()) and (port in _WEB_PORTS or view.policy.hosts.payment_request(host, port)):
+        return OpeningReason.STOP_LINE
+    if _has_rules(host, ruled_hosts()) or any(hosts.matches(each, host, port) for each in view.secrets_hosts):
+        return OpeningReason.TIED_SECRET
+    return OpeningReason.UNTIED_SECRET if view.has_untied_secret else OpeningReason.NONE
+
+
+def may_open(view: LivePolicy, asker: Asker, port: int | None) -> bool:
+    """A program without a preset has no traffic that is known to be an engine's own."""
+    is_left_alone = port in relay_data()["unopened_ports"] or (asker.is_engine and view.setup.engine.has_preset)
+    return not is_left_alone and os.path.basename(asker.executable) not in relay_data()["unopened_programs"]
+
+
+def unopened_request(reason: OpeningReason, host: str, port: int, asker: Asker, why: str) -> Request:
+    place = f"{hosts.endpoint(host, port)} unopened, for {os.path.basename(asker.executable)}"
+    if reason is OpeningReason.STOP_LINE:
+        return Request(Kind.STOP_LINE, "pass", place, f"{why}; unopened, the stop line can't see what it sends", place)
+    return Request(Kind.NETWORK, "pass", place, f"{why}; unopened, no secret is put into its requests", place)
+
+
+@functools.lru_cache(4096)
+def _has_rules(host: str, patterns: tuple[str, ...]) -> bool:
+    is_named = any(hosts.matches(pattern, host, None) for pattern in patterns)
+    return is_named and not any(hosts.matches(pattern, host, None) for pattern in relay_data()["customers_hosts"])

@@ -1,0 +1,131 @@
+"""Taking the connections that the workers hand over, and seeing each to its end."""
+
+import contextlib
+import errno
+import functools
+import os
+import select
+import socket
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from ...classify.classifier import Classifier
+from ...classify.hosts import local_requests
+from ...kernel.libc import fail
+from ...policy import hosts
+from ...policy.model import Asker
+from ...state.hand_overs import Destination, HandOver
+from ...state.known_secrets import KnownSecrets
+from ..channel import Channel, connect
+from ..clients import Clients
+from .relayed import Relayed
+from .uses import Uses
+from .web import Web
+
+if TYPE_CHECKING:
+    from .authority import Authority
+    from .certificates import Certificates
+
+_DRAIN_SECONDS = 3.0
+_KEEPALIVE_SECONDS = 60
+
+
+class Relay:
+    def __init__(
+        self,
+        clients: Clients,
+        classifier: Classifier,
+        secrets: KnownSecrets,
+        allowed: Mapping[str, Sequence[str]],
+        authority: "Callable[[], Authority]",
+    ) -> None:
+        self._clients, self._environment, self._authority = clients, classifier.environment, authority
+        self._open: set[Channel] = set()
+        self.uses = Uses(clients, secrets, allowed)
+        self.certificates = functools.cache(self._make_certificates)  # Plain traffic never loads them.
+        self.web = Web(clients, classifier, self.uses, self.certificates)
+
+    def take(self, handed: HandOver) -> None:
+        destination, asker = handed.destination, handed.asker
+        with handed.server:
+            with handed.doorway:
+                _finish_connecting(handed.server)
+                connection = _meet(handed.doorway, handed.client)
+            with self.serving(_channel(connection), asker) as client:
+                dial = functools.partial(self._dial_again, destination, asker)
+                where = destination.names, destination.port, destination.is_local
+                self._serve(destination.protocol, Relayed(client, _channel(handed.server), dial, *where, asker))
+
+    @contextlib.contextmanager
+    def serving(self, client: Channel, asker: Asker) -> Iterator[Channel]:
+        """A fault ends the connection. Nothing passes but by the relay's own hand, so nothing passes then."""
+        self._open.add(client)
+        try:
+            yield client
+        except (OSError, EOFError):
+            client.reset()
+        except Exception as error:
+            client.reset()
+            # Only our own messages are sure to hold no secret.
+            why = str(error) if type(error) is ValueError else f"the relay failed ({type(error).__name__})"
+            self._clients.tell(asker, f"broke off a connection, since {why}")
+        finally:
+            self._open.discard(client)
+            client.close()
+
+    def close(self) -> None:
+        """A program may send and exit at once, so what it sent gets a moment to leave."""
+        deadline = time.monotonic() + _DRAIN_SECONDS
+        while time.monotonic() < deadline and not all(client.is_drained for client in list(self._open)):
+            time.sleep(0.002)
+        for client in list(self._open):
+            client.abort()
+
+    def _serve(self, protocol: str, relayed: Relayed) -> None:
+        match protocol:
+            case "web":
+                self.web.serve(relayed)
+
+    def _dial_again(self, destination: Destination, asker: Asker) -> Channel:
+        server = connect(destination.address[0], destination.port)
+        address = hosts.parse_address(destination.address[0]) or fail(errno.EINVAL)
+        view, port = self._clients.view, destination.port
+        if destination.is_local and not local_requests(view, lambda: asker, socket.SOCK_STREAM, address, port):
+            server.close()
+            fail(errno.ECONNREFUSED)  # The session itself listens there now, and must get no secret.
+        return server
+
+    def _make_certificates(self) -> "Certificates":
+        from .certificates import Certificates, trusted_by_the_user
+
+        launched = self._clients.approvals.session.started
+        return Certificates(self._authority(), trusted_by_the_user(self._environment, launched))
+
+
+def _finish_connecting(server: socket.socket) -> None:
+    poller = select.poll()
+    poller.register(server, select.POLLOUT)
+    poller.poll()
+    if error := server.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
+        raise OSError(error, os.strerror(error))
+    # The client's own keepalives reach only us.
+    server.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    server.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, _KEEPALIVE_SECONDS)
+
+
+def _meet(doorway: socket.socket, client: tuple[str, int]) -> socket.socket:
+    """See broker/relayed.py."""
+    with contextlib.ExitStack() as on_failure:
+        connection = on_failure.enter_context(socket.socket())
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+        connection.bind(doorway.getsockname())
+        connection.connect(client)
+        on_failure.pop_all()
+    return connection
+
+
+def _channel(connection: socket.socket) -> Channel:
+    connection.setblocking(True)
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return Channel(connection)

@@ -1,0 +1,70 @@
+"""The relay as a session holds it. It is on the start-up path, so all else is loaded by the first need."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ...base.threads import in_thread
+from ...classify.classifier import Classifier
+from ...state.known_secrets import KnownSecrets, Secret
+from ...state.live_policy import LivePolicy
+from ..clients import Clients
+
+if TYPE_CHECKING:
+    from .authority import Authority
+    from .server import Relay
+
+
+def tie_hosts(secrets: KnownSecrets, allowed: Mapping[str, Sequence[str]], view: LivePolicy) -> None:
+    """Keep the workers told of the hosts that secrets give a reason to open. `allowed` is the settings', by name."""
+
+    def tell(secret: Secret) -> None:
+        given = [host.rpartition("://")[2] for host in allowed.get(secret.name, ())]
+        hosts, is_untied = {*secret.hosts, *given} - view.secrets_hosts, secret.is_untied and not given
+        if secret.is_held and (hosts or (is_untied and not view.has_untied_secret)):
+            view.post(LivePolicy.add_secret, hosts, is_untied)
+
+    secrets.watch(tell)
+
+
+class RelayService:
+    def __init__(
+        self, clients: Clients, classifier: Classifier, secrets: KnownSecrets, allowed: Mapping[str, Sequence[str]]
+    ) -> None:
+        self._clients, self._classifier, self._secrets, self._allowed = clients, classifier, secrets, allowed
+        self._loading = threading.RLock()
+        in_thread(self._take_connections)
+
+    def publish_authority(self) -> None:
+        with self._loading:
+            if not self._clients.view.authority:
+                self._clients.view.post(LivePolicy.set_authority, self._authority.certificate)
+
+    def loaded(self) -> "Relay":
+        with self._loading:
+            return self._relay
+
+    def close(self) -> None:
+        if "_relay" in vars(self):
+            self._relay.close()
+
+    @cached_property
+    def _authority(self) -> "Authority":
+        from .authority import Authority
+
+        return Authority()
+
+    @cached_property
+    def _relay(self) -> "Relay":
+        from .server import Relay
+
+        def authority() -> "Authority":
+            with self._loading:
+                return self._authority
+
+        return Relay(self._clients, self._classifier, self._secrets, self._allowed, authority)
+
+    def _take_connections(self) -> None:
+        for handed in self._clients.view.shared.hand_overs:
+            self._clients.spawn(lambda own: self.loaded().take(own), handed)
