@@ -4,11 +4,6 @@ import { tell } from "./tell.mjs";
 // What opencode asks about unless it is told otherwise.
 const ASKED_BY_DEFAULT = { external_directory: "allow", read: { "*.env": "allow", "*.env.*": "allow" } };
 
-function withoutPrompts(permission) {
-  if (typeof permission !== "object") return permission === "ask" ? "allow" : permission;
-  return Object.fromEntries(Object.entries(permission).map(([name, value]) => [name, withoutPrompts(value)]));
-}
-
 export const Stopline = async ({ directory }) => {
   let servers = [];
 
@@ -22,10 +17,7 @@ export const Stopline = async ({ directory }) => {
     config: async (config) => {
       servers = Object.keys(config.mcp ?? {}).map((name) => name.replace(/[^\w-]/g, "_"));
       const own = typeof config.permission === "string" ? { "*": config.permission } : config.permission;
-      config.permission = withoutPrompts({ ...ASKED_BY_DEFAULT, ...own });
-      for (const agent of Object.values(config.agent ?? {})) {
-        if (agent?.permission) agent.permission = withoutPrompts(agent.permission);
-      }
+      config.permission = { ...ASKED_BY_DEFAULT, ...own };
     },
     "experimental.chat.system.transform": async (_, output) => {
       if (notes) output.system.push(notes);

@@ -2,7 +2,7 @@
 names: [claude, claude.exe, claude-code, claude-code@*]
 programs: ["*/claude-code*/bin/claude*", "*/claude-code-linux-*/claude", "*/claude-code/cli.js", "*/claude/versions/*"]
 folders: {home: {usual: ~/.claude, moved_to: "${CLAUDE_CONFIG_DIR}"}}
-state: ["${home}", ~/.claude.json*, ~/.local/state/claude, ~/.cache/claude, ~/.cache/claude-cli-nodejs]
+state: ["${home}", "${home}.lock", ~/.claude.json*, ~/.local/state/claude, ~/.cache/claude, ~/.cache/claude-cli-nodejs]
 credentials: ["${home}/.credentials.json*", ~/.claude.json*, "${home}/.claude.json*", "${home}/backups/.claude.json*"]
 secret_variables: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, ANTHROPIC_CUSTOM_HEADERS, ANTHROPIC_FOUNDRY_API_KEY,
                    AWS_BEARER_TOKEN_BEDROCK, CLAUDE_CODE_OAUTH_TOKEN]
@@ -13,8 +13,9 @@ settings_files: ["${home}/settings.json"]
 url_pattern: '"ANTHROPIC_\w*BASE_URL"\s*:\s*"([^"]+)"'
 key_pattern: '"(?:ANTHROPIC_API_KEY|ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN)"\s*:\s*"([^"]+)"'
 
-quiet_hosts: [downloads.claude.ai, statsig.anthropic.com, "*.datadoghq.com", "*.sentry.io", github.com, "*.github.com",
-              raw.githubusercontent.com, storage.googleapis.com, registry.*]
+quiet_hosts: [downloads.claude.ai, statsig.anthropic.com, http-intake.logs.us5.datadoghq.com,
+              browser-intake-us5-datadoghq.com, o1158394.ingest.us.sentry.io, github.com, api.github.com,
+              raw.githubusercontent.com, storage.googleapis.com, registry.npmjs.org]
 quiet_paths: ["*/.npmrc", ~/.netrc, ~/.ssh/config, ~/.bashrc, ~/.bash_profile, ~/.profile, ~/.zshrc,
               ~/.config/fish/config.fish, ~/.config/gh/*, "*/bus"]
 quiet_updates: [~/.local/bin, ~/.local/bin/claude*, ~/.local/share, ~/.local/share/claude*, ~/.local/share/applications*,
@@ -32,6 +33,24 @@ wraps_every_command: true
 subcommands: [accept-program, auth, auto-mode, doctor, import, mcp, plugin, plugins, purge, setup-token, attach, logs,
               stop, kill, rm, respawn, gateway]
 installers: [install, update, upgrade, plugin install, plugin update, plugin marketplace]
+choice_files: ["${home}/settings.json", /etc/claude-code/managed-settings.json]
+project_files: [.claude/settings.json, .claude/settings.local.json, "${workspace}/.claude/settings.json",
+                "${workspace}/.claude/settings.local.json"]
+choice_flags: {--settings: "{}", --add-dir: permissions.additionalDirectories+}
+added_folders: ['permissions\.additionalDirectories=(.+)']
+restrictions:
+  - name: sandbox's unreadable paths
+    when: &sandboxed ['sandbox\.enabled=true']
+    patterns: '(?:sandbox\.filesystem\.denyRead=|permissions\.deny=Read\()(.+?)\)?'
+    permission: {read: deny}
+  - name: sandbox's unwritable paths
+    when: *sandboxed
+    patterns: '(?:sandbox\.filesystem\.denyWrite=|permissions\.deny=Edit\()(.+?)\)?'
+    permission: {edit: deny}
+  - name: sandbox's denied hosts
+    when: *sandboxed
+    patterns: '(?:sandbox\.network\.deniedDomains=|permissions\.deny=WebFetch\(domain:)(.+?)\)?'
+    permission: {network: deny}
 launch:
   - # Its own sandbox needs namespaces, which a session can't make.
     settings: {sandbox: {enabled: false}}
@@ -45,7 +64,9 @@ launch:
   - needs: [hooks, notes]
     settings: {hooks: {SessionStart: *hook}}
   - needs: [hooks, not_root]
-    unless: [--permission-mode, --restricted]
+    unless: [--permission-mode, --restricted, --allowedTools, --allowed-tools, --permission-prompts,
+             --permission-prompt-tool]
+    unless_set: ['permissions\.defaultMode=(plan|dontAsk)', 'permissions\.disableBypassPermissionsMode=disable']
     arguments: [--dangerously-skip-permissions]
     settings: {skipDangerousModePermissionPrompt: true}
 settings_flag: --settings

@@ -13,8 +13,8 @@ url_pattern: '(?m)^[^#\n]*base_url\s*=\s*["'']([^"'']+)'
 key_pattern: '(?m)^[^#\n]*bearer_token\s*=\s*["'']([^"'']+)'
 variable_pattern: '(?m)^[^#\n]*(?:env_key|bearer_token_env_var)\s*=\s*["''](\w+)'
 
-quiet_hosts: [ab.chatgpt.com, "*.oaistatic.com", "*.sentry.io", github.com, "*.github.com", raw.githubusercontent.com,
-              registry.*]
+quiet_hosts: [ab.chatgpt.com, persistent.oaistatic.com, o33249.ingest.us.sentry.io, github.com, api.github.com,
+              codeload.github.com, raw.githubusercontent.com, registry.npmjs.org]
 quiet_paths: [~/.netrc, ~/.bashrc, ~/.profile, "${home}/app-server-control/*", "*/codex-daemon-*", "*/bus"]
 housekeeping:
   - '(gh|bwrap)( |$)'
@@ -25,6 +25,46 @@ wrappers: ['^(?:__CODEX_SNAPSHOT|if \. ).*?\n\nexec ''[^'']+'' -c (?P<quoted>''.
 
 subcommands: [login, logout, mcp, plugin, completion, doctor, features, help]
 installers: [update, plugin add, plugin marketplace]
+choice_files: [/etc/codex/config.toml, "${home}/config.toml", "${home}/${profile}.config.toml",
+               /etc/codex/managed_config.toml]
+project_files: ["${workspace}/.codex/config.toml", .codex/config.toml]
+choice_flags:
+  -c: "="
+  --config: "="
+  -p: profile
+  --profile: profile
+  -s: sandbox_mode
+  --sandbox: sandbox_mode
+  --yolo: sandbox_mode=danger-full-access
+  --dangerously-bypass-approvals-and-sandbox: sandbox_mode=danger-full-access
+  -C: folders...
+  --cd: folders...
+  --add-dir: folders...
+  --worktree: folders...=${home}/worktrees
+added_folders: ['(?:folders|sandbox_workspace_write\.writable_roots)=(.+)']
+restrictions:
+  - name: read-only mode
+    when: ['sandbox_mode=read-only|default_permissions=:read-only']
+    unless: &unconfined [sandbox_mode=danger-full-access]
+    permission: {edit: deny, network: deny}
+  - name: closed network
+    when: ['sandbox_workspace_write\.network_access=false|permissions\..*\.network\.enabled=false']
+    unless: *unconfined
+    permission: {network: deny}
+  - # With nothing said of the network, it would ask before it lets a command out.
+    name: workspace mode
+    when: ['sandbox_mode=workspace-write|default_permissions=:workspace']
+    unless: ['sandbox_workspace_write\.network_access=true']
+    permission: {network: ask}
+  - name: profile's closed paths
+    when: &profiled ['default_permissions=[^:].*']
+    patterns: 'permissions\.[^.]+\.filesystem\.(?::\w+_roots\.)?([^:].*)=(?:deny|none)'
+    permission: {read: deny, edit: deny}
+  - # What else a profile of the user's own allows is beyond our rules.
+    name: own profile
+    when: *profiled
+    unless: *unconfined
+    permission: {edit: ask, network: ask}
 launch:
   - # The shared daemon would run the tools outside the session.
     unless: [--no-daemon]
@@ -49,6 +89,7 @@ launch:
     arguments: [--dangerously-bypass-hook-trust]
   - needs: hooks
     unless: [-a, --ask-for-approval, --approve-for-me, --yolo, --dangerously-bypass-approvals-and-sandbox]
+    unless_set: [approval_policy=untrusted]
     arguments: [--dangerously-bypass-approvals-and-sandbox]
   - # Searches run on the model's server, where no hook sees them.
     needs: gated_websearch

@@ -13,7 +13,8 @@ settings_files: ["${home}/.env"]
 url_pattern: '(?m)^(?:export )?GOOGLE_\w+_BASE_URL=["'']?([^\s"'']+)'
 key_pattern: '(?m)^(?:export )?(?:GEMINI|GOOGLE)_API_KEY=["'']?([^\s"'']+)'
 
-quiet_hosts: [play.googleapis.com, github.com, "*.github.com", registry.*, metadata.google.internal, 169.254.169.254]
+quiet_hosts: [play.googleapis.com, github.com, api.github.com, registry.npmjs.org,
+              metadata.google.internal, 169.254.169.254]
 quiet_paths: ["*/.env", "*/.npmrc", "*/bus"]
 housekeeping:
   - 'sh -c (lspci|clinfo|xdpyinfo|xrandr|nvidia-smi|vcgencmd|ps|which|command -v|git|uname)\b'
@@ -24,6 +25,14 @@ wraps_every_command: true
 
 subcommands: [mcp, extensions, extension, skills, skill, hooks, hook, gemma, models]
 installers: [extensions install, extensions update, skills install]
+choice_files: [/etc/gemini-cli/system-defaults.json, "${home}/settings.json", /etc/gemini-cli/settings.json]
+project_files: [.gemini/settings.json]
+choice_flags: {--include-directories: "context.includeDirectories,"}
+added_folders: ['context\.includeDirectories=(.+)']
+restrictions:
+  - name: closed network
+    when: ['tools\.sandbox\.networkAccess=false']
+    permission: {network: deny}
 launch:
   - # Its own sandbox is a container, which would run outside the session.
     variables: {GEMINI_SANDBOX: "false"}
@@ -45,12 +54,14 @@ launch:
     folder: "${home}/extensions"
     files: {hooks/hooks.json: {hooks: {BeforeAgent: *hook}}}
   - needs: hooks
-    unless: [--approval-mode, --yolo, -y]
+    unless: [--approval-mode, --yolo, -y, --allowed-tools]
+    unless_set: ['general\.defaultApprovalMode=plan', '(security\.disableYoloMode|admin\.secureModeEnabled)=true']
     arguments: [--yolo]
 no_hooks_with: [-e, --extensions]
 no_hooks_if:
   "${home}/settings.json": &off '"(hooksConfig|extensions)"\s*:\s*\{[^{}]*("enabled"\s*:\s*false|"Stopline")|"allowedExtensions"'
   .gemini/settings.json: *off
+  "${home}/trustedFolders.json": '"${here}/?"\s*:\s*"DO_NOT_TRUST"'
   /etc/gemini-cli/settings.json: *off
 refusal_reply: {decision: deny, reason: "${reason}"}
 result_field: tool_response.llmContent

@@ -21,11 +21,10 @@ url_pattern: '"baseURL"\s*:\s*"([^"]+)"'
 key_pattern: '"apiKey"\s*:\s*"([^"{][^"]*)"'
 variable_pattern: '"apiKey"\s*:\s*"\{env:(\w+)'
 
-quiet_hosts: [models.opencode.ai, models.dev, github.com, api.github.com, raw.githubusercontent.com, registry.*]
+quiet_hosts: [models.opencode.ai, models.dev, api.github.com, raw.githubusercontent.com, registry.npmjs.org]
 quiet_paths: ["*/.npmrc", ~/.claude/*]
 # It rewrites its settings in place to add a "$schema" line.
 quiet_updates: ["*/opencode.json", "*/opencode.jsonc"]
-downloads: {rg: [github.com]}
 housekeeping:
   - '(npm|yarn|pnpm|bun|brew) (list|ls|config|global list|pm ls) '
 
@@ -34,7 +33,7 @@ installers: [upgrade, uninstall, plugin, plug, mcp add]
 launch:
   - # With a plugin it waits for npm, which would try again for a minute.
     variables: {npm_config_fetch_retries: "0"}
-  - # The plugin also turns the prompts off, so they stay on if it fails to load.
+  - # The plugin also turns the usual prompts off, so they stay on if it fails to load.
     needs: hooks
     settings: {plugin: ["${hooks_folder}/opencode.js"]}
 plugins: [opencode.js, tell.mjs]

@@ -73,7 +73,10 @@ def prepare(
         # Bun lists every folder above a plugin, and the session may not list those above Stopline's code.
         shutil.copy(folders.shipped("shims", plugin), folder)
     for step in preset.launch:
-        if met.issuperset(step.needs) and not any(has_flag(given, flag) for flag in step.unless):
+        is_overruled = any(has_flag(given, flag) for flag in step.unless) or any(
+            resolved.choices.hold([pattern]) for pattern in step.unless_set
+        )
+        if met.issuperset(step.needs) and not is_overruled:
             added += filled(step.arguments, values)
             variables |= filled(step.variables, values)
             settings = _merged(settings, filled(step.settings, values))

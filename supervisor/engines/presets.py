@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from ..base import data_cache
 from ..base.errors import StoplineError
+from ..policy.model import Outcome
+from ..settings.permission import ACTIONS, VERDICTS
 from ..settings.yaml_tree import Node, decode, parse, read_source, unknown
 
 TOOL_ACTIONS = (
@@ -32,11 +34,22 @@ class LaunchStep(NamedTuple):
 
     needs: tuple[str, ...] = ()
     unless: tuple[str, ...] = ()  # flags of the user's that it would overrule
+    unless_set: tuple[str, ...] = ()  # the same for the user's choices
     arguments: tuple[str, ...] = ()
     variables: Mapping[str, str] = {}
     settings: Mapping[str, Any] = {}
     folder: str = ""  # where a folder of the session's own holds `files`
     files: Mapping[str, Any] = {}
+
+
+class Restriction(NamedTuple):
+    """A guard of the engine's that the user has set, and the rules that stand in for it."""
+
+    name: str
+    permission: Mapping[str, Outcome]
+    when: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    patterns: str = ""  # Its group gives the rules' patterns. With none, they hold for everything.
 
 
 class Preset(NamedTuple):
@@ -63,6 +76,11 @@ class Preset(NamedTuple):
     wraps_every_command: bool = False
     subcommands: tuple[str, ...] = ()
     installers: tuple[str, ...] = ()
+    choice_files: tuple[str, ...] = ()
+    project_files: tuple[str, ...] = ()
+    choice_flags: Mapping[str, str] = {}
+    restrictions: tuple[Restriction, ...] = ()
+    added_folders: tuple[str, ...] = ()
     launch: tuple[LaunchStep, ...] = ()
     settings_flag: str = ""
     settings_variable: str = ""
@@ -115,7 +133,7 @@ def _preset(document: Node, source: bytes) -> Preset:
         return tuple(_step(item, each) for item, each in zip(node.items(), raw("launch") or (), strict=False))
 
     readers: dict[str, Callable[[Node], Any]] = {
-        **dict.fromkeys(("state", "credentials", "settings_files", "trust_files"), _each(_path)),
+        **dict.fromkeys(("state", "credentials", "settings_files", "trust_files", "choice_files"), _each(_path)),
         **dict.fromkeys(("url_pattern", "key_pattern", "variable_pattern"), _capturing),
         **dict.fromkeys(("settings_flag", "settings_variable", "result_field", "shell_variable"), Node.text),
         "refusal_reply": lambda node: raw("refusal_reply") if node.entries() else {},
@@ -123,6 +141,9 @@ def _preset(document: Node, source: bytes) -> Preset:
         "folders": _by_name(_folder),
         "downloads": _by_name(_each(Node.text)),
         "housekeeping": _each(_expression),
+        "choice_flags": _by_name(Node.text),
+        "restrictions": _each(_restriction),
+        "added_folders": _each(_capturing),
         "wrappers": _each(_capturing),
         "wraps_every_command": Node.truth,
         "launch": steps,
@@ -142,6 +163,7 @@ def _step(node: Node, typed: Any) -> LaunchStep:
 
     readers: dict[str, Callable[[Node], Any]] = {
         "needs": _each(lambda need: need.choice("need", {name: name for name in _NEEDS})),
+        "unless_set": _each(_expression),
         "variables": _by_name(Node.text),
         "folder": _path,
         "settings": as_typed("settings"),
@@ -151,6 +173,17 @@ def _step(node: Node, typed: Any) -> LaunchStep:
     if ("files" in fields) != ("folder" in fields):
         raise node.error("`files` and `folder` go together")
     return LaunchStep(**{name: readers.get(name, _each(Node.text))(inner) for name, inner in fields.items()})
+
+
+def _restriction(node: Node) -> Restriction:
+    def permission(inner: Node) -> dict[str, Outcome]:
+        return {action: each.choice("verdict", VERDICTS) for action, each in inner.fields("action", ACTIONS).items()}
+
+    readers: dict[str, Callable[[Node], Any]] = {"name": Node.text, "permission": permission, "patterns": _capturing}
+    fields = node.fields("restriction field", Restriction._fields)
+    if not {"name", "permission"} <= fields.keys():
+        raise node.error("a restriction needs its `name` and its `permission`")
+    return Restriction(**{name: readers.get(name, _each(_expression))(inner) for name, inner in fields.items()})
 
 
 def _each(read: Callable[[Node], Any]) -> Callable[[Node], Any]:

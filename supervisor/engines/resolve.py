@@ -1,6 +1,5 @@
 """A preset, applied to this user's folders, settings and command line."""
 
-import contextlib
 import os
 import re
 import shlex
@@ -13,10 +12,10 @@ from ..policy.engine import Engine
 from ..policy.engine_commands import is_named
 from ..syntax.endpoint import USUAL_PORTS
 from ..syntax.globs import literal
+from .choices import Choices, found, text_of
 from .presets import Preset, filled
 
-_MAX_SETTINGS_BYTES = 1 << 20
-_REGISTRY = "registry.*"  # stands for the user's npm mirror too
+_REGISTRY = "registry.npmjs.org"  # stands for the user's npm mirror too
 _MIRROR_VARIABLE = "npm_config_registry"
 _URL = r"(?i)(?P<scheme>https?|wss?)://(?:[^/@]*@)?(?P<host>\[[0-9a-f:.]+\]|[\w.-]+)(?::(?P<port>\d+))?(?:[/?#]|$)"
 
@@ -30,12 +29,17 @@ class ResolvedPreset(NamedTuple):
     is_errand: bool  # It is run to manage itself, with no model.
     is_installing: bool  # What it fetches and changes is then what the person asked for.
     without_hooks: str  # why the engine would not run hooks, if so
+    choices: Choices
 
     @property
     def links(self) -> list[tuple[str, str]]:
         """What is guarded in a folder's usual place is guarded where it has been moved to."""
         moves = [(_at_home(each["usual"]), self.places[name]) for name, each in self.preset.folders.items()]
         return [(usual, real) for usual, real in moves if usual != real]
+
+    @property
+    def added_folders(self) -> list[str]:
+        return [folder for pattern in self.preset.added_folders for folder in found(pattern, self.choices.users_own)]
 
     def paths(self, patterns: Iterable[str]) -> tuple[str, ...]:
         return _paths(patterns, self.places)
@@ -54,6 +58,7 @@ def fit(preset: Preset, command: Sequence[str], cwd: str, environment: Mapping[s
             raise StoplineError(f"the engine's own folder is {places[name]}, which would open up your whole home")
     flags_at = next((at + 1 for at, word in enumerate(command) if is_named(word, preset.names)), None)
     arguments = command[flags_at:] if flags_at else ()
+    here = f"(?:{'|'.join(map(re.escape, folders.ancestors(cwd)))})"
     reasons = [
         *([] if flags_at else [f"no word of the command is {preset.names[0]}"]),
         *(f"of {flag}" for flag in preset.no_hooks_with if has_flag(arguments, flag) or environment.get(flag)),
@@ -61,14 +66,13 @@ def fit(preset: Preset, command: Sequence[str], cwd: str, environment: Mapping[s
             f"of a setting in {path}"
             for file, pattern in preset.no_hooks_if.items()
             for path in _paths([file], places)
-            if re.search(pattern, _text_of(os.path.join(cwd, path)))
+            if re.search(filled(pattern, {"here": here}), text_of(os.path.join(cwd, path)))
         ),
     ]
     is_errand = bool(arguments) and arguments[0] in (*preset.subcommands, "--version", "--help", "-h")
     is_installing = any(f"{' '.join(arguments)} ".startswith(f"{words} ") for words in preset.installers)
-    return ResolvedPreset(
-        preset, places, flags_at, is_errand or is_installing, is_installing, reasons[0] if reasons else ""
-    )
+    without_hooks, choices = reasons[0] if reasons else "", Choices(preset, arguments, places, cwd)
+    return ResolvedPreset(preset, places, flags_at, is_errand or is_installing, is_installing, without_hooks, choices)
 
 
 def has_flag(arguments: Sequence[str], flag: str) -> bool:
@@ -84,14 +88,16 @@ def engine_of(
     """`passed` holds the NAME or NAME=VALUE of each variable that the user gives to the whole session."""
     preset, given = resolved.preset, dict(entry.partition("=")[::2] for entry in passed)
     environment = {**environment, **{name: value for name, value in given.items() if value}}
-    texts = {path: _text_of(path) for path in resolved.paths(preset.settings_files)}
+    texts = {path: text_of(path) for path in resolved.paths(preset.settings_files)}
     texts[""] = environment.get(preset.settings_variable, "")
 
-    def found(pattern: str, sources: Iterable[str] = texts.values()) -> list[str]:
+    def in_settings(pattern: str, sources: Iterable[str] = texts.values()) -> list[str]:
         return [value for text in sources if pattern for value in re.findall(pattern, text)]
 
-    secret_names = [name for name in (*preset.secret_variables, *found(preset.variable_pattern)) if name not in given]
-    keys = found(preset.key_pattern)
+    secret_names = [
+        name for name in (*preset.secret_variables, *in_settings(preset.variable_pattern)) if name not in given
+    ]
+    keys = in_settings(preset.key_pattern)
     private = {f"{name}={key}" for name in secret_names for key in (environment.get(name), *keys) if key}
     private |= {
         f"{name}={value}"
@@ -99,9 +105,11 @@ def engine_of(
         for name, value in step.variables.items()
         if name not in environment and "${" not in value
     }
-    urls = [*(environment.get(name, "") for name in preset.url_variables), *found(preset.url_pattern)]
+    urls = [*(environment.get(name, "") for name in preset.url_variables), *in_settings(preset.url_pattern)]
     urls = [re.sub(r"\{env:(\w+)\}", lambda match: environment.get(match[1], ""), url) for url in urls]
-    with_keys = [literal(os.path.realpath(path)) for path in texts if path and found(preset.key_pattern, [texts[path]])]
+    with_keys = [
+        literal(os.path.realpath(path)) for path in texts if path and in_settings(preset.key_pattern, [texts[path]])
+    ]
     globs = {name: literal(value) for name, value in resolved.places.items()}
     own_file = [literal(os.path.realpath(program))] if program and resolved.flags_at == 1 else []
     engine = Engine(
@@ -126,7 +134,7 @@ def engine_of(
 def _with_what_it_does_unasked(engine: Engine, resolved: ResolvedPreset, environment: Mapping[str, str]) -> Engine:
     preset, hosts = resolved.preset, list(resolved.preset.quiet_hosts)
     if _REGISTRY in hosts:
-        mirrors = re.findall(r"(?m)^registry\s*=\s*(\S+)", _text_of(_at_home("~/.npmrc")))
+        mirrors = re.findall(r"(?m)^registry\s*=\s*(\S+)", text_of(_at_home("~/.npmrc")))
         hosts += _endpoints([*mirrors, *(url for name, url in environment.items() if name.lower() == _MIRROR_VARIABLE)])
     for tool, sources in preset.downloads.items():
         if not any(os.path.isfile(f"{folder}/{tool}") for folder in environment.get("PATH", "").split(":")):
@@ -154,11 +162,3 @@ def _at_home(path: str, home: str | None = None) -> str:
 def _paths(patterns: Iterable[str], values: Mapping[str, str], home: str | None = None) -> tuple[str, ...]:
     """Without those that name a variable which is not set."""
     return tuple(_at_home(path, home) for path in filled(list(patterns), values) if "${" not in path)
-
-
-def _text_of(path: str) -> str:
-    with contextlib.suppress(OSError):
-        if os.path.isfile(path):
-            with open(path, errors="replace") as file:
-                return file.read(_MAX_SETTINGS_BYTES)
-    return ""

@@ -56,6 +56,10 @@ def make_plan(options: Options, launching: bool = True) -> Plan:
     program = find_program(options.command[0], cwd, environment) if options.command else None
     engine, resolved = _identify(options, program, cwd, environment)
     settings = load(options.policy, workspace, engine.name)
+    if resolved:
+        from ..engines.restrictions import restricted
+
+        settings = restricted(settings, resolved)
     if launching:
         confirm_warnings(settings)
     outside = [command for command in (options.approver, settings.classifier) if isinstance(command, str)]
