@@ -26,6 +26,7 @@ NEEDS = {
     "broker/test_hostile.py::test_other_calling_conventions": "cc",
     "broker/test_like_bare.py::test_handled_signals": "cc",
     "broker/test_like_bare.py::test_a_sanitizer": "cc",
+    "session/test_surroundings.py::test_a_session_runs_on_conda": "micromamba",
     "engines/test_presets.py::test_an_engine_that_shares_its_memory": "cc",
     "undo/test_sandbox.py::test_undo_works_on_the_disk": "namespaces",
     "session/test_lifetime.py::test_a_full_disk": "namespaces",

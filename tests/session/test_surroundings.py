@@ -12,6 +12,7 @@ import pytest
 import stopline
 
 SOURCE = Path(stopline.__path__[0]).parent
+OWN_ENVIRONMENT = dict(os.environ)  # with the real home, for its package settings
 DEEP = """
 import os, sys
 os.makedirs(sys.argv[1]); os.chdir(sys.argv[1])
@@ -80,12 +81,16 @@ def test_a_session_outlives_its_install(box, change):
 
 
 @pytest.mark.tools
-@pytest.mark.parametrize("version", ["oldest", "newest"])
+@pytest.mark.parametrize("version", ["3.11", "3.15"])
 def test_a_session_runs_on_conda_forges_python(box, version):
-    """.ci/run makes these environments."""
-    program = Path(os.environ.get("STOPLINE_TEST_CONDA", SOURCE / ".venv/conda"), version, "bin/stopline")
-    if not program.exists():
-        (pytest.fail if os.environ.get("STOPLINE_TEST_EVERYTHING") else pytest.skip)(f"needs {program}")
+    """It is built for an old C library, so it lacks calls that Debian's has."""
+    prefix = box.root / "conda"
+    for step in (
+        ["micromamba", "create", "-qy", "--prefix", prefix, "--channel", "conda-forge", f"python={version}", "pip"],
+        [prefix / "bin/pip", "install", "--quiet", "--no-compile", "--editable", SOURCE],
+    ):
+        subprocess.run(step, env=OWN_ENVIRONMENT, check=True)
+    program = prefix / "bin/stopline"
     inside = "mkfifo q; echo met > q & cat q; mv notes.txt moved; cat ../other/one.txt .env"
     result = box.host(f"{program} run --approver {box.approver} -- sh -c '{inside}'", ["once"], timeout=30)
     assert (result.stdout, result.kinds) == ("met\noutside-one\n", ["external", "key"]), result.stderr
