@@ -71,6 +71,10 @@ shared_caches:
   [~/.cache, ~/.npm, ~/.yarn/berry, ~/.bun/install/cache, ~/.local/share/pnpm/store, ~/.local/share/virtualenv,
    ~/go/pkg, ~/.ccache, ~/.nuget/packages]
 
+# A build that is handed to a daemon outside runs there, unguarded. These options give the session daemons of its own.
+own_daemons:
+  GRADLE_OPTS: '"-Dorg.gradle.daemon.registry.base={temp}/gradle-daemons"'
+
 # Variables that move a tool's folder, with the caches and settings in it.
 moved_folders: {CARGO_HOME: ~/.cargo, GRADLE_USER_HOME: ~/.gradle, MAVEN_USER_HOME: ~/.m2, GNUPGHOME: ~/.gnupg}
 

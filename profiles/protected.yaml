@@ -111,6 +111,29 @@ tools_files:
     style: own
     programs: [gpg, gpg2, gpgsm, keyboxd]
     paths: ["~/.gnupg/**/.#lk*", ~/.gnupg/**/*.lock, ~/.gnupg/random_seed, ~/.gnupg/trustdb.gpg, ~/.gnupg/tofu.db*]
+  - what: the folder of GnuPG's private keys, without the keys
+    style: own
+    programs: [gpg-agent]
+    paths: [~/.gnupg/private-keys-v1.d]
+
+# Programs outside the session that run code for whoever connects to their TCP port.
+#
+# programs    what it is called, as in package_tools.yaml
+# arguments   globs for one of its arguments
+# ports       the only ports that count
+# option      a regular expression for an argument that opens such a port. Its group is the port, if it is given
+listeners:
+  - programs: [org.gradle.launcher.daemon.*, org.jetbrains.kotlin.daemon.*, org.mvndaemon.*, A-server.jar, "bazel*",
+               sccache, bloop.*, "*NGServer", dockerd, adb]
+    arguments: [-Dmvnd.*]
+  - programs: [jupyter*, ipykernel*, marimo, rserver, rsession, code-server, "*chromedriver", geckodriver, ttyd]
+    arguments: [nrepl.cmdline]
+  - programs: [dlv, gdbserver, lldb-server, rdbg]
+    arguments: ["*/debugpy/adapter", "*/debugpy", debugpy]
+  - {programs: [node, deno, bun], ports: [9229]}
+  - {option: '--inspect(?:-brk|-wait|-port)?(?:=(?:.*:)?(\d+)|=.*)?', ports: [9229, 6499]}
+  - {option: '--remote-debugging-port=(\d+)'}
+  - {option: '-(?:agentlib:jdwp=|Xrunjdwp:).*address=(?:[^,]*:)?(\d+).*'}
 
 # Unix sockets. An abstract name is matched as a path under /@/.
 #

@@ -27,6 +27,10 @@ def line(request: Request, verdict: Verdict) -> str:
     )
 
 
+def of_a_lost_write(path: str, error: Exception) -> str:
+    return printable(f"stopline: what was written to {path} could not be saved: {error}")
+
+
 def of_a_fault(error: Exception) -> str:
     if isinstance(error, ImportError):
         return (

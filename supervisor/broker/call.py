@@ -12,7 +12,7 @@ from ..kernel.entry import Entry
 from ..kernel.libc import fail, signed
 from ..policy.model import NEEDLESS, Asker, Kind, Request
 from ..state.shared_memory import Fact
-from .questions import Connecting, Permission, Subject
+from .questions import ClosedDrafts, Connecting, Permission, Subject
 from .worker_state import WorkerState
 
 _NOT_HELD, _SHARED, _ALONE = range(3)  # how a call holds the lock on names
@@ -99,6 +99,10 @@ class Call(Actor):
             return self.view.shared.marks.made(entry.folder, entry.name if entry.status else "", entry.status)
         except FileNotFoundError:
             raise StartOver from None
+
+    def wait_for_draft(self, path: str) -> None:
+        if self.view.shared.facts.has(Fact.HAS_DRAFT, path):
+            self.consult_once(ClosedDrafts())
 
     def may_look_into(self, pid: int) -> bool:
         if pid == self.thread or pid == self.pid():

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..approval import refusal_text
 from ..approval.approvals import Approvals
 from ..base.threads import in_thread
+from ..classify import code_listeners, related_paths
 from ..classify.classifier import Classifier
 from ..kernel.notify import Listener
 from ..network.dns.listener import Resolver
@@ -16,12 +17,16 @@ from ..policy.grants import carrying_out
 from ..policy.model import Asker, Kind, Request, Source, Verdict
 from ..state.command import Exec
 from .call import pass_for
+from .drafts import Drafts
 from .questions import (
     Answer,
+    ClosedDrafts,
     Connecting,
+    DraftWanted,
     Link,
     NewKey,
     OpenLookups,
+    OutsideListener,
     Permission,
     ProxyAddresses,
     Question,
@@ -43,6 +48,7 @@ class ControlHandler(NamedTuple):
     classifier: Classifier
     listener: Listener
     resolver: Resolver
+    drafts: Drafts
     relay: RelayService
     relays: "Relays | None"
     hooks: "Hooks | None"
@@ -85,6 +91,12 @@ class ControlHandler(NamedTuple):
                 return self._on_exec(question, started)
             case NewKey(path):
                 self.classifier.own_keys.expect(path)
+            case DraftWanted() as wanted:
+                self.drafts.serve(question.call, question.asker, wanted)
+            case ClosedDrafts():
+                self.drafts.wait_for_closed(lambda: self.listener.is_waiting(question.call))
+            case OutsideListener(inode, port):
+                code_listeners.identify(self.classifier.view, inode, port)
             case TerminalUse():
                 self.on_terminal_use()
             case SentLookup() as lookup:
@@ -105,7 +117,9 @@ class ControlHandler(NamedTuple):
         if self.hooks:
             self.hooks.cover_saving(requests, asker)
         asked = [own_keys.reconsidered(request, asker) for request in requests]
-        outcome = self._settle(question, self.classifier.for_a_card(asked, asker), asker)
+        outcome = self._settle(
+            question, self.classifier.for_a_card(asked, asker), related_paths.whose_act(asked[0], asker)
+        )
         if isinstance(outcome, Answer):
             return outcome
         for original, request in zip(requests, asked, strict=True):

@@ -12,7 +12,7 @@ from ..kernel.libc import fail
 from ..policy import hosts
 from ..state.hand_overs import Destination
 from .call import Call
-from .questions import ProxyAddresses
+from .questions import OutsideListener, ProxyAddresses
 
 _QUIC_PORT = 443
 
@@ -37,7 +37,9 @@ def judged(call: Call, held: socket.socket, destination: tuple[Any, ...], is_con
     if is_stream and (relay := _relay_in_front_of(call, address, port, is_local)):
         return redirected(held, relay)
     if is_local:
-        requests = local_requests(view, call.asker, held.type, address, port)
+        requests = local_requests(
+            view, call.asker, held.type, address, port, lambda inode: call.consult_once(OutsideListener(inode, port))
+        )
     else:
         requests = remote_requests(view, call.asker, address, port)
     # glibc connects a UDP socket to each address that it has looked up, only to sort them by their routes.

@@ -20,6 +20,7 @@ from ..kernel.files import open_how, try_openat2
 from ..kernel.libc import AT_FDCWD
 from ..kernel.memory import read_path
 from ..policy.path_labels import PathLabeler, PathLabels
+from ..state.shared_memory import Fact
 from .resolve import is_normal, name_of, past_root_links, spelled_out
 from .undo_hooks import created_file
 from .worker_state import WorkerState
@@ -89,6 +90,8 @@ def _try_read(
         if not (is_plain and path.startswith("/proc/self/")):  # Runtimes read their own memory use many times a second.
             return False
         path = f"/proc/{worker.callers.process_of(thread)}{path[10:]}"
+    if labels.protected and worker.view.shared.facts.has(Fact.HAS_DRAFT, path):
+        return False
     opened = try_openat2(AT_FDCWD, path, how) if is_plain else -errno.ELOOP
     if opened == -errno.ELOOP and not flags & os.O_NOFOLLOW:
         opened = try_openat2(AT_FDCWD, path, _THROUGH_LINKS)

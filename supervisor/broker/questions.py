@@ -27,6 +27,25 @@ class NewKey(NamedTuple):
     path: str
 
 
+class DraftWanted(NamedTuple):
+    """The control process answers this open itself."""
+
+    path: str
+    identity: tuple[int, int]
+    flags: int
+
+
+class ClosedDrafts(NamedTuple):
+    """A file is wanted whose draft may not have been judged yet."""
+
+
+class OutsideListener(NamedTuple):
+    """Workers can't see which program it belongs to."""
+
+    inode: int
+    port: int
+
+
 class TerminalUse(NamedTuple):
     """A program opens /dev/tty, so it may want what is typed."""
 
@@ -53,7 +72,18 @@ class SessionAuthority(NamedTuple):
 
 
 Subject = (
-    Permission | Connecting | Exec | NewKey | TerminalUse | SentLookup | OpenLookups | ProxyAddresses | SessionAuthority
+    DraftWanted
+    | ClosedDrafts
+    | OutsideListener
+    | Permission
+    | Connecting
+    | Exec
+    | NewKey
+    | TerminalUse
+    | SentLookup
+    | OpenLookups
+    | ProxyAddresses
+    | SessionAuthority
 )
 
 

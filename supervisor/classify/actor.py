@@ -35,6 +35,9 @@ class Actor:
         """Whether it is the engine, or something other than a command that the engine has started."""
         return False
 
+    def wait_for_draft(self, path: str) -> None:
+        """Go on once what has been written to this protected file has been judged."""
+
     def may_look_into(self, pid: int) -> bool:
         """Whether it may have that process's memory, environment and descriptors."""
         return pid == os.getpid()  # That is where /proc/self has led.

@@ -114,7 +114,11 @@ class Classifier:
         return self.view.peek(request, asker).verdict == "ask"
 
     def _described(self, request: Request, asker: Asker) -> Request:
-        if request.action != "connect" or request.kind is not Kind.NETWORK or not self._would_ask(request, asker):
+        if (
+            request.action != "connect"
+            or request.kind not in (Kind.NETWORK, Kind.PROTECTED)
+            or not self._would_ask(request, asker)
+        ):
             return request
         from .describe_host import described
 

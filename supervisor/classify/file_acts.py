@@ -22,7 +22,10 @@ def labels_of(actor: Actor, entry: Entry) -> PathLabels:
     labels = actor.view.policy.paths.labeler.match(entry.path if entry.path[0] == "/" else "/dev/null").summary
     if labels.is_plain:
         return labels
-    return ways_out.settled(actor, entry.path, actor.view.builds.with_exemptions(entry.path, labels))
+    labels = ways_out.settled(actor, entry.path, actor.view.builds.with_exemptions(entry.path, labels))
+    if labels.protected:
+        actor.wait_for_draft(entry.path)
+    return labels
 
 
 @functools.lru_cache(8)

@@ -13,7 +13,8 @@ from ..kernel.libc import fail
 from ..policy import hosts
 from ..policy.model import Asker, Kind, Request, Rule
 from ..state.live_policy import LivePolicy, SessionConstants
-from ..state.shared_memory import Mark
+from ..state.shared_memory import Fact, Mark
+from . import code_listeners
 from .opening import may_open
 
 DNS_PORT = 53
@@ -128,9 +129,17 @@ def _hosts_file() -> dict[str, list[str]]:
 
 
 def local_requests(
-    view: LivePolicy, asker: Callable[[], Asker], kind: int, address: hosts.Address, port: int
+    view: LivePolicy,
+    asker: Callable[[], Asker],
+    kind: int,
+    address: hosts.Address,
+    port: int,
+    identify: Callable[[int], None] | None = None,
 ) -> list[Request]:
-    """For an address of this machine. Where nobody listens, nobody is asked."""
+    """For an address of this machine. Where nobody listens, nobody is asked.
+
+    A worker must `identify` a listener, by its inode, through the control process.
+    """
     if not port:
         return []
     inode = sockets.receiver_inode(kind, address.packed, port)
@@ -146,8 +155,23 @@ def local_requests(
     if os.path.exists(f"{view.setup.ports_folder}/{port}"):
         return [Request(Kind.OWN, "connect", hosts.endpoint(str(address), port), "it is Stopline's own page")]
     request = host_request(view, str(address), port, asker, is_local=True) or fail(errno.EACCES)
+    if inode is not None and kind == socket.SOCK_STREAM and request.kind is Kind.NETWORK:
+        if not view.shared.marks.has(Mark.IDENTIFIED_LISTENER, inode):
+            identify(inode) if identify else code_listeners.identify(view, inode, port)
+        if view.shared.facts.has(Fact.RUNS_CODE, inode):
+            request = _as_a_way_out(request, port)
     names = view.names_of.get(str(address))
     return [request._replace(reason=f"{names[0]} leads here, and {request.reason}") if names else request]
+
+
+def _as_a_way_out(request: Request, port: int) -> Request:
+    """A rule for the whole of localhost was not meant for this."""
+    rule = request.rule
+    is_meant = rule and (rule.verdict != "allow" or (rule.pattern or "").endswith(f":{port}"))
+    reason = "it is a build daemon, a debugger or a notebook, which runs code outside the sandbox on request"
+    return request._replace(
+        kind=Kind.PROTECTED, reason=reason, rule=rule if is_meant else None, basis="protected.yaml: listeners"
+    )
 
 
 @functools.cache

@@ -17,7 +17,7 @@ _MAX_OPERANDS = 200
 _MAX_SCRIPT_BYTES = 1 << 16
 # name.lock, name.tmp.123, .name.swp, name~ and the like
 _SCRATCH_NAME = r"\.?(.+?)(?:~|\.(?:lock|tmp|temp|new|bak|orig|part|sw[a-p])\b.*|[._-][A-Za-z0-9]{6,}|\.\d+)"
-_RANDOM_NAME = r"(sed|\.?tmp|XX|\.goutputstream)[\w.-]{6,}"
+_RANDOM_NAME = r"(sed|\.?tmp|XX|\.goutputstream)[\w.-]{6,}|[\w.-]{6,}\.tmp"
 _REMOVES_A_TREE = r"\b(rmtree|rmSync|rm_rf?|remove_tree|removeSync|rimraf)\b"
 _LISTS_FOR_ITSELF = r"\b(listdir|scandir|walk|r?glob|iterdir|readdir\w*|copytree|cpSync)\b"
 
@@ -30,6 +30,9 @@ def widened(request: Request, asker: Asker, world: LiveWorkspace) -> Request:
             return _with_its_environment(request, *installer[:2])
         if request.kind in (Kind.STOP_LINE, Kind.PROTECTED) and request.action == "delete":
             return _with_its_tree(request, asker, world)
+        if request.kind is Kind.KEY and request.action == "write" and request.target.endswith("/S.gpg-agent"):
+            others = (Effect(Kind.KEY, "write", f"{request.target}.{use}") for use in ("extra", "browser", "ssh"))
+            return request._replace(effects=tuple(others))  # An agent that starts makes four sockets.
         if request.kind is Kind.PROTECTED:
             return _with_its_folder(request, asker, world)
         if request.kind is Kind.EXTERNAL and request.action != "delete":
@@ -69,7 +72,9 @@ def _with_its_operands(request: Request, asker: Asker, world: LiveWorkspace) -> 
     # `git clone ~/lib` and `cp -r . ~/backup` are about the folder, whichever file in it they reach first.
     extra = [path for path in _operands_above(request.target, asker) if not is_within(world.home, path)]
     if request.action == "write" and not os.path.lexists(request.target):
-        extra += _about_to_be_replaced(request.target, asker, world)
+        extra += (replaced := _about_to_be_replaced(request.target, asker, world))
+        if replaced == [folder := os.path.dirname(request.target)]:
+            request = request._replace(loss=(f"it will take the place of a file, and a yes covers any in {folder}",))
     return request._replace(
         effects=request.effects
         + tuple(Effect(Kind.EXTERNAL, request.action, path) for path in extra if _is_plain(path, world))
@@ -88,7 +93,9 @@ def _with_its_folder(request: Request, asker: Asker, world: LiveWorkspace) -> Re
         return request
     guard, above = world.labels(request.target).guard, ancestors(request.target)[1:]
     made = list(itertools.takewhile(world.made, above))
-    is_a_folder_of_them = guard is not None and guard.floats and world.labels(above[0]).guard == guard
+    is_a_folder_of_them = (
+        world.zone(above[0]) == "workspace" and guard is not None and world.labels(above[0]).guard == guard
+    )
     alike = [path for path in _operands_above(request.target, asker) if guard and world.labels(path).guard == guard]
     if not (folder := next(iter([*made[-1:], *alike, *above[:is_a_folder_of_them]]), None)):
         return request
@@ -150,7 +157,7 @@ def _about_to_be_replaced(scratch: str, asker: Asker, world: LiveWorkspace) -> l
     folder, name = os.path.split(scratch)
     if stem := re.fullmatch(_SCRATCH_NAME, name):
         named = [path for path in (f"{folder}/{stem[1]}", f"{folder}/.{stem[1]}") if os.path.isfile(path)]
-        if named or name.endswith(".lock") or ".tmp" in name[1:]:
+        if named or name.endswith(".lock") or (".tmp" in name[1:] and "." in stem[1][1:]):
             return named or [scratch[: len(folder) + 1 + stem.end(1)]]
     if not re.fullmatch(_RANDOM_NAME, name):
         return []

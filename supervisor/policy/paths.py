@@ -113,6 +113,8 @@ class PathPolicy:
     def _spares_key(key: GuardedPattern, action: str, labels: PathLabels, facts: FileFacts) -> bool:
         if not facts.exists:
             return key.floats  # A new .env holds nobody's secret yet.
+        if labels.socket and facts.made:
+            return action == "delete"  # An agent that the session started tidies up.
         return action == "delete" and key.floats and labels.packaged and labels.rebuildable
 
     def _behind_link(self, path: str, labels: PathLabels) -> Kind | None:

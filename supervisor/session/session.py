@@ -33,6 +33,7 @@ from ..state.known_secrets import KnownSecrets
 from ..undo import undo
 from ..undo.open_writers import watch_writers
 from . import leftovers, setup
+from .git_backstop import GitBackstop
 from .plan import Options, Plan, make_plan
 from .prune import prune
 from .reload import follow_settings
@@ -91,6 +92,7 @@ class Session:
             cleanup.callback(view.shared.close)
             grants = SessionGrants(view)
             grants.load_stored()
+            self._backstop = GitBackstop(view, info, plan.environment)
 
             self.secrets = known = KnownSecrets(real=plan.settings.real_secrets)
             tie_hosts(known, plan.settings.secret_hosts, view)
@@ -160,6 +162,7 @@ class Session:
     def wait(self) -> int:
         try:
             status, why = self._watch.wait_for_the_engine()
+            self.services.drafts.wait_for_closed(lambda: not why and self._events.empty())
         finally:
             self._ended.set()
             self.services.approvals.close()
@@ -184,6 +187,10 @@ class Session:
             )
         except (OSError, StoplineError) as error:
             self.say(f"the list of this session's changes could not be logged: {error}")
+        for warning in self._backstop.warnings(
+            (each.path for each in summary.changes), self.services.classifier.world.git
+        ):
+            self.say(warning)
         self.services.approvals.record({"event": "end", "status": status})
         if summary or self.services.approvals.refusal_count:
             name = self.info.short_id

@@ -13,6 +13,7 @@ from ..approval.session_grants import SessionGrants
 from ..audit.log import Log
 from ..audit.sessions import SessionInfo
 from ..broker.control_handler import ControlHandler
+from ..broker.drafts import Drafts
 from ..broker.launch import Started
 from ..classify.classifier import Classifier
 from ..network.clients import Clients
@@ -75,8 +76,17 @@ class Supervision:
             concealer = Concealer(KnownSecrets(), view)
             hooks = Hooks(hook_channel, self.approvals, self.classifier, self.processes, concealer)
         on_terminal_use = terminal.want_input if terminal else lambda: None
+        self.drafts = Drafts(self.approvals, self.classifier, started.listener)
         self.handler = ControlHandler(
-            self.approvals, self.classifier, started.listener, resolver, relay, relays, hooks, on_terminal_use
+            self.approvals,
+            self.classifier,
+            started.listener,
+            resolver,
+            self.drafts,
+            relay,
+            relays,
+            hooks,
+            on_terminal_use,
         )
         server = control_socket.serve(info, {**self._inbox.operations, **grants.operations, "cancel": cancel})
         cleanup.callback(server.shutdown, socket.SHUT_RDWR)

@@ -48,6 +48,8 @@ def for_session(
         variables["TMPDIR"] = layout.temp
     places = data_cache.load("places.yaml")
     variables = {**places["default_variables"], **trust_variables(), **variables}
+    for name, option in places["own_daemons"].items() if layout.temp else ():
+        variables[name] = f"{variables.get(name, '')} {option.format(temp=layout.temp)}".lstrip()
     if not settings.shared_caches:
         variables |= {name: f"{layout.caches[0]}/{folder}" for name, folder in places["cache_variables"].items()}
         variables.pop("NPM_CONFIG_CACHE", None)

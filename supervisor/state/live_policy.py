@@ -46,6 +46,7 @@ class LivePolicy:
         self.secrets_hosts: set[str] = set()  # patterns of those that the session's placeholders are tied to
         self.has_untied_secret = False
         self.authority = b""  # the certificate of the relay's, once a program has needed it
+        self.removed_files: dict[str, bytes] = {}  # what protected files held, by path
         self.read_up_to = 0
         self._sum_up()
 
@@ -103,6 +104,9 @@ class LivePolicy:
 
     def set_authority(self, certificate: bytes) -> None:
         self.authority = certificate
+
+    def note_removal(self, path: str, content: bytes) -> None:
+        self.removed_files[path] = content
 
     def add_redirect(self, proxy: tuple[str, int], relay: tuple[str, int]) -> None:
         self.redirects[proxy] = relay

@@ -44,6 +44,7 @@ class Mark(IntEnum):
     IPC_OBJECT = auto()  # by family and id
     JUDGED_PIPE = auto()  # by inode: a database client's stdin, whose statements have been judged
     TABLE = auto()  # by its bare name: the session made one in some database
+    IDENTIFIED_LISTENER = auto()  # by inode: one outside, whose program has been looked at
     KEY_BEING_WRITTEN = auto()  # by path: its device and inode
     REBUILDABLE = auto()  # by path: a build folder that is ignored, or its tool's own
     INTERRUPTED = auto()  # by thread: the number and first arguments of a blocked call that a signal has ended
@@ -59,6 +60,8 @@ class Fact(IntEnum):
     RUNS_TERMINALS = auto()  # the helper that runs an ACP agent's commands
     SUBSTITUTE_READ = auto()  # by path, and the process that got a copy without its secrets, or None for any
     ASKS_TO_CONNECT = auto()  # It was given a deleting subcommand. By None: some process was
+    HAS_DRAFT = auto()  # by path
+    RUNS_CODE = auto()  # by inode: a listener outside, such as a debugger's
     PAST_THE_LAUNCHER = auto()
     PAST_THE_SHIM = auto()
     DESCRIPTORS_ARE_SHARED = auto()  # between some two processes of the session

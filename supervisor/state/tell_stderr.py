@@ -24,9 +24,15 @@ def write(line: str, pids: list[int], unless: os.stat_result | None = None) -> o
     """To the first of these processes that does not throw its errors away. It never blocks."""
     for pid in pids:
         with contextlib.suppress(OSError), borrowed_descriptor(pid, 2) as descriptor:
-            status, poller = os.fstat(descriptor), select.poll()
-            poller.register(descriptor, select.POLLOUT)
-            if status.st_rdev != _NULL and not (unless and os.path.samestat(status, unless)) and poller.poll(0):
-                os.write(descriptor, line.encode()[: select.PIPE_BUF - 1] + b"\n")
+            status = os.fstat(descriptor)
+            if not (unless and os.path.samestat(status, unless)) and write_to(descriptor, line):
                 return status
     return None
+
+
+def write_to(descriptor: int, line: str) -> bool:
+    poller = select.poll()
+    poller.register(descriptor, select.POLLOUT)
+    if os.fstat(descriptor).st_rdev == _NULL or poller.poll(0) != [(descriptor, select.POLLOUT)]:
+        return False
+    return bool(os.write(descriptor, line.encode()[: select.PIPE_BUF - 1] + b"\n"))

@@ -10,7 +10,7 @@ from ...kernel.entry import Entry
 from ...kernel.libc import AT_FDCWD, fail
 from ...policy.path_labels import PathLabels, Zone
 from ...policy.paths import FileFacts
-from .. import config_files, file_checks, undo_hooks
+from .. import config_files, draft_offers, file_checks, undo_hooks
 from ..call import Call
 from ..resolve import of_descriptor, pinned, resolve
 from ..undo_hooks import Coming
@@ -123,6 +123,7 @@ def _judge_removal(call: Call, entry: Entry, labels: PathLabels) -> None:
     if entry.is_folder and not call.allows(request) and os.listdir(f"{files.own_link(entry.folder)}/{entry.name}"):
         fail(errno.ENOTEMPTY)  # Programs try to remove each parent in turn, and count on this.
     call.require(request)
+    draft_offers.remember_removal(call, entry, labels)
 
 
 def _resolve_vacant(call: Call, base: int, path: str, is_folder: bool = False) -> Entry:

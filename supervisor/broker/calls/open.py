@@ -15,7 +15,7 @@ from ...kernel.libc import AT_FDCWD, fail
 from ...policy.model import Kind, Request
 from ...policy.path_labels import PathLabels, Zone
 from ...state.shared_memory import Fact
-from .. import file_checks, undo_hooks
+from .. import draft_offers, file_checks, undo_hooks
 from ..blocking import keep_trying
 from ..call import Call, Consult, StartOver
 from ..questions import TerminalUse
@@ -174,6 +174,8 @@ def _judge(call: Call, entry: Entry, labels: PathLabels, flags: int) -> bytes | 
         file_checks.check_permission(entry, request)
     if writes and (flags & os.O_TRUNC or not flags & os.O_APPEND):
         file_checks.refuse_saving_a_substitute(call, entry, labels)
+    if writes and labels.protected:
+        draft_offers.offer_for_rewriting(call, entry, labels, requests[0], flags)
     if call.require(*requests):
         return _redacted(call, entry, requests[0]) if not writes else fail(errno.EACCES)
     if key and reads and not key.programs:
@@ -224,7 +226,10 @@ def _create(call: Call, entry: Entry, flags: int, mode: int) -> None:
         return _give_substitute(call, b"", flags)
     request = file_acts.request(call, "write", entry, labels)
     file_checks.check_permission(entry, request)
-    call.require(request)
+    likely = draft_offers.likely_contents(call, entry, labels, request, flags) if labels.protected else None
+    call.require(
+        request if likely is None else file_acts.request(call, "write", entry, labels._replace(protected=None))
+    )
     file_checks.expect_key(call, entry, labels)
     call.take_umask()
     try:
@@ -234,6 +239,9 @@ def _create(call: Call, entry: Entry, flags: int, mode: int) -> None:
         raise StartOver from None
     undo_hooks.created_file(call.worker, opened, entry.path, labels)
     file_checks.note_new_key(call, entry.path, os.fstat(opened))
+    if likely is not None:
+        os.write(opened, likely)
+        raise draft_offers.asking_for_a_draft(entry.path, os.fstat(opened), flags | os.O_TRUNC)
     return call.give_descriptor(opened, flags)
 
 
