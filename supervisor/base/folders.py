@@ -5,6 +5,7 @@ import os
 import sys
 
 from . import install
+from .errors import StoplineError
 
 # Folders that hold a person's whole life are never handed to an agent as its project.
 _NEVER_A_WORKSPACE = ("", "Documents", "Desktop", "Downloads")
@@ -85,6 +86,15 @@ def find_workspace(launch_folder: str) -> str | None:
         if os.path.lexists(os.path.join(folder, ".git")):
             return folder
     return None if _too_broad(start) else start
+
+
+def added_folder(path: str) -> str:
+    """The real path of a folder that is to be part of the workspace."""
+    if not os.path.isdir(real := os.path.realpath(path)):
+        raise StoplineError(f"--add-dir: {path} is not a folder")
+    if _too_broad(real):
+        raise StoplineError(f"--add-dir: {real} is too broad to be part of a workspace; name a folder in it")
+    return real
 
 
 def _too_broad(folder: str) -> bool:

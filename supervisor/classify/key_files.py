@@ -20,7 +20,7 @@ def key_files(
 ) -> Iterator[tuple[os.DirEntry[str], GuardedPattern]]:
     """In the home's known key folders, and in the workspace from the top down. Some are symlinks."""
     layout, budget = paths.layout, MAX_ENTRIES
-    queue = deque([(layout.home, False), *([(layout.workspace, True)] if layout.workspace else [])])
+    queue = deque([(layout.home, False), *((top, True) for top in layout.work_folders)])
     while queue and budget > 0:
         folder, is_thorough = queue.popleft()
         with contextlib.suppress(OSError), os.scandir(folder) as entries:

@@ -46,6 +46,14 @@ _OPTIONS = (
     _choices("--session-mode", "MODE", "dry_run manual_review auto_send_low_risk", "Lower the profile's mode"),
     _choices("--origin", "ORIGIN", "user routine:NAME webhook channel:self channel:other", "Who started the session"),
     click.option("--never-ask", is_flag=True, help="Refuse at once whatever would ask."),
+    click.option(
+        "--add-dir",
+        "add_dirs",
+        multiple=True,
+        type=click.Path(),
+        metavar="FOLDER",
+        help="Make it part of the workspace.",
+    ),
 )
 
 

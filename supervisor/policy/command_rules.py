@@ -41,7 +41,7 @@ def spelled(words: Sequence[str]) -> str:
 
 def covered_by_a_command(policy: Policy, commands: Sequence[Sequence[str]]) -> tuple[Effect, ...]:
     """A yes to a command is a yes to what it runs, and to its edits in the workspace."""
-    folders = [folder for folder in (policy.layout.workspace, *policy.layout.git_folders) if folder]
+    folders = (*policy.layout.work_folders, *policy.layout.git_folders)
     return (
         Effect(Kind.COMMAND, "command", "*"),
         *(Effect(Kind.COMMAND, "command", spelled(words)) for words in commands if words),

@@ -10,6 +10,7 @@ class MachinePaths(NamedTuple):
     workspace: str | None = None
     launch_folder: str = "/"
     git_folders: tuple[str, ...] = ()  # a linked worktree's, which count as workspace
+    added_folders: tuple[str, ...] = ()  # by --add-dir
     temp: str | None = None  # the session's own TMPDIR
     shared_temp: tuple[str, ...] = ("/tmp", "/var/tmp", "/dev/shm")
     caches: tuple[str, ...] = ()
@@ -27,3 +28,8 @@ class MachinePaths(NamedTuple):
     trust_bundles: tuple[str, ...] = ()  # the system's authorities, and those that variables name
     state_patterns: tuple[str, ...] = ()  # the engine's
     credential_patterns: tuple[str, ...] = ()  # the engine's
+
+    @property
+    def work_folders(self) -> tuple[str, ...]:
+        """The workspace, and the folders that were added to it."""
+        return (self.workspace, *self.added_folders) if self.workspace else self.added_folders

@@ -106,6 +106,14 @@ def expand(pattern: str, layout: MachinePaths) -> str | None:
     return layout.workspace and posixpath.normpath(f"{literal(layout.workspace)}/{whole}")
 
 
+def in_each_work_folder(pattern: str, layout: MachinePaths) -> set[str]:
+    """`expand`, for a pattern that holds in the added folders too."""
+    tops = () if pattern.startswith("../") else layout.added_folders
+    return set(
+        filter(None, (expand(pattern, each) for each in (layout, *(layout._replace(workspace=top) for top in tops))))
+    )
+
+
 def is_anchored(rule: Rule) -> bool:
     return rule.pattern is not None and rule.pattern.startswith(("/", "~", "$", "../"))
 
@@ -170,16 +178,16 @@ class PathLabeler(Globs[Label, PathLabels]):
         self._add_guards(ruleset, patterns)
         for layer, rules in enumerate((ruleset.rules, *ruleset.tightening)):
             for rank, rule in enumerate(rules):
-                if rule.action in FILE_MAPS and (pattern := self._pattern_of(rule)):
+                for pattern in self._patterns_of(rule) if rule.action in FILE_MAPS else ():
                     self._label(pattern, Label(f"rule {layer} {rule.action}", ((layer, rule.action), rule), rank))
 
-    def _pattern_of(self, rule: Rule) -> str | None:
+    def _patterns_of(self, rule: Rule) -> set[str]:
         means_all = rule.action in ("external_directory", "socket", "destructive") and rule.pattern in (
             "*",
             "**",
             "**/*",
         )
-        return "/**" if rule.pattern is None or means_all else expand(rule.pattern, self.layout)
+        return {"/**"} if rule.pattern is None or means_all else in_each_work_folder(rule.pattern, self.layout)
 
     def _label(self, pattern: str, label: Label, any_case: bool = False) -> None:
         """Add a shipped or expanded pattern, and again wherever a known symlink leads."""
@@ -200,7 +208,7 @@ class PathLabeler(Globs[Label, PathLabels]):
         layout = self.layout
         shared = [path for entry in tools_files if entry["style"] == "cache" for path in entry["paths"]]
         shared = [each.removesuffix("/**") for path in shared for each in self._spellings(path)]
-        workspace = [folder for folder in (layout.workspace, *layout.git_folders) if folder]
+        workspace = [*layout.work_folders, *layout.git_folders]
         by_zone = {
             Zone.OUTSIDE: [self._home],
             Zone.SYSTEM: [*places["system"], *places["toolchains"], *map(literal, layout.toolchains)],
@@ -219,7 +227,9 @@ class PathLabeler(Globs[Label, PathLabels]):
             for folder in ancestors(self._home + pattern[1:] if pattern[0] == "~" else pattern)[1:]:
                 self.add(folder, Label("creatable"))
                 self.add(folder, Label("listable"))  # `mkdir -p` opens each folder on its way.
-        for folder in map(literal, ancestors(layout.workspace or layout.launch_folder)):
+        for folder in map(
+            literal, (each for top in layout.work_folders or [layout.launch_folder] for each in ancestors(top))
+        ):
             self.add(folder, Label("listable"))
             for name in places["quiet_in_parent_folders"]:
                 self.add(f"{folder}/{name}", Label("quiet"))
@@ -230,8 +240,8 @@ class PathLabeler(Globs[Label, PathLabels]):
                 self._label(pattern, Label(label))
         for folder in layout.toolchains:
             self.add(f"{literal(folder)}/**", Label("packaged", not any(is_within(root, folder) for root in workspace)))
-        if layout.workspace:
-            self._add_build_folders(literal(layout.workspace), places)
+        for folder in layout.work_folders:
+            self._add_build_folders(literal(folder), places)
         self._label("/etc/resolv.conf", Label("is_resolver_file"))
         for pattern in (*places["trust_bundles"], *map(literal, layout.trust_bundles)):
             self._label(pattern, Label("is_trust_bundle"))
@@ -274,11 +284,11 @@ class PathLabeler(Globs[Label, PathLabels]):
             )
         for pattern in ruleset.keys:
             anywhere = "/" not in pattern or pattern.startswith("**/")
-            if whole := f"/**/{pattern}" if anywhere else expand(pattern, layout):
+            for whole in [f"/**/{pattern}"] if anywhere else in_each_work_folder(pattern, layout):
                 self._label(whole, Label("key", GuardedPattern("a key by your settings", pattern), last))
         for path in ruleset.not_keys:
-            if whole := expand(literal(path), layout):
-                self._label(whole, Label("not_key"))
+            if exact := expand(literal(path), layout):
+                self._label(exact, Label("not_key"))
         for name, real in layout.links:
             is_lookalike = name.endswith((".example", ".sample", ".template"))
             if posixpath.basename(name + ".").startswith(".env.") and not is_lookalike:

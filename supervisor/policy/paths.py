@@ -64,8 +64,8 @@ class PathPolicy:
             kind, reason, basis = Kind.KEY, f"it is {key.what}", f"keys.yaml: {key.pattern}"
             traits = frozenset({REDACTABLE}) if key.style == "env" and action == "read" else _NO_TRAITS
         place = path if kind in (Kind.KEY, Kind.PROTECTED) or facts.is_folder else self._folder_of(path)
-        if kind is Kind.EDIT and self.layout.workspace and is_within(path, self.layout.workspace):
-            place = self.layout.workspace
+        if kind is Kind.EDIT:
+            place = next((top for top in self.layout.work_folders if is_within(path, top)), place)
         is_on_the_way = kind is Kind.FREE and labels.creatable and facts.is_folder  # to a cache, or the engine's state
         rule, tightening = (
             self._rules(action, plain, labels, facts) if labels.rules and not is_on_the_way else (None, ())

@@ -6,7 +6,7 @@ import itertools
 import os
 import sys
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..base import data_cache, folders
 from ..base.folders import is_within
@@ -36,6 +36,7 @@ def survey(
     environment: Mapping[str, str],
     program: str | None = None,
     runs_outside: Iterable[str] = (),
+    added: Sequence[str] = (),
 ) -> MachinePaths:
     home, workspace, places = folders.home(), folders.find_workspace(cwd), data_cache.load("places.yaml")
     search_path = {folder: _real(os.path.join(cwd, folder)) for folder in environment.get("PATH", "").split(":")}
@@ -53,7 +54,7 @@ def survey(
         for folder in path_folders
         if folder.endswith("/.cargo/bin")
     ]
-    git_settings = discover_git.stored_settings(workspace, environment)
+    git_settings = {top: discover_git.stored_settings(top, environment) for top in (workspace, *added)}
     code = _own_code()
     state = {folders.state_folder(), _real(f"{home}/.local/state/stopline")}
     config = {folders.config_folder(), f"{home}/.config/stopline"}
@@ -63,6 +64,7 @@ def survey(
         workspace=workspace,
         launch_folder=_real(cwd),
         git_folders=tuple(discover_git.outer_git_folders(workspace)) if workspace else (),
+        added_folders=tuple(added),
         shared_temp=tuple(
             {*map(_real, ("/tmp", "/var/tmp", "/dev/shm", environment.get("TMPDIR") or "/tmp"))} - {home}
         ),
@@ -72,8 +74,13 @@ def survey(
         ),
         path_folders=tuple(path_folders),
         search_path=tuple(dict.fromkeys(search_path.values())),
-        hook_folders=tuple(discover_git.relative_hook_folders(git_settings)),
-        runs_outside=(*discover_git.what_git_runs(workspace, git_settings), *map(_real, runs_outside)),
+        hook_folders=tuple(
+            path for found in git_settings.values() for path in discover_git.relative_hook_folders(found)
+        ),
+        runs_outside=(
+            *(path for each in git_settings.items() for path in discover_git.what_git_runs(*each)),
+            *map(_real, runs_outside),
+        ),
         own_files=(*code, *config, *map(_real, config), *(file for file in settings.files if file != project_file)),
         own_secrets=(*state, *(mount for mount in procfs.mount_points("proc") if not is_within(mount, "/proc"))),
         links=(*_links(home, workspace), *_moved_folders(home, environment)),
@@ -98,7 +105,7 @@ def with_real_paths(ruleset: Ruleset, layout: MachinePaths) -> Ruleset:
         pattern = expand(rule.pattern, layout) if rule.pattern and rule.action in FILE_MAPS else None
         fixed = "/".join(itertools.takewhile(lambda name: not has_wildcard(name), (pattern or "").split("/")))
         # A link in the workspace may be the session's own work, so it must not carry an allow.
-        is_plantable = layout.workspace is not None and is_within(fixed, layout.workspace)
+        is_plantable = any(is_within(fixed, top) for top in layout.work_folders)
         if pattern and fixed and not (is_plantable and rule.verdict == "allow") and (real := resolved(fixed)) != fixed:
             yield rule._replace(pattern=literal(real) + pattern[len(fixed) :])
 

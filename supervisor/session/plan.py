@@ -52,7 +52,9 @@ def make_plan(options: Options, launching: bool = True) -> Plan:
     except OSError as error:
         raise StoplineError(f"the folder to run in can't be used: {error.strerror}") from None
     workspace = folders.find_workspace(cwd)
-    sys.path[:] = folders.import_path_outside(workspace or cwd)
+    added = [folders.added_folder(os.path.join(cwd, os.path.expanduser(path))) for path in options.policy.add_dirs]
+    for folder in (workspace or cwd, *added):
+        sys.path[:] = folders.import_path_outside(folder)
     program = find_program(options.command[0], cwd, environment) if options.command else None
     engine, resolved = _identify(options, program, cwd, environment)
     settings = load(options.policy, workspace, engine.name)
@@ -64,7 +66,7 @@ def make_plan(options: Options, launching: bool = True) -> Plan:
         confirm_warnings(settings)
     outside = [command for command in (options.approver, settings.classifier) if isinstance(command, str)]
     scripts = [path for command in outside for path in _files_named_in(command, cwd)]
-    layout = survey(cwd, settings, engine, environment, program, scripts)
+    layout = survey(cwd, settings, engine, environment, program, scripts, added)
     if resolved:
         layout = layout._replace(links=(*layout.links, *resolved.links))
     return Plan(program, cwd, environment, engine, settings, layout, resolved)

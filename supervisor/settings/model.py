@@ -1,6 +1,6 @@
 """What the command line asks for, and what the settings make of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..policy.model import Autonomy, Level, Mode, Rule, Ruleset
@@ -16,6 +16,7 @@ class PolicyOptions(NamedTuple):
     session_mode: str | None = None
     origin: str | None = None
     never_ask: bool = False
+    add_dirs: Sequence[str] = ()
 
 
 class Limits(NamedTuple):
