@@ -30,6 +30,7 @@ PARTS = {
     "memory": supervisor_cost.memory,
     "commands": commands.report,
     "network": lambda _, rounds: script("network.py", rounds),
+    "relay": lambda box, rounds: script("relay.py", rounds, box.root / "peers"),
     "gates": lambda *_: script("gates.py"),
     "page": lambda *_: script("page.py"),
 }

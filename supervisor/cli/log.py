@@ -13,7 +13,7 @@ from ..audit.reader import Record, latest_records, read_records, verify
 from ..base.text import counted, printable
 from ..policy.model import Kind
 
-_EVENTS = ("start", "card", "verdict", "grant", "tool", "exec", "connect", "change", "end")
+_EVENTS = ("start", "card", "verdict", "grant", "tool", "exec", "connect", "use", "change", "end")
 
 
 @click.command()
@@ -78,6 +78,8 @@ def _record_line(record: Record) -> str:
         text = f"{outcome}{by}: [{fields('kind')}] {fields('action', 'target')}{who}: {fields('reason')}"
     elif event == "start" and isinstance(record.get("command"), list):
         text = shlex.join(record["command"])
+    elif event == "use":
+        text = f"{fields('target')} ({fields('program')}): {fields('method', 'path', 'status')}"
     elif event == "end":
         text = f"status {fields('status')}"
     else:

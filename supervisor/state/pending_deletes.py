@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Sequence
 
+from ..policy.grants import carrying_out
 from ..policy.model import Asker, Kind, Request
 from .shared_memory import Fact, Facts
 
@@ -21,7 +22,8 @@ class PendingDeletes:
     def put_off(self, requests: Sequence[Request], asker: Asker) -> list[Request]:
         """Keep those of an exec that can wait, and return the others."""
         if later := [each for each in requests if ON_CONNECT in each.traits]:
-            self._note(asker.lineage[0], later)
+            covering = [each._replace(effects=each.effects + carrying_out([each])) for each in later]
+            self._note(asker.lineage[0], covering)
         return [each for each in requests if ON_CONNECT not in each.traits]
 
     def _note(self, process: tuple[int, int], requests: Sequence[Request]) -> None:

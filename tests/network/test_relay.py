@@ -42,7 +42,7 @@ def test_one_yes_serves_every_runtime_and_each_place_for_credentials(near, lab):
     log = near.host("stopline log --json; stopline log").stdout
     use = next(record for record in map(json.loads, log.splitlines()) if record["event"] == "use")
     assert [use[field] for field in ("secret", "host", "method", "path", "status")] == [
-        *("API_TOKEN", "api.example.test:443", "POST", "/api/a", 200)
+        *("API_TOKEN", "api.example.test", "POST", "/api/a", 200)
     ]
     assert "REAL" not in result.output + log + str(result.cards)
 

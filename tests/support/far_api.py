@@ -8,12 +8,14 @@ import gzip
 import hashlib
 import json
 import os
+import re
 import subprocess
 import time
 import zlib
 from urllib.parse import parse_qsl, urlsplit
 
 JSON = {"Content-Type": "application/json"}
+AWS_KEY = "AKIAREAL7QX81KF0ZQ7P", "REAL/a81Kf0zQ7pLm2Xw9+b72Jg1yR6qMn3Yv8c6"
 ISSUED = "issued-REAL-7Qx81Kf0zQ7pLm2X"
 
 
@@ -31,6 +33,8 @@ def answer(web, body, note):
             return reply(web, read(path))
         case "private" if os.path.isfile(f"{path}/index.html"):
             return reply(web, read(f"{path}/index.html"), headers={"Content-Type": "text/html"})
+        case "bucket":
+            return reply(web, b"" if body else b"an object", 200 if is_signed(web, body) else 403)
         case "git":
             return git(web, url, body)
         case "echo":
@@ -46,6 +50,21 @@ def answer(web, body, note):
         case "socket":
             return websocket(web, login.encode())
     return reply(web, b"{}\n", headers=JSON)
+
+
+def is_signed(web, body):
+    """botocore repeats the signature, with the real key."""
+    from botocore.auth import S3SigV4Auth
+    from botocore.awsrequest import AWSRequest
+    from botocore.credentials import Credentials
+
+    key_id, names, given = re.search(r"=(\w+)/.*SignedHeaders=(.*?),.*=(\w+)", web.headers["Authorization"]).groups()
+    headers = {name: web.headers[name] for name in names.split(";")}
+    request = AWSRequest(web.command, f"https://{web.headers['Host']}{web.path}", headers, body)
+    request.context["timestamp"] = web.headers["X-Amz-Date"]
+    signer = S3SigV4Auth(Credentials(*AWS_KEY), "s3", "us-east-1")
+    wanted = signer.signature(signer.string_to_sign(request, signer.canonical_request(request)), request)
+    return (key_id, given) == (AWS_KEY[0], wanted)
 
 
 def read(path):

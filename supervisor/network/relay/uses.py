@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...classify.secret_uses import Site, use_request
-from ...policy import hosts
-from ...policy.model import Asker, Request
+from ...policy.model import USE, Asker, Request
 from ...state.known_secrets import KnownSecrets, Secret
 from ..clients import Clients
 
@@ -20,5 +19,5 @@ class Uses:
 
     def record(self, used: Iterable[Secret], site: Site, asker: Asker, **details: str | int | None) -> None:
         for name in dict.fromkeys(secret.name for secret in used):
-            fields = {"secret": name, "host": hosts.endpoint(site.host, site.port), "scheme": site.scheme}
+            fields = {"action": USE, "target": f"{name} at {site}", "secret": name, "host": site.host}
             self._clients.approvals.record({"event": "use", **fields, **details, "program": asker.program})

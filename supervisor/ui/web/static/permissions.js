@@ -13,7 +13,7 @@ const OUTCOMES = {
 };
 const EVENTS = {
   card: "Cards", verdict: "Decided without a card", exec: "Programs run", tool: "Tool calls", connect: "Connections",
-  change: "Changed files",
+  use: "Secrets used", change: "Changed files",
 };
 const PAGE_ROWS = 100;
 const TYPING_MS = 150;
