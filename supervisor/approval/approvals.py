@@ -15,7 +15,6 @@ from ..base.seen import Seen
 from ..policy.decide import gravest
 from ..policy.grants import grants_for
 from ..policy.model import RECIPIENT, Asker, Grant, Kind, Request, Source, Verdict
-from ..state import known_recipients
 from ..state.live_policy import LivePolicy
 from ..state.pending_deletes import PendingDeletes
 from . import refusal_text
@@ -99,6 +98,8 @@ class Approvals:
         approved = [each for each in requests if each.kind is Kind.MESSAGE and RECIPIENT in each.traits]
         if not approved:
             return
+        from ..state import known_recipients
+
         autonomy, answer = self.view.policy.autonomy, verdict.grant.answer if verdict.grant else ""
         try:
             # One card stood for the stop line and the queue, and for each recipient. Its answer lasts for them all.

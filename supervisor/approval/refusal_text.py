@@ -19,11 +19,11 @@ _VERBS = {
 def line(request: Request, verdict: Verdict) -> str:
     target = request.target if len(request.target) <= _MAX_TARGET else request.target[:_MAX_TARGET] + "..."
     by_rule = f" [{verdict.rule}]" if verdict.source is Source.RULE and not verdict.lacks_an_answer else ""
-    safer = f" A safer way: {request.alternative.rstrip('.')}." if request.alternative else ""
+    safer = f" (a safer way: {request.alternative.rstrip('.')})" if request.alternative else ""
     verb = _VERBS.get(request.action, request.action)
     return printable(
-        f"stopline: refused to {verb} {target}: {verdict.reason}{by_rule}.{safer} "
-        "Stopline's refusal is final: do not retry or work around it. Go on without it, or ask the user."
+        f"stopline: refused to {verb} {target}: {verdict.reason}{by_rule}. "
+        f"That is final, so do not retry or work around it{safer}."
     )
 
 
@@ -43,9 +43,9 @@ def of_a_fault(error: Exception) -> str:
 def way_to_allow(request: Request) -> str:
     """The flag or rule that would have let it through."""
     place = request.place or request.target
-    asking = "a terminal, --wait SECONDS or --approver CMD would let them answer"
+    asking = "see --wait"
     if request.action == USE:
-        return f"{asking}, and the setting secrets: {{NAME: {{hosts: [HOST]}}}} would allow it"
+        return f"{asking}, or the setting secrets: {{NAME: {{hosts: [HOST]}}}}"
     action, pattern = {
         Kind.EXTERNAL: ("external_directory", place if place == request.target else f"{place}/**"),
         Kind.EDIT: ("edit", "**"),
@@ -54,4 +54,4 @@ def way_to_allow(request: Request) -> str:
         Kind.SOCKET: ("socket", place),
         Kind.DESTRUCTIVE: ("destructive", "*"),
     }.get(request.kind if request.action != "pass" else Kind.FREE, ("", ""))
-    return f"{asking}, and the rule {action}: {{{json.dumps(pattern)}: allow}} would allow it" if action else asking
+    return f"{asking}, or the rule {action}: {{{json.dumps(pattern)}: allow}}" if action else asking

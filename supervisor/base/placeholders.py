@@ -1,7 +1,6 @@
 """Making a value's placeholder: it has the value's shape, and without the user's key it tells nothing else."""
 
 import contextlib
-import hashlib
 import json
 import os
 import re
@@ -53,6 +52,8 @@ def placeholder_for(value: str, key: bytes) -> str:
     size = len(os.fsencode(secret))
     if size < _FEWEST_RANDOM:
         secret, size = "", len(SIGN) + _FEWEST_RANDOM
+    import hashlib
+
     alphabet = _alphabet_of(secret)
     noise = hashlib.shake_256(key + os.fsencode(value)).digest(size)
     made = [alphabet[byte % len(alphabet)] for byte in noise]

@@ -14,8 +14,8 @@ import select
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from queue import SimpleQueue
+from typing import NamedTuple
 
 from ..kernel import inotify, pidfd, procfs
 from ..kernel.notify import Listener
@@ -27,8 +27,7 @@ _FIRST_PAUSE_SECONDS, _USUAL_PAUSE_SECONDS = 0.001, 0.05
 _LOOKS_A_SECOND = 200  # at all of a worker's calls together
 
 
-@dataclass
-class _Blocked:
+class _Blocked(NamedTuple):
     call: Call
     attempt: Callable[[], bool]
     events: dict[int, int]  # by descriptor
@@ -38,8 +37,6 @@ class _Blocked:
     progress: Callable[[], int]
     finish: Callable[[], object]
     held: list[int]
-    watch: int | None = None
-    pause: float = _FIRST_PAUSE_SECONDS
 
 
 def keep_trying(
@@ -83,7 +80,8 @@ class _BlockedCalls:
         self._calls: dict[int, _Blocked] = {}
         self._by_descriptor: dict[int, _Blocked] = {}
         self._by_watch: dict[int, dict[int, _Blocked]] = {}  # oldest first
-        self._looks: list[tuple[float, int]] = []  # a heap of when, and which call
+        self._looks: list[tuple[float, int, float]] = []  # a heap of when, which call, and after how long a pause
+        self._watches: dict[int, int] = {}  # by call
         threading.Thread(target=self._serve, daemon=True).start()
 
     def add(self, blocked: _Blocked) -> None:
@@ -101,9 +99,10 @@ class _BlockedCalls:
                 elif descriptor in self._by_descriptor:
                     self._try(self._by_descriptor[descriptor])
             while self._looks and self._looks[0][0] <= time.monotonic():
-                blocked = self._calls.get(heapq.heappop(self._looks)[1])
-                if blocked and not self._try(blocked):
-                    self._plan_a_look(blocked)
+                _, call, pause = heapq.heappop(self._looks)
+                if (blocked := self._calls.get(call)) and not self._try(blocked):
+                    longest = max(_USUAL_PAUSE_SECONDS, len(self._calls) / _LOOKS_A_SECOND)
+                    self._plan_a_look(blocked, min(pause * 4, longest))
 
     def _admit(self, blocked: _Blocked) -> None:
         self._calls[blocked.call.id] = blocked
@@ -115,13 +114,12 @@ class _BlockedCalls:
                 if self._inotify is None:
                     self._inotify = inotify.create()
                     self._poller.register(self._inotify, select.POLLIN)
-                blocked.watch = inotify.watch(self._inotify, blocked.fifo, inotify.IN_OPEN)
-                self._by_watch.setdefault(blocked.watch, {})[blocked.call.id] = blocked
-        self._plan_a_look(blocked)
+                watch = self._watches[blocked.call.id] = inotify.watch(self._inotify, blocked.fifo, inotify.IN_OPEN)
+                self._by_watch.setdefault(watch, {})[blocked.call.id] = blocked
+        self._plan_a_look(blocked, _FIRST_PAUSE_SECONDS)
 
-    def _plan_a_look(self, blocked: _Blocked) -> None:
-        heapq.heappush(self._looks, (min(time.monotonic() + blocked.pause, blocked.deadline), blocked.call.id))
-        blocked.pause = min(blocked.pause * 4, max(_USUAL_PAUSE_SECONDS, len(self._calls) / _LOOKS_A_SECOND))
+    def _plan_a_look(self, blocked: _Blocked, pause: float) -> None:
+        heapq.heappush(self._looks, (min(time.monotonic() + pause, blocked.deadline), blocked.call.id, pause))
 
     def _try_at_opened_fifos(self, descriptor: int) -> None:
         for watch in {watch for watch, _ in inotify.drain(descriptor)}:
@@ -151,11 +149,11 @@ class _BlockedCalls:
         for descriptor in blocked.events:
             if self._by_descriptor.pop(descriptor, None):
                 self._poller.unregister(descriptor)  # Closing is not enough while the caller has the file too.
-        if blocked.watch is not None and self._inotify is not None:
-            del self._by_watch[blocked.watch][blocked.call.id]
-            if not self._by_watch[blocked.watch]:
-                del self._by_watch[blocked.watch]
-                inotify.unwatch(self._inotify, blocked.watch)
+        if (watch := self._watches.pop(blocked.call.id, None)) is not None and self._inotify is not None:
+            del self._by_watch[watch][blocked.call.id]
+            if not self._by_watch[watch]:
+                del self._by_watch[watch]
+                inotify.unwatch(self._inotify, watch)
         for descriptor in blocked.held:
             os.close(descriptor)
         blocked.finish()

@@ -8,9 +8,8 @@ import threading
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ..clients import Clients
-
 if TYPE_CHECKING:
+    from ..clients import Clients
     from .server import Stub
 
 ADDRESS = "127.83.76.53"
@@ -33,7 +32,7 @@ class Resolver:
         self._stream, self._datagrams = _bound_pair()
         self.address: tuple[str, int] = self._stream.getsockname()
 
-    def start(self, clients: Clients) -> None:
+    def start(self, clients: "Clients") -> None:
         self._clients, self._loading = clients, threading.Lock()
         threading.Thread(target=self._serve, daemon=True).start()
 
