@@ -61,6 +61,7 @@ launch:
         PreToolUse: &hook [{hooks: [{type: command, command: "${hook}", timeout: 1000000}]}]
         PostToolUse: *hook
         PostToolUseFailure: *hook
+        UserPromptSubmit: *hook
   - needs: [hooks, notes]
     settings: {hooks: {SessionStart: *hook}}
   - needs: [hooks, not_root]

@@ -79,6 +79,8 @@ launch:
       - 'hooks.PreToolUse=[{hooks=[{type="command",command=${quoted_hook},timeout=1000000}]}]'
       - -c
       - 'hooks.PostToolUse=[{hooks=[{type="command",command=${quoted_hook},timeout=1000000}]}]'
+      - -c
+      - 'hooks.UserPromptSubmit=[{hooks=[{type="command",command=${quoted_hook},timeout=1000000}]}]'
   - needs: [hooks, notes]
     arguments:
       - -c

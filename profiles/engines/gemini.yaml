@@ -50,9 +50,7 @@ launch:
                 - {type: command, name: Stopline, timeout: 1000000000,
                    command: 'test "$(printenv GEMINI_CLI_STOPLINE)" != ${session} || ${hook}'}
           AfterTool: *hook
-  - needs: [hooks, notes]
-    folder: "${home}/extensions"
-    files: {hooks/hooks.json: {hooks: {BeforeAgent: *hook}}}
+          BeforeAgent: *hook
   - needs: hooks
     unless: [--approval-mode, --yolo, -y, --allowed-tools]
     unless_set: ['general\.defaultApprovalMode=plan', '(security\.disableYoloMode|admin\.secureModeEnabled)=true']

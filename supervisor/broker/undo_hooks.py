@@ -2,7 +2,7 @@
 
 import os
 import stat
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from ..base.folders import ancestors
 from ..kernel.entry import Entry, entry_at
@@ -10,19 +10,28 @@ from ..policy.model import Kind, Request
 from ..policy.path_labels import SCRATCH, PathLabels, Zone
 from ..state.live_policy import LivePolicy
 from ..undo.kept_files import CannotKeep
+from ..undo.recorder import Recorder
 from .call import Call
 from .worker_state import WorkerState
 
 _NOT_COVERED = SCRATCH | {Zone.SHARED_TEMP, Zone.PROCESSES}
 
 
-class Coming(Enum):
+class Coming(IntEnum):
     """What is about to happen to a file."""
 
     WRITE = auto()
     REMOVAL = auto()
     NEW_MODE = auto()
     NEW_TIME = auto()
+
+
+_BEFORE = {
+    Coming.WRITE: Recorder.before_change,
+    Coming.REMOVAL: Recorder.before_removal,
+    Coming.NEW_MODE: Recorder.before_metadata,
+    Coming.NEW_TIME: Recorder.before_new_time,
+}
 
 
 def is_covered(view: LivePolicy, path: str, labels: PathLabels, is_folder: bool) -> bool:
@@ -43,20 +52,17 @@ def keep(call: Call, coming: Coming, entry: Entry, labels: PathLabels) -> bool:
     if status is None or not status.st_nlink:
         return covered
     # Under its other name, a file in a build folder may be the person's.
-    if covered or (labels.in_build_folder and coming is Coming.WRITE and status.st_nlink > 1):
+    if covered or (
+        labels.in_build_folder and coming is Coming.WRITE and status.st_nlink > 1 and not call.has_made(entry)
+    ):
         _keep(call, coming, entry, status, labels)
     return covered
 
 
 def _keep(call: Call, coming: Coming, entry: Entry, status: os.stat_result, labels: PathLabels) -> None:
     recorder = call.worker.recorder
-    before = recorder.before_removal if coming is Coming.REMOVAL else recorder.before_change
     try:
-        # A new time loses nothing, but it would hide a save by the person.
-        is_made = coming is Coming.NEW_TIME or call.has_made(entry)
-        (recorder.before_metadata if coming is Coming.NEW_MODE else before)(
-            entry.folder, entry.name or entry.path, entry.path, status, is_made
-        )
+        _BEFORE[coming](recorder, entry.folder, entry.name or entry.path, entry.path, status, call.has_made(entry))
     except CannotKeep as problem:
         action = "delete" if coming is Coming.REMOVAL else "write"
         rule, tightening = call.view.policy.rules.last("destructive", lambda _: False)

@@ -23,6 +23,7 @@ _SECTIONS = {
         "log": "log",
         "diff": "diff",
         "undo": "undo",
+        "checkpoint": "checkpoint",
     },
     "Decide what is allowed": {
         "check": "check",

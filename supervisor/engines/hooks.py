@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ..approval import refusal_text
 from ..approval.approvals import Approvals
+from ..approval.live_undo import LiveUndo
 from ..base.threads import in_thread
 from ..classify.classifier import Classifier
 from ..policy.engine_commands import command_text, is_models_line
@@ -26,6 +27,7 @@ _MAX_OPEN_CALLS = 256
 _BEFORE = ("PreToolUse", "BeforeTool")
 _AFTER = ("PostToolUse", "PostToolUseFailure", "AfterTool")
 _FOR_NOTES = ("SessionStart", "BeforeAgent")
+_PROMPTS = ("UserPromptSubmit", "BeforeAgent")
 
 
 class _Approved(NamedTuple):
@@ -44,9 +46,11 @@ class Hooks:
         classifier: Classifier,
         processes: Processes,
         concealer: Concealer,
+        undo: LiveUndo,
     ) -> None:
         self._channel, self._approvals, self._classifier, self._processes = channel, approvals, classifier, processes
         self._view, self._concealer, self._preset = approvals.view, concealer, channel.resolved.preset
+        self._undo = undo
         self._tickets = itertools.count(1)
         self._open: list[_Approved] = []
         self._commands: dict[str, list[Request]] = {}  # approved at the hook, and not yet started
@@ -58,11 +62,12 @@ class Hooks:
             return "conceal" if is_models_line(fields.get("words") or [""], self._view.setup.engine) else ""
         if event == "ShellOutput":
             return self._concealer.text(str(fields.get("text")))
-        if event in _FOR_NOTES:
-            return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": notes}} if notes else {}
+        if event in _FOR_NOTES or event in _PROMPTS:
+            news = self._undo.on_prompt(str(fields.get("prompt") or "")) if event in _PROMPTS else ""
+            return _context(event, "\n\n".join(filter(None, (notes * (event in _FOR_NOTES), news))))
         if event in _AFTER:
             self._end(_key_of(fields))
-            return self._without_secrets(fields)
+            return self._without_secrets(fields) or _context(event, self._undo.news())
         if event not in _BEFORE:
             raise ValueError("no such event")
         try:
@@ -158,6 +163,10 @@ class Hooks:
         is_new = not os.path.lexists(asked.target) or (is_draft and self._classifier.world.made(asked.target))
         is_on_the_way = saved.target.startswith(f"{asked.target}/")
         return is_new and (is_draft or is_on_the_way) and asked.kind.gravity <= saved.kind.gravity
+
+
+def _context(event: str, text: str) -> dict[str, Any]:
+    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}} if text else {}
 
 
 def _key_of(message: dict[str, Any]) -> str:

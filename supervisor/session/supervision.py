@@ -9,6 +9,7 @@ from ..approval import control_socket
 from ..approval.approvals import Approvals, Audience
 from ..approval.card import Surface
 from ..approval.inbox import Inbox
+from ..approval.live_undo import LiveUndo
 from ..approval.session_grants import SessionGrants
 from ..audit.log import Log
 from ..audit.sessions import SessionInfo
@@ -60,6 +61,7 @@ class Supervision:
         self.approvals = Approvals(info, view, grants, log, audience)
         self.classifier = Classifier(view, plan.settings, plan.environment, info)
         self.processes = Processes(started.launched, view.shared.facts, plan.engine)
+        self.undo = LiveUndo(info, view, self.approvals.record, say, secrets)
         clients, relays, hooks = Clients(self.approvals, self.processes), None, None
         resolver.start(clients)
         relay = RelayService(clients, self.classifier, secrets, plan.settings.secret_hosts)
@@ -74,7 +76,7 @@ class Supervision:
             from ..state.known_secrets import KnownSecrets
 
             concealer = Concealer(KnownSecrets(), view)
-            hooks = Hooks(hook_channel, self.approvals, self.classifier, self.processes, concealer)
+            hooks = Hooks(hook_channel, self.approvals, self.classifier, self.processes, concealer, self.undo)
         on_terminal_use = terminal.want_input if terminal else lambda: None
         self.drafts = Drafts(self.approvals, self.classifier, started.listener)
         self.handler = ControlHandler(
@@ -88,7 +90,9 @@ class Supervision:
             hooks,
             on_terminal_use,
         )
-        server = control_socket.serve(info, {**self._inbox.operations, **grants.operations, "cancel": cancel})
+        server = control_socket.serve(
+            info, {**self._inbox.operations, **grants.operations, **self.undo.operations, "cancel": cancel}
+        )
         cleanup.callback(server.shutdown, socket.SHUT_RDWR)
 
     def add_surface(self, surface: Surface) -> None:

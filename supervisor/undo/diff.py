@@ -14,9 +14,9 @@ from ..base.secrets import MASK, has_key_lines, has_secret, mask
 from ..base.text import printable, size
 from ..settings.layers import read_given, read_layers
 from . import files
+from .chain import load_settled
 from .changes import Change, net_changes, resolve
 from .coverage import key_style
-from .final_state import load
 from .git_folders import find_repositories
 from .hunks import hunks
 from .plan import is_as_left
@@ -42,9 +42,9 @@ def headline(change: Change, base: str) -> str:
     return f"{change.action:<8}{source}{shown_path(change.path, base)}{ending}"
 
 
-def diffs(session: SessionInfo, paths: Iterable[str] = ()) -> Iterator[tuple[Change, Iterator[str]]]:
+def diffs(session: SessionInfo, paths: Iterable[str] = (), since: int = 0) -> Iterator[tuple[Change, Iterator[str]]]:
     """Each change, with the lines that show it. They are made only if they are read."""
-    sealed = load(session)
+    sealed = load_settled(session, since)
     changes = net_changes(sealed.history, find_repositories(sealed.history))
     wanted = resolve(list(paths), changes.values())
     chosen = {node: change for node, change in changes.items() if change.is_among(wanted)}

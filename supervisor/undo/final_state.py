@@ -18,11 +18,10 @@ from . import files
 from .compare import compare_contents, find_relinked
 from .coverage import has_a_tools_name
 from .history import History
-from .journal import EXPIRED, FORMAT, INCOMPLETE, JOURNAL, UNDO_FOLDER, finish_journal, read_journal
+from .journal import EXPIRED, INCOMPLETE, JOURNAL, SEAL, UNDO_FOLDER, finish_journal, read_journal
 from .kept_files import KeptFiles
 from .tree import FileState, TreeNode, child_path
 
-SEAL = f"seal.{FORMAT}"
 # Past these, a file is known by its size and times alone, which keeps the end of a session quick.
 _MAX_DIGESTED_FILE = 4_000_000
 _MAX_DIGESTED_BYTES = 100_000_000
@@ -39,22 +38,33 @@ class Sealed(NamedTuple):
     store: str  # the folder of the kept files
     ended: int  # in nanoseconds. For a session that was killed, when it was last known to change a file
     is_complete: bool
-    records: list[list[Any]]  # the journal's, and then the seal's
+    records: list[list[Any]]  # the journal's
+    additions: list[list[Any]]  # the seal's
+
+
+def journal_of(session: SessionInfo) -> list[list[Any]] | None:
+    store = os.path.join(session.folder, UNDO_FOLDER)
+    with contextlib.suppress(FileNotFoundError):
+        return read_journal(os.path.join(store, JOURNAL))
+    if os.path.exists(os.path.join(session.folder, EXPIRED)):
+        raise StoplineError(f"the kept files of session {session.id} were pruned, being past the age or size limit")
+    if os.path.isdir(store) and any(name.startswith("journal.") and name != JOURNAL for name in os.listdir(store)):
+        raise StoplineError(f"session {session.id} was recorded by another version of Stopline")
+    return None
+
+
+def may_be_from_elsewhere(origin: str, workspace: str | None) -> bool:
+    return not (workspace and is_within(origin, workspace)) or has_a_tools_name(origin, workspace)
 
 
 def load(session: SessionInfo, is_ending: bool = False, settle: bool = True) -> Sealed:
-    """A session that has no seal gets one now, unless it is still running. Only an ended one can be left unsettled."""
+    """A session that has no seal gets one now, unless it is still running."""
     store = os.path.join(session.folder, UNDO_FOLDER)
     journal, seal = os.path.join(store, JOURNAL), os.path.join(store, SEAL)
     history = History()
-    if not os.path.exists(journal):
-        if os.path.exists(os.path.join(session.folder, EXPIRED)):
-            raise StoplineError(f"the kept files of session {session.id} were pruned, being past the age or size limit")
-        if os.path.isdir(store) and any(name.startswith("journal.") for name in os.listdir(store)):
-            raise StoplineError(f"session {session.id} was recorded by another version of Stopline")
-        return Sealed(history, store, 0, True, [])
     is_over = is_ending or not session.is_running()
-    records = read_journal(journal)
+    if (records := journal_of(session)) is None:
+        return Sealed(history, store, 0, True, [], [])
     for record in records:
         history.apply(*record)
     if os.path.exists(seal):
@@ -79,7 +89,7 @@ def load(session: SessionInfo, is_ending: bool = False, settle: bool = True) -> 
     if settle:
         find_relinked(history)
     is_complete = not os.path.exists(os.path.join(store, INCOMPLETE))
-    return Sealed(history, store, notes["ended"], is_complete, records + notes["records"])
+    return Sealed(history, store, notes["ended"], is_complete, records, notes["records"])
 
 
 def _damaged(path: str) -> StoplineError:
@@ -176,8 +186,7 @@ class _Sealer:
         came_back = kept is not None and (kept.links == 1 or stat.S_ISDIR(kept.mode))
         if not came_back and files.birth(node.path) < self._session.started * 1e9:
             return False
-        workspace, origin = self._session.workspace, node.origin
-        return not (workspace and is_within(origin, workspace)) or has_a_tools_name(origin, workspace)
+        return may_be_from_elsewhere(node.origin, self._session.workspace)
 
     def _add_entries(self, folder: TreeNode) -> Iterator[TreeNode]:
         with contextlib.suppress(OSError):

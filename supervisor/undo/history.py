@@ -10,7 +10,8 @@ _FOLDER_MODE = stat.S_IFDIR | 0o755
 
 
 class History:
-    def __init__(self) -> None:
+    def __init__(self, is_from_start: bool = True) -> None:
+        self._is_from_start = is_from_start  # or else from a checkpoint
         self.root = TreeNode(None, "", made=False)
         self.originals: list[TreeNode] = []  # what was there before the session, each folder before its entries
         self.first_seen: dict[tuple[int, int], Old] = {}  # by device and inode
@@ -22,7 +23,10 @@ class History:
         self._last_folder = "", self.root
 
     def apply(self, event: str, path: str, *details: Any) -> None:
-        if event in ("old", "foreign", "saved"):
+        if event in ("own", "skipped"):  # These are only for checkpoints.
+            if not self._is_from_start:
+                self.apply("old" if event == "own" else "lost", path, *details)
+        elif event in ("old", "foreign", "saved"):
             node, old = self.find(path), Old._make(details)
             # A git folder's files only make sense together, so none goes back to a version from in between.
             is_save = event == "saved" or (event == "foreign" and self._is_replaced(node, old))

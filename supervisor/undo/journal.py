@@ -10,6 +10,7 @@ from ..kernel.space import reserve
 FORMAT = 1
 UNDO_FOLDER = "undo"
 JOURNAL = f"journal.{FORMAT}"
+SEAL = f"seal.{FORMAT}"
 INCOMPLETE = "incomplete"  # There if the journal lacks a record.
 EXPIRED = "undo.expired"  # In the session's folder, once its kept files have been pruned.
 # Room for about 10,000 more records, and then for the seal, should the disk fill up.

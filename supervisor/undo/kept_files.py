@@ -14,6 +14,8 @@ from .journal import JOURNAL, UNDO_FOLDER, make_undo_folder
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_SESSION_BYTES = 5_000_000_000
+# For a version that only a checkpoint needs. Those may fill half of the session's limit.
+MAX_OPTIONAL_FILE_BYTES = 100_000_000
 
 # Its length is the number of units that the processes have claimed between them.
 _BUDGET = "budget"
@@ -56,10 +58,17 @@ class KeptFiles:
             self._descriptor = os.open(make_undo_folder(self._session_folder), os.O_RDONLY | os.O_DIRECTORY)
         return self._descriptor
 
-    def link(self, folder: int, name: str, status: os.stat_result) -> bool:
+    def has(self, kept: str) -> bool:
+        return os.access(kept, os.F_OK, dir_fd=self._folder)
+
+    def add_name(self, kept: str, name: str) -> None:
+        with contextlib.suppress(FileExistsError):
+            os.link(kept, name, src_dir_fd=self._folder, dst_dir_fd=self._folder)
+
+    def link(self, folder: int, name: str, status: os.stat_result, is_optional: bool) -> bool:
         if status.st_nlink > 1:
             return False  # It could still be changed under its other name.
-        claimed = self._claim(status)
+        claimed = self._claim(status, is_optional)
         try:
             os.link(name, link_name(status), src_dir_fd=folder, dst_dir_fd=self._folder, follow_symlinks=False)
         except OSError:  # Another file system, or another user's file.
@@ -68,14 +77,13 @@ class KeptFiles:
         self._just_linked.append(link_name(status))
         return True
 
-    def copy(self, folder: int, name: str, kept: str, status: os.stat_result) -> None:
-        if os.access(kept, os.F_OK, dir_fd=self._folder):
+    def copy(self, folder: int, name: str, kept: str, status: os.stat_result, is_optional: bool) -> None:
+        if self.has(kept):
             return
-        self._claim(status)
+        self._claim(status, is_optional)
         draft = self._draft(folder, name, status.st_size)
         try:
-            with contextlib.suppress(FileExistsError):
-                os.link(draft, kept, src_dir_fd=self._folder, dst_dir_fd=self._folder)
+            self.add_name(draft, kept)
         finally:
             os.unlink(draft, dir_fd=self._folder)
 
@@ -114,8 +122,8 @@ class KeptFiles:
     def _create(self, name: str, flags: int) -> int:
         return os.open(name, os.O_WRONLY | os.O_CREAT | flags, 0o600, dir_fd=self._folder)
 
-    def _claim(self, status: os.stat_result) -> int:
-        if status.st_size > MAX_FILE_BYTES:
+    def _claim(self, status: os.stat_result, is_optional: bool) -> int:
+        if status.st_size > (MAX_OPTIONAL_FILE_BYTES if is_optional else MAX_FILE_BYTES):
             raise CannotKeep(
                 f"it is too large for undo to keep ({size(status.st_size)}; the limit is {size(MAX_FILE_BYTES)})"
             )
@@ -126,7 +134,7 @@ class KeptFiles:
             try:
                 fcntl.flock(budget, fcntl.LOCK_EX)
                 total = os.fstat(budget).st_size + units
-                if total * _BUDGET_UNIT > MAX_SESSION_BYTES:
+                if total * _BUDGET_UNIT > MAX_SESSION_BYTES // (1 + is_optional):
                     raise CannotKeep(f"undo can't keep it within its limit of {size(MAX_SESSION_BYTES)} a session")
                 os.ftruncate(budget, total)  # It takes no block, so a full disk can still be cleared.
             finally:

@@ -11,7 +11,7 @@ from ..audit.sessions import UNDO_ORIGIN, SessionInfo
 from ..kernel.space import BLOCK
 from . import files
 from .chain import load_with_undos
-from .changes import Change, describe, resolve
+from .changes import Change, describe, resolve, summarize
 from .coverage import has_a_tools_name
 from .git_folders import GitFolder, find_repositories
 from .tree import FileState, TreeNode, child_path
@@ -24,8 +24,9 @@ _ROOM_FOR_RECORDS = 100_000
 class UndoPlan:
     """`steps` are the nodes to put back, and `left` those that can't be, each with the reason."""
 
-    def __init__(self, session: SessionInfo, paths: Collection[str], force: bool) -> None:
-        sealed, earlier_paths = load_with_undos(session)
+    def __init__(self, session: SessionInfo, paths: Collection[str], force: bool, since: int) -> None:
+        sealed, earlier_paths = load_with_undos(session, since)
+        self.command = ["stopline", "undo", session.id, *[f"--since={since}"] * bool(since)]  # without the paths
         self._session, self._sealed, self._force = session, sealed, force
         self.history, self.store = sealed.history, sealed.store
         self.repositories = find_repositories(self.history)
@@ -58,9 +59,11 @@ class UndoPlan:
             self._leave_dependents()
         self.lacks_room = self._lacks_room()
 
-    def is_listed(self, node: TreeNode) -> bool:
-        """A build folder stands for all that is in it, and so does a git folder."""
-        return node not in self.by_products or not (node.parent in self.by_products or node.parent in self._git_members)
+    def listed(self) -> dict[TreeNode, Change]:
+        """The steps as the person would count them. A build folder stands for all that is in it."""
+        within = self.by_products | self._git_members
+        shown = (node for node in self.steps if node not in self.by_products or node.parent not in within)
+        return summarize(shown, self.repositories)
 
     def _lacks_room(self) -> bool:
         """Whether the state folder's disk is too full to keep the session's work as well as what is put back."""
@@ -100,10 +103,10 @@ class UndoPlan:
             return []
         switched = any(member.parent is root and member.name == "HEAD" for member in members)
         folder = os.path.dirname(root.path) if root.name == ".git" else root.path
-        paths = dict.fromkeys(os.path.relpath(path) for path in (folder, root.path))
+        paths = dict.fromkeys(_as_typed(path, self._session) for path in (folder, root.path))
         return [
             f"Commits, branches and the index stay{', and so does the switch of branch' if switched else ''}. "
-            f"To put those back too: {shlex.join(['stopline', 'undo', self._session.id, *paths])}"
+            f"To put those back too: {shlex.join([*self.command, *paths])}"
         ]
 
     def _leave(self, node: TreeNode, reason: str) -> None:
@@ -266,6 +269,11 @@ class UndoPlan:
             for node, reason in self._waiting.pop(pending.pop(), ()):
                 self._leave(node, reason)
                 pending.append(node)
+
+
+def _as_typed(path: str, session: SessionInfo) -> str:
+    """The supervisor of a running session does not know the person's folder."""
+    return path if session.is_running() else os.path.relpath(path)
 
 
 def _follow(paths: frozenset[str], earlier_paths: dict[str, TreeNode]) -> frozenset[str]:

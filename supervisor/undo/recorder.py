@@ -27,59 +27,40 @@ class Recorder:
         self._journal, self._kept, self._times = Journal(session_folder), KeptFiles(session_folder), times
         self._last_touch = (0, 0)
         self._copied: set[str] = set()
+        self._skipped: set[str] = set()
         self._build_folders: set[str] = set()
 
     def before_change(self, folder: int, name: str, path: str, status: os.stat_result, is_made: bool = False) -> None:
         """A file is about to be opened for writing, or truncated. `is_made`: the session made it."""
-        if not stat.S_ISREG(status.st_mode):
-            return
-        try:
-            event, version = self._version(folder, name, status, is_made)
-            if not event or (copy := copy_name(path, status, version)) in self._copied:
-                return
-            if self._kept.separate(link_name(status), even_if_last=True) and status.st_nlink == 1:
-                return  # It was deleted, and is now reopened through /proc.
-            self._kept.copy(folder, name, copy, status)
-            self._note_old(event, path, status, copy)
-        except OSError as error:
-            raise _cannot_keep(error) from error
-        self._copied.add(copy)
+        if stat.S_ISREG(status.st_mode):
+            self._keep(folder, name, path, status, is_made, is_removal=False)
 
     def before_removal(self, folder: int, name: str, path: str, status: os.stat_result, is_made: bool = False) -> None:
         """Something is about to be unlinked or replaced. That may yet fail."""
-        try:
-            event, version = self._version(folder, name, status, is_made)
-            if not event:
-                return
-            if stat.S_ISLNK(status.st_mode):
-                kept = os.readlink(name, dir_fd=folder)
-            elif not stat.S_ISREG(status.st_mode):
-                kept = ""
-            elif (kept := copy_name(path, status, version)) not in self._copied:
-                if self._kept.link(folder, name, status):
-                    kept = link_name(status)
-                else:
-                    self._kept.copy(folder, name, kept, status)
-            self._note_old(event, path, status, kept)
-        except OSError as error:
-            raise _cannot_keep(error) from error
+        self._keep(folder, name, path, status, is_made, is_removal=True)
+
+    def before_new_time(self, folder: int, name: str, path: str, status: os.stat_result, is_made: bool) -> None:
+        """That loses nothing, but it would hide a save by the person."""
+        if self._times and self._times.let_go_before_save(status):
+            self.before_change(folder, name, path, status, is_made)
 
     def before_move(
         self, folder: int, name: str, path: str, status: os.stat_result, is_made: bool, is_folder_made: bool
     ) -> None:
-        """A move loses nothing, but what the person has saved since the start belongs where they saved it."""
+        """Nor does that, but what the person has saved since the start belongs where they saved it."""
         assert self._times
         with contextlib.suppress(CannotKeep, OSError):
             is_new = not is_made and (is_folder_made or identity(folder, name)[2] > self._times.started)
-            self.before_change(folder, name, path, status, is_made=not is_new)
+            (self.before_change if is_new else self.before_new_time)(folder, name, path, status, is_made)
 
     def before_metadata(self, folder: int, name: str, path: str, status: os.stat_result, is_made: bool = False) -> None:
         """The mode of a file or folder is about to change."""
         try:
-            if not is_made:
-                self._note_old("old", path, status, "")
+            if not is_made or (self._times and self._times.checkpoint[0]):
+                self._note_old("own" if is_made else "old", path, status, "")
         except OSError as error:
-            raise _cannot_keep(error) from error
+            if not is_made:
+                raise _cannot_keep(error) from error
 
     def before_touch(self, path: str, status: os.stat_result) -> None:
         """A file is about to be opened for writing, replaced, or given the present time. Call it after keeping."""
@@ -128,6 +109,12 @@ class Recorder:
         self._last_touch = (0, 0)
         return self._note_aside(f'"open","",{self._times.note_look(inodes)},{list(inodes)}')
 
+    def checkpoint(self, number: int, started: int, label: str) -> None:
+        """No change may be under way."""
+        assert self._times
+        self._journal.append(f'"checkpoint","",{number},{started / 1e9},{_quoted(label)}')
+        self._times.checkpoint[0] = started
+
     def forced(self) -> None:
         """An undo is about to overwrite later edits."""
         self._note_done('"forced",""')
@@ -146,15 +133,47 @@ class Recorder:
         self._journal.close()
         self._kept.close()
 
+    def _keep(self, folder: int, name: str, path: str, status: os.stat_result, is_made: bool, is_removal: bool) -> None:
+        is_optional = False
+        try:
+            event, version = self._version(folder, name, status, is_made)
+            if not event:
+                return
+            copy = copy_name(path, status, version)
+            first = copy_name(path, status, 0) if event == "foreign" and version else ""
+            if copy in self._skipped or (copy in self._copied and not is_removal):
+                return
+            is_optional = event == "own" or (first != "" and self._kept.has(first))
+            if not stat.S_ISREG(status.st_mode):
+                kept = os.readlink(name, dir_fd=folder) if stat.S_ISLNK(status.st_mode) else ""
+            elif is_removal and copy not in self._copied and self._kept.link(folder, name, status, is_optional):
+                kept = link_name(status)
+            elif not is_removal and self._kept.separate(link_name(status), even_if_last=True) and status.st_nlink == 1:
+                return  # It was deleted, and is now reopened through /proc.
+            else:
+                self._kept.copy(folder, name, kept := copy, status, is_optional)
+                if first:
+                    self._kept.add_name(copy, first)
+            self._note_old(event, path, status, kept)
+            if not is_removal:
+                self._copied.add(copy)
+        except (OSError, CannotKeep) as error:
+            if not is_optional:
+                raise _cannot_keep(error) from error
+            self._skipped.add(copy)
+            self._note_aside(f'"skipped",{_quoted(path)}')
+
     def _version(self, folder: int, name: str, status: os.stat_result, is_made: bool) -> tuple[str, int]:
         """The journal's word for what is there now, if it must be kept, and a number that tells it from the rest."""
         if self._times is None:
-            return "" if is_made else "old", 0
+            return "old", 0
         let_go = stat.S_ISREG(status.st_mode) and self._times.let_go_before_save(status)
+        checkpoint = self._times.checkpoint[0]
+        birth = identity(folder, name)[2] if is_made and (let_go or checkpoint) else 0
         # The inode may have passed to a file that the session made where writes are not noted.
-        if let_go and not (is_made and identity(folder, name)[2] > let_go):
+        if let_go and birth <= let_go:
             return "saved", status.st_mtime_ns
-        return "" if is_made else "foreign", 0
+        return "foreign" if not is_made else "own" if birth < checkpoint else "", checkpoint
 
     def _note_aside(self, fields: str) -> int:
         """Without it, undo still loses nothing."""
@@ -179,5 +198,5 @@ class Recorder:
             self._journal.mark_incomplete()
 
 
-def _cannot_keep(error: OSError) -> CannotKeep:
-    return CannotKeep(f"undo can't keep a copy of it ({error.strerror})")
+def _cannot_keep(error: OSError | CannotKeep) -> CannotKeep:
+    return CannotKeep(f"undo can't keep a copy of it ({error.strerror})" if isinstance(error, OSError) else str(error))

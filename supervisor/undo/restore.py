@@ -16,14 +16,16 @@ from .recorder import Recorder
 from .tree import Old, TreeNode, child_path
 
 _WRITE = os.W_OK | os.X_OK
-_Keep = Callable[[int, str, str, os.stat_result], None]
+_Keep = Callable[[int, str, str, os.stat_result, bool], None]
+_IsMade = Callable[[int, str], bool]
 
 
 class Restorer:
     """It keeps the plan's tree in step with the disk, and moves each step that fails to the plan's `left`."""
 
-    def __init__(self, plan: UndoPlan, recorder: Recorder) -> None:
-        self._plan, self._keeper = plan, recorder
+    def __init__(self, plan: UndoPlan, recorder: Recorder, is_made: _IsMade = lambda folder, name: False) -> None:
+        """`is_made` is for a recorder that belongs to the session that is being undone."""
+        self._plan, self._keeper, self._is_made = plan, recorder, is_made
         self.is_all_kept = True  # so that this undo can be taken back
         self._links: dict[tuple[int, int], list[TreeNode]] = {}  # files in their old state, by their old inode
 
@@ -83,7 +85,7 @@ class Restorer:
         if is_unreadable:
             self._set_mode(folder, name, path, status.st_mode | stat.S_IRUSR)
         try:
-            keep(folder, name, path, status)
+            keep(folder, name, path, status, self._is_made(folder, name))
         finally:
             if is_unreadable:
                 self._set_mode(folder, name, path, status.st_mode)
@@ -94,7 +96,7 @@ class Restorer:
             status = os.fstat(entry)
             if status.st_mode != mode and not stat.S_ISLNK(status.st_mode):
                 with contextlib.suppress(CannotKeep):
-                    self._keeper.before_metadata(folder, name, path, status)
+                    self._keeper.before_metadata(folder, name, path, status, self._is_made(folder, name))
                 os.chmod(files.proc_path(entry), mode)
         finally:
             os.close(entry)
@@ -111,6 +113,7 @@ class Restorer:
             if is_rewritten and has_own_inode:
                 self._keep(node, folder, self._keeper.before_change)
                 self._rewrite(folder, node.name, path, old)
+                self._keeper.before_touch(path, status)  # So that this write does not pass for the person's.
             elif is_rewritten:
                 self._keep(node, folder, self._keeper.before_removal)
                 # Its time is now, or a build tool would take what it made of the session's version for current.
@@ -139,7 +142,7 @@ class Restorer:
         with files.open_folder(os.path.dirname(path), _WRITE) as folder:
             if node.is_folder:
                 os.mkdir(node.name, 0o700, dir_fd=folder)
-                self._keeper.created(path)
+                self._keeper.created(path, os.lstat(node.name, dir_fd=folder).st_ino)
                 _give_owner(folder, node.name, old)
                 self._set_mode(folder, node.name, path, old.mode)
             else:
@@ -157,7 +160,7 @@ class Restorer:
         finally:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(draft, dir_fd=folder)
-        self._keeper.created(path)
+        self._keeper.created(path, os.lstat(name, dir_fd=folder).st_ino)
 
     def _link(self, folder: int, draft: str, old: Old) -> bool:
         for twin in self._links.get((old.device, old.inode), ()):

@@ -9,22 +9,24 @@ import gc
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..audit import sessions
 from ..audit.sessions import UNDO_ORIGIN, SessionInfo
 from ..base.errors import StoplineError
 from ..kernel.space import is_full
-from .journal import INCOMPLETE, UNDO_FOLDER
+from .journal import INCOMPLETE, SEAL, UNDO_FOLDER
 from .recorder import Recorder
 
 if TYPE_CHECKING:
     from .changes import Change
+    from .final_state import Sealed
     from .plan import UndoPlan
 
 _LOCK_FILES = ("package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "uv.lock", "poetry.lock")
 _MAX_NAMED = 10
+_CarryOut = Callable[["UndoPlan"], tuple[str, int]]  # It returns the last two fields of the report.
 
 
 class Summary(NamedTuple):
@@ -51,30 +53,34 @@ class Report(NamedTuple):
     left: list[tuple["Change", str]]  # those that stay, each with the reason
     notes: list[str]
     session: str = ""  # the undo's own session, if it can be undone in turn
+    checkpoint: int = 0  # or, if the session was running, the checkpoint just before the undo
 
 
 def seal(session: SessionInfo) -> Summary:
     """Note how the session left its files. Call it once the last of its processes has ended."""
     if not os.path.exists(os.path.join(session.folder, UNDO_FOLDER)):
         return Summary()
-    found = tuple(_changes(session, is_ending=True))
+    from .final_state import load
+
+    with _locked(session), _without_collections():
+        found = tuple(_net_changes(load(session, is_ending=True)))
     is_complete = not os.path.exists(os.path.join(session.folder, UNDO_FOLDER, INCOMPLETE))
     return Summary(**Counter(str(change.action) for change in found), changes=found, is_complete=is_complete)
 
 
-def changes(session: SessionInfo) -> list["Change"]:
-    """The net changes in order of path; for a running session, those so far."""
-    return _changes(session, is_ending=False)
-
-
-def _changes(session: SessionInfo, is_ending: bool) -> list["Change"]:
-    from .changes import net_changes
-    from .final_state import load
-    from .git_folders import find_repositories
+def changes(session: SessionInfo, since: int = 0) -> list["Change"]:
+    """The net changes in order of path; for a running session, those so far. `since` is a checkpoint's number."""
+    from .chain import load_settled
 
     with _without_collections():
-        history = load(session, is_ending).history
-        return list(net_changes(history, find_repositories(history)).values())
+        return _net_changes(load_settled(session, since))
+
+
+def _net_changes(sealed: "Sealed") -> list["Change"]:
+    from .changes import net_changes
+    from .git_folders import find_repositories
+
+    return list(net_changes(sealed.history, find_repositories(sealed.history)).values())
 
 
 @contextlib.contextmanager
@@ -89,16 +95,27 @@ def _without_collections() -> Iterator[None]:
             gc.enable()
 
 
-def preview(session: SessionInfo, paths: Iterable[str] = (), force: bool = False) -> Report:
+def preview(session: SessionInfo, paths: Iterable[str] = (), force: bool = False, since: int = 0) -> Report:
     """What `undo` would do."""
     with _locked(session), _without_collections():
-        return _undo(session, _absolute(paths), force, carry_out=False)
+        return _undo(session, _absolute(paths), force, since, None)
 
 
-def undo(session: SessionInfo, paths: Iterable[str] = (), force: bool = False) -> Report:
+def undo(session: SessionInfo, paths: Iterable[str] = (), force: bool = False, since: int = 0) -> Report:
     """Take back the changes at or beneath `paths`, or all. `force` also overwrites what has changed since."""
+    if session.is_running():
+        raise StoplineError(f"session {session.id} is still running, so only its supervisor can undo it")
+    chosen = _absolute(paths)
     with _locked(session), _without_collections():
-        return _undo(session, _absolute(paths), force, carry_out=True)
+        return _undo(session, chosen, force, since, lambda plan: (_carry_out(session, chosen, plan), 0))
+
+
+def undo_while_running(session: SessionInfo, paths: list[str], force: bool, since: int, carry_out: _CarryOut) -> Report:
+    """For its supervisor, which must hold back its changes."""
+    with _locked(session):
+        if os.path.exists(os.path.join(session.folder, UNDO_FOLDER, SEAL)):
+            raise StoplineError(f"nothing was undone, because session {session.id} has just ended; try again")
+        return _undo(session, _absolute(paths), force, since, carry_out)
 
 
 def session_to_undo(paths: Iterable[str] = (), force: bool = False) -> SessionInfo:
@@ -134,11 +151,9 @@ def overlapping(session: SessionInfo) -> list[SessionInfo]:
 
 @contextlib.contextmanager
 def _locked(session: SessionInfo) -> Iterator[None]:
-    if session.is_running():
-        raise StoplineError(f"session {session.id} is still running; end it first")
     folder = os.open(session.folder, os.O_RDONLY)
     try:
-        fcntl.flock(folder, fcntl.LOCK_EX)  # Against another undo, and pruning.
+        fcntl.flock(folder, fcntl.LOCK_EX)  # Against another undo, sealing and pruning.
         yield
     finally:
         os.close(folder)
@@ -148,47 +163,47 @@ def _absolute(paths: Iterable[str]) -> list[str]:
     return sorted({os.path.abspath(path) for path in paths})
 
 
-def _undo(session: SessionInfo, paths: list[str], force: bool, carry_out: bool) -> Report:
+def _undo(session: SessionInfo, paths: list[str], force: bool, since: int, carry_out: _CarryOut | None) -> Report:
     import shlex
 
-    from .changes import summarize
     from .plan import UndoPlan
 
-    plan = UndoPlan(session, paths, force)
+    plan = UndoPlan(session, paths, force, since)
     # Restoring moves the nodes, so they are described first.
     roots = {member: found.root for found in plan.repositories for member in found.members}
-    planned = summarize(filter(plan.is_listed, plan.steps), plan.repositories)
+    planned = plan.listed()
     described = {node: plan.describe(node) for node in (roots.get(node, node) for node in [*plan.steps, *plan.left])}
     if saved := [node for node in plan.steps if node.saved and (node.gone or node.is_rewritten)]:
-        names = ", ".join(os.path.relpath(node.origin) for node in saved[:_MAX_NAMED])
+        names = ", ".join(os.path.relpath(node.origin, session.workspace or session.cwd) for node in saved[:_MAX_NAMED])
         more = f" and {len(saved) - _MAX_NAMED:,} more" * (len(saved) > _MAX_NAMED)
         plan.notes.append(f"Back to what was last saved from outside while the session ran: {names}{more}")
-    own = _carry_out(session, paths, plan, planned.values()) if carry_out and plan.steps else ""
+    way_back = carry_out(plan) if carry_out and plan.steps else ("", 0)
     left: dict[Change, str] = {}
     for node, reason in plan.left.items():
         if node not in plan.by_products:
             left.setdefault(described[roots.get(node, node)], reason)
     undone = [change for change in planned.values() if change not in left]
-    if undone and (not own if carry_out else plan.lacks_room):
+    if undone and (not any(way_back) if carry_out else plan.lacks_room):
         plan.notes.append("There is no room to keep all of the session's own work, so this undo can't be taken back.")
     if any(os.path.basename(change.path).endswith(_LOCK_FILES) for change in undone):
         plan.notes.append("Installed packages, such as those in node_modules or .venv, stay. Install them again.")
     if plan.forcible & plan.left.keys():
-        command = shlex.join(["stopline", "undo", "--force", session.id, *paths])
+        command = shlex.join([*plan.command, "--force", *paths])
         plan.notes.append(f"To overwrite what has been edited, which can be undone too: {command}")
-    return Report(undone, sorted(left.items(), key=lambda item: (item[0].path, item)), plan.notes, own)
+    return Report(undone, sorted(left.items(), key=lambda item: (item[0].path, item)), plan.notes, *way_back)
 
 
-def _carry_out(session: SessionInfo, paths: list[str], plan: "UndoPlan", planned: Iterable["Change"]) -> str:
+def _carry_out(session: SessionInfo, paths: list[str], plan: "UndoPlan") -> str:
     """An undo is a session of its own, with a log and kept files. Returns its id, if all could be kept."""
     from ..audit.log import Log
     from ..base.trees import remove_tree
     from .restore import Restorer
 
+    planned = plan.listed().values()
     own = session._replace(
         id=sessions.new_id(),
         started=time.time(),
-        command=["stopline", "undo", session.id, *paths],
+        command=[*plan.command, *paths],
         agent="stopline",
         origin=UNDO_ORIGIN,
     )

@@ -20,8 +20,9 @@ _COUNT = (1 << 32) - 1
 class WriteTimes:
     def __init__(self) -> None:
         self.started = time.time_ns()
-        memory = memoryview(mmap.mmap(-1, (1 + _LOOKS + _SLOTS) * 8)).cast("q")
-        self._look_count, self._looks, self._slots = memory[:1], memory[1 : 1 + _LOOKS], memory[1 + _LOOKS :]
+        memory = memoryview(mmap.mmap(-1, (2 + _LOOKS + _SLOTS) * 8)).cast("q")
+        self.checkpoint = memory[:1]  # when the latest one started, or 0
+        self._look_count, self._looks, self._slots = memory[1:2], memory[2 : 2 + _LOOKS], memory[2 + _LOOKS :]
 
     def note(self, inode: int) -> None:
         """The session may write to it from now on."""

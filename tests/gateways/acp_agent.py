@@ -1,4 +1,4 @@
-"""An ACP agent built with the SDK. The last block of a prompt is a JSON list of steps; it reports what came of each."""
+"""An ACP agent built with the SDK. One block of a prompt is a JSON list of steps; it reports what came of each."""
 
 import asyncio
 import json
@@ -26,8 +26,9 @@ class Agent:
 
     async def prompt(self, session_id, prompt, **_):
         self.id, outcomes = session_id, []
+        self.heard = prompt[-1].text
         self.cancelled.clear()
-        for name, *arguments in json.loads(prompt[-1].text):
+        for name, *arguments in json.loads(next(block.text for block in prompt if block.text[0] == "[")):
             try:
                 outcomes.append(await getattr(self, f"do_{name}")(*arguments))
             except (acp.RequestError, OSError) as error:
@@ -76,6 +77,9 @@ class Agent:
 
     async def do_start_servers(self):
         return [await self.do_shell(" ".join([each.command, *each.args])) for each in self.servers]
+
+    async def do_heard(self):
+        return self.heard
 
     async def do_report(self):
         return {**self.seen, "cwd": os.getcwd()}

@@ -56,7 +56,7 @@ class Editor:
 @pytest.fixture
 def edit(box, program):
     def run(*turns, answers=(), flags="", start_in=None, cwd=None, has_files=True, servers=(), pause=0):
-        """A turn is a list of steps, which may start with something that the person says."""
+        """A turn is a list of steps, which may start with what the person says. A function runs between turns."""
         editor, agent = Editor(answers), program("acp_agent.py")
         editor.pause = pause
 
@@ -72,6 +72,9 @@ def edit(box, program):
                 editor.greeting = await editor.agent.initialize(protocol_version=1, client_capabilities=can)
                 opened = await editor.agent.new_session(cwd=str(cwd or box.project), mcp_servers=list(servers))
                 for turn in turns:
+                    if callable(turn):
+                        turn()
+                        continue
                     said = [step for step in turn if isinstance(step, str)]
                     blocks = [*said, json.dumps(turn[len(said) :], default=str)]
                     ended = await editor.agent.prompt(
@@ -86,6 +89,17 @@ def edit(box, program):
         return editor
 
     return run
+
+
+def test_each_prompt_starts_a_checkpoint_and_the_agent_hears_of_an_undo(box, edit):
+    notes = box.project / "notes.txt"
+    editor = edit(
+        ["say two", ("write", notes, "two\n")],
+        ["say three", ("write", notes, "three\n")],
+        lambda: box.setup("stopline undo --since last --yes | grep 'checkpoint 2 .*say three'"),
+        [("heard",), ("read", notes)],
+    )
+    assert editor.reports[2][0].endswith("\nchanged notes.txt") and editor.reports[2][1] == "two\nunsaved"
 
 
 def test_ordinary_files_go_to_the_editor_and_can_be_undone(box, edit):

@@ -11,6 +11,7 @@ from stopline.audit import sessions
 from stopline.kernel.files import identity
 from stopline.undo import undo
 from stopline.undo.recorder import Recorder
+from stopline.undo.restore import Restorer
 from stopline.undo.write_times import LOOKS_TO_BE_SURE, WriteTimes
 
 
@@ -32,6 +33,7 @@ class Recording:
         self.times = WriteTimes()
         self._keepers = [Recorder(self.session.folder, self.times) for _ in range(2)]
         self._made = set()
+        self.checkpoints = 0
 
     def __enter__(self):
         return self
@@ -90,6 +92,20 @@ class Recording:
         """Time passes, and these files stay open."""
         for recorder in self._keepers * LOOKS_TO_BE_SURE:
             recorder.still_open([os.lstat(self._path(name)).st_ino for name in held])
+
+    def checkpoint(self):
+        self.checkpoints += 1
+        self.recorder.checkpoint(self.checkpoints, time.time_ns(), f"prompt {self.checkpoints}")
+
+    def undo_live(self, since):
+        """As its supervisor does. Returns the report."""
+
+        def carry_out(plan):
+            self.checkpoint()
+            Restorer(plan, self.recorder, lambda folder, name: identity(folder, name) in self._made).run()
+            return "", self.checkpoints
+
+        return undo.undo_while_running(self.session, [], False, since, carry_out)
 
     def write(self, name, text, mode="w"):
         (path,) = self._begin(name)

@@ -38,6 +38,9 @@ class Services(Protocol):
     def grants_in(self, text: str, confirms: Callable[[str, str], bool]) -> Callable[[], None] | None:
         """The work of confirming the permissions in a prompt, if it has any."""
 
+    def begin_turn(self, text: str) -> str:
+        """Start a checkpoint. Returns what the agent must be told with this prompt."""
+
     def permission(self, call: Message, is_waiting: IsWaiting) -> tuple[Literal["allow", "deny", "ask"], str]: ...
 
     def refusal_of_tool(self, name: str, arguments: Any, is_waiting: IsWaiting) -> str: ...
@@ -175,6 +178,9 @@ class AcpGate:
             try:
                 if confirm:
                     confirm()
+                if is_waiting() and (news := self._services.begin_turn(words)):
+                    told = [*objects(message["params"].get("prompt")), {"type": "text", "text": news}]
+                    message = {**message, "params": {**message["params"], "prompt": told}}
                 self._agent.request(message, on_ended) if is_waiting() else on_ended({})
             except BaseException:
                 self._turns.pop(id, None)
@@ -184,8 +190,9 @@ class AcpGate:
 
         # Attached files and links are someone else's words.
         blocks = [block for block in objects(message["params"].get("prompt")) if block.get("type") == "text"]
+        words = "\n".join(text_at(block, "text") for block in blocks)
         confirm = self._services.grants_in(
-            "\n".join(text_at(block, "text") for block in blocks),
+            words,
             lambda title, text: is_waiting() and self.place.confirms(conversation, title, text, is_waiting),
         )
         self._turns[id] = conversation

@@ -59,6 +59,9 @@ class SessionServices(Permissions):
                 )
         return params, "\n".join(notices)
 
+    def begin_turn(self, text: str) -> str:
+        return self._session.services.undo.on_prompt(text, is_from_editor=True)
+
     def perform(self, method: str, params: Message, cwd: str, editor_can: Message) -> Message:
         if method == "fs/read_text_file":
             return self._files.read(params, member(editor_can, "fs", "readTextFile") is True)

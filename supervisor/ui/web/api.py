@@ -25,6 +25,7 @@ QUERIES = _by_name(
     settings.rules,
     settings.profiles,
     changes.changes,
+    changes.checkpoints,
     changes.diff,
     changes.undo_preview,
 )

@@ -84,9 +84,27 @@ def test_changes_and_grants_follow_a_running_session(box, page):
         other.get_by_role("button", name="Remove").click()
         expect(other.get_by_text("There are no grants")).to_be_visible()
         assert box.setup("stopline grants --json") == "[]\n"
-        expect(button(page, "Undo all")).to_be_disabled()
+        expect(page.locator(".bar")).to_contain_text("still runs")
         session.communicate("\n")
-        expect(button(page, "Undo all")).to_be_enabled()
+        expect(page.locator(".bar")).not_to_contain_text("still runs")
+
+
+def test_a_turn_is_undone_while_the_session_runs(box, page):
+    visit(page, "Changes")
+    with waiting_session(box, "echo one > a.txt; read; echo two > a.txt; echo b > b.txt; read") as session:
+        expect(page.locator(".entry .what")).to_have_text(["a.txt"])
+        box.setup("stopline checkpoint '<b>second</b> turn'")
+        print(file=session.stdin, flush=True)
+        expect(page.get_by_label("Since")).to_contain_text("<b>second</b> turn")
+        page.get_by_label("Since").select_option(index=1)
+        expect(page.locator(".entry .badge")).to_have_text(["changed", "created"])
+        page.reload()
+        entry(page, "a.txt").click()
+        expect(page.locator(".diff .removed").last).to_have_text("-one")
+        undo(page, "Undo all")
+        expect(page.get_by_text("changed no files since checkpoint 1")).to_be_visible()
+        assert box.setup("git status --short; cat a.txt") == "?? a.txt\none\n"
+        session.communicate("\n")
 
 
 def test_a_double_click_removes_one_grant(page):
