@@ -35,6 +35,9 @@ helpers:
   bundler: [git*]
   mvnw: ["*"]
 
+# Their processes ask one another by UDP to let go of a shared cache's lock, and wait for it otherwise.
+share_locks_by_udp: [gradle]
+
 # These are known by what they are told to run.
 interpreters: [python*, pypy*, node, nodejs, ruby*, php*, sh, dash, bash]
 

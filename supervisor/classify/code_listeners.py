@@ -21,7 +21,8 @@ def identify(view: LivePolicy, inode: int, port: int) -> None:
             name, words = package_tools.called(pid), procfs.arguments(pid)
             if any(runs_code(kind, name, words, port) for kind in kinds):
                 view.shared.facts.note(Fact.RUNS_CODE, inode)
-                break
+            if package_tools.shares_locks_by_udp(pid):
+                view.shared.facts.note(Fact.TAKES_LOCK_REQUESTS, inode)
     view.shared.marks.set(Mark.IDENTIFIED_LISTENER, inode)
 
 

@@ -155,10 +155,12 @@ def local_requests(
     if os.path.exists(f"{view.setup.ports_folder}/{port}"):
         return [Request(Kind.OWN, "connect", hosts.endpoint(str(address), port), "it is Stopline's own page")]
     request = host_request(view, str(address), port, asker, is_local=True) or fail(errno.EACCES)
-    if inode is not None and kind == socket.SOCK_STREAM and request.kind is Kind.NETWORK:
+    if inode is not None and request.kind is Kind.NETWORK:
         if not view.shared.marks.has(Mark.IDENTIFIED_LISTENER, inode):
             identify(inode) if identify else code_listeners.identify(view, inode, port)
-        if view.shared.facts.has(Fact.RUNS_CODE, inode):
+        if kind == socket.SOCK_DGRAM and view.shared.facts.has(Fact.TAKES_LOCK_REQUESTS, inode):
+            return []
+        if kind == socket.SOCK_STREAM and view.shared.facts.has(Fact.RUNS_CODE, inode):
             request = _as_a_way_out(request, port)
     names = view.names_of.get(str(address))
     return [request._replace(reason=f"{names[0]} leads here, and {request.reason}") if names else request]

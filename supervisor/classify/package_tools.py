@@ -35,6 +35,10 @@ def is_everyday_program(name: str) -> bool:
     return name in _data()["everyday_programs"]
 
 
+def shares_locks_by_udp(pid: int) -> bool:
+    return tool_of(pid) in _data()["share_locks_by_udp"]
+
+
 def tool_of(pid: int) -> str:
     """Its name in package_tools.yaml, or nothing."""
     return _tool_called(called(pid))

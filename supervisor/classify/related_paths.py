@@ -48,7 +48,7 @@ def whose_act(request: Request, asker: Asker) -> Asker:
 
 def _installer_of(request: Request, asker: Asker) -> tuple[str, str, tuple[int, int]] | None:
     """The virtual environment that a package manager is changing, the manager's name, and its process."""
-    if request.kind not in (Kind.EXTERNAL, Kind.STOP_LINE, Kind.PROTECTED) or request.action not in ("write", "delete"):
+    if request.kind not in (Kind.EXTERNAL, Kind.STOP_LINE) or request.action not in ("write", "delete"):
         return None
     folders = ancestors(request.target)[1:] if request.target.startswith("/") else []
     environment = next((folder for folder in folders if os.path.isfile(f"{folder}/pyvenv.cfg")), None)
@@ -60,12 +60,10 @@ def _installer_of(request: Request, asker: Asker) -> tuple[str, str, tuple[int, 
 
 
 def _with_its_environment(request: Request, environment: str, tool: str) -> Request:
-    effects = [Effect(Kind.EXTERNAL, "write", environment), Effect(Kind.STOP_LINE, "delete", environment)]
-    if request.kind is Kind.PROTECTED:
-        effects.append(Effect(Kind.PROTECTED, "write", f"{environment}/bin"))
+    effects = (Effect(Kind.EXTERNAL, "write", environment), Effect(Kind.STOP_LINE, "delete", environment))
     loss = f"a yes lets {tool} add, change and remove packages in {environment}"
-    place = request.place if request.kind is Kind.PROTECTED else environment
-    return request._replace(effects=tuple(effects), place=place, loss=(loss,))
+    # Packages are installed side by side, and with one target they share a card.
+    return request._replace(target=environment, effects=effects, place=environment, loss=(loss,))
 
 
 def _with_its_operands(request: Request, asker: Asker, world: LiveWorkspace) -> Request:

@@ -3,9 +3,10 @@
 import os
 
 from ..base import data_cache
+from ..kernel.entry import entry_at
 from ..policy import config_changes
-from ..policy.path_labels import PathLabels
-from . import git_repositories
+from ..policy.path_labels import PathLabels, Zone
+from . import git_repositories, package_tools
 from .actor import Actor
 
 _MAX_KEYS_SHOWN = 5
@@ -24,6 +25,19 @@ def labels_for(actor: Actor, path: str, labels: PathLabels, old: bytes | None, n
     except ValueError:
         return labels
     folder = os.path.dirname(path)
+    is_gits = guard.style == "git-config" and labels.zone is Zone.WORKSPACE
+    remotes = config_changes.new_local_remotes(old or b"", new) if is_gits else []
+    if remotes and not any(package_tools.tools_behind(actor.asker().lineage)):  # Those clone from their caches.
+        doubtful += [(key, place) for key, place in remotes if _stays_unguarded(actor, folder, place)]
     keys = list(dict.fromkeys(key for key, value in doubtful if not git_repositories.is_own_tree(folder, key, value)))
     shown = ", ".join(key[:80] for key in keys[:_MAX_KEYS_SHOWN]) + " and more" * (len(keys) > _MAX_KEYS_SHOWN)
     return labels._replace(protected=guard._replace(what=f"{guard.what}, with a change to {shown}") if keys else None)
+
+
+def _stays_unguarded(actor: Actor, git_folder: str, place: str) -> bool:
+    """Whether the session could put hooks there with no card, and they would outlast it."""
+    with entry_at(os.path.join(git_folder.removesuffix("/.git"), os.path.expanduser(place)), follow=True) as entry:
+        labels = actor.view.policy.paths.labels(entry.path)
+        if labels.zone is Zone.SHARED_TEMP:
+            return entry.status is None or actor.has_made(entry)
+        return labels.is_plain and labels.zone in (Zone.CACHE, Zone.STATE)

@@ -8,6 +8,7 @@ from typing import Any
 from ..syntax import git_config, globs
 
 VETTED_STYLES = ("git-config", "settings", "notebook")
+_NAME_A_REMOTE = ("url", "remote", "pushdefault")
 
 Harmless = Mapping[str, Sequence[str]]  # the parsed harmless_settings.yaml
 Setting = tuple[str, str]  # a key and its value
@@ -35,6 +36,13 @@ def doubtful_changes(style: str, old: bytes, new: bytes, harmless: Harmless, by_
     return [each for each in changed if not _is_listed(each, allowed)]
 
 
+def new_local_remotes(old: bytes, new: bytes) -> list[Setting]:
+    """Remotes that git's settings now name by a path. A push to one runs that repository's hooks."""
+    added = sorted(_settings("git-config", new) - _settings("git-config", old))
+    places = [(key, value.removeprefix("file://")) for key, value in added if key.endswith(_NAME_A_REMOTE)]
+    return [(key, place) for key, place in places if ":" not in place.partition("/")[0]]
+
+
 def _is_listed(setting: Setting, patterns: Sequence[str]) -> bool:
     key, value = setting[0].lower(), setting[1]
     parts = (pattern.partition("=") for pattern in patterns)
@@ -45,7 +53,7 @@ def _is_harmless_to_git(key: str, value: str, harmless: Harmless) -> bool:
     if key.startswith("alias."):
         writes_a_file = "--ou" in re.sub(r"[\"'\\]", "", value)  # --output, however it is shortened or quoted
         return value.partition(" ")[0] in harmless["git_aliases"] and not writes_a_file
-    names_a_helper = key.endswith(("url", "remote", "pushdefault")) and re.match(r"[\w+.-]+::", value)
+    names_a_helper = key.endswith(_NAME_A_REMOTE) and re.match(r"[\w+.-]+::", value)
     return not names_a_helper and _is_listed((key, value), harmless["git"])
 
 

@@ -61,6 +61,7 @@ class Fact(IntEnum):
     SUBSTITUTE_READ = auto()  # by path, and the process that got a copy without its secrets, or None for any
     ASKS_TO_CONNECT = auto()  # It was given a deleting subcommand. By None: some process was
     HAS_DRAFT = auto()  # by path
+    TAKES_LOCK_REQUESTS = auto()  # by inode: a UDP socket outside
     RUNS_CODE = auto()  # by inode: a listener outside, such as a debugger's
     PAST_THE_LAUNCHER = auto()
     PAST_THE_SHIM = auto()

@@ -28,6 +28,12 @@ def test_whatever_git_would_take_for_a_repository_is_guarded(box):
     assert (box.project / "src/hooks/use").exists() and (box.project / "config").exists()
 
 
+def test_a_remote_whose_hooks_the_session_could_write_asks(box):
+    result = box.run("git remote add a $TMPDIR/r; git remote add b ~/other/r; git remote add c $XDG_CACHE_HOME/r")
+    assert result.kinds == ["protected"] and "remote.c.url" in result.cards[0]["reason"]
+    assert box.setup("git remote").split() == ["a", "b"]
+
+
 def test_a_clone_may_hold_protected_files_only_for_itself(box):
     result = box.run(
         "git init -q $TMPDIR/r; (cd $TMPDIR/r; mkdir .vscode; touch tasks.json .vscode/tasks.json; git add .; "
@@ -61,3 +67,20 @@ def test_only_its_tool_changes_a_shared_cache(box):
     )
     assert result.kinds == ["protected"] * 4
     assert box.setup(f"cd ~/{CARGO_SOURCE}; cat lib.rs; ls; ls ~/.m2/repository").split() == ["fetched", "lib.rs"]
+
+
+def test_a_package_manager_takes_one_card_for_an_environment_outside(box):
+    box.setup("mkdir -p ~/env/{bin,lib/a,lib/b}; touch ~/env/pyvenv.cfg ~/env/lib/{a,b}/{1,2}")
+    (box.project / "pip").write_text("import os, sys\nfor n in '12': os.remove(f'../env/lib/{sys.argv[1]}/{n}')")
+    (box.project / "poetry").write_text("import subprocess\nfor name in 'ab': subprocess.run(['python3', 'pip', name])")
+    result = box.run("python3 poetry; touch ~/env/lib/a/planted", ["once"])
+    assert targets(box, result) == [("stop_line", f"{box.home}/env"), ("external", f"{box.home}/env/lib/a/planted")]
+    assert box.setup("find ~/env/lib -type f") == ""
+
+
+def test_an_atomic_save_outside_takes_one_card_that_covers_no_other_file(box):
+    save = "import os, tempfile\nfor name in '../other/one.txt', '../other/t' + 'wo.txt':\n"
+    save += "    os.replace(tempfile.mkstemp(dir='../other')[1] if 'one' in name else 'notes.txt', name)"
+    result = box.python(save, ["once"])
+    assert [card["also"] for card in result.cards] == [[f"{box.other}/one.txt"], []]
+    assert box.setup("cat ~/other/*") == "outside-two\n"
