@@ -6,6 +6,8 @@ unopened_ports: [20, 21, 22, 23, 25, 53, 88, 110, 123, 143, 389, 465, 587, 636, 
 # By the name of the program's file. Browsers have authorities of their own, which nothing here can add to.
 unopened_programs: [ssh, chrome, chromium, chromium-browser, chrome-headless-shell, headless_shell, msedge, brave,
                     electron, firefox, firefox-bin, firefox-esr]
+# These trust the relay only if the variable has reached them, which is known before a connection has to fail.
+trust_by_variable: {node: NODE_EXTRA_CA_CERTS, nodejs: NODE_EXTRA_CA_CERTS}
 # Customers' own servers, under the name of a service that has stop-line rules.
 customers_hosts: ["*.eks.amazonaws.com", "*.elb.amazonaws.com", "*.elb.*.amazonaws.com", "*.compute.amazonaws.com",
                   "*.compute-1.amazonaws.com", "*.rds.amazonaws.com", "*.docdb.amazonaws.com", "*.cache.amazonaws.com",

@@ -1,5 +1,6 @@
 """Writing a session's log: JSON Lines, in which each record's hash covers the record and the hash before it."""
 
+import functools
 import json
 import os
 import threading
@@ -14,6 +15,7 @@ from .sessions import SessionInfo
 FORMAT = 1
 LOG_FILE = "log.jsonl"
 HEAD_FILE = "log.head"  # The last record's number and hash, without which a dropped tail would go unseen.
+_SHORT_TEXT = 256
 MAX_TEXT = 65_536
 
 HASH_FIELD = b',"hash":"'
@@ -36,7 +38,8 @@ class Log:
 
     def __init__(self, session: SessionInfo, known_secrets: Iterable[str] = ()) -> None:
         self._session = session
-        self._known = tuple(known_secrets)
+        self._known = known = tuple(known_secrets)
+        self._mask_short = functools.lru_cache(256)(lambda text: mask(text, known))  # Most fields repeat.
         self._lock = threading.Lock()
         self._count = self._size = 0
         self._hash = first_hash(session)
@@ -85,7 +88,7 @@ class Log:
 
     def _masked(self, value: Any) -> Any:
         if isinstance(value, str):
-            text = mask(value, self._known)
+            text = self._mask_short(value) if len(value) < _SHORT_TEXT else mask(value, self._known)
             return text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}... ({len(text) - MAX_TEXT} more characters)"
         if isinstance(value, list | tuple):
             return [self._masked(item) for item in value]

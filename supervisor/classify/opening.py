@@ -7,11 +7,13 @@ from typing import Any
 
 from ..base import data_cache
 from ..commands.index import ruled_hosts
+from ..kernel import procfs
 from ..policy import hosts
 from ..policy.model import Asker, Kind, Request
 from ..state.live_policy import LivePolicy
 
 _WEB_PORTS = (80, 443)
+_MAX_ENVIRONMENT_BYTES = 1 << 18
 
 
 class OpeningReason(IntEnum):
@@ -40,6 +42,15 @@ def may_open(view: LivePolicy, asker: Asker, port: int | None) -> bool:
     """A program without a preset has no traffic that is known to be an engine's own."""
     is_left_alone = port in relay_data()["unopened_ports"] or (asker.is_engine and view.setup.engine.has_preset)
     return not is_left_alone and os.path.basename(asker.executable) not in relay_data()["unopened_programs"]
+
+
+def lacks_its_trust_variable(view: LivePolicy, asker: Asker) -> bool:
+    """Some launchers pass on only a few variables, and some scripts name a file of their own."""
+    if not (name := relay_data()["trust_by_variable"].get(os.path.basename(asker.executable))):
+        return False
+    entries = os.fsdecode(procfs.read(f"/proc/{asker.lineage[0][0]}/environ", _MAX_ENVIRONMENT_BYTES)).split("\0")
+    path = next((entry.partition("=")[2] for entry in entries if entry.startswith(f"{name}=")), "")
+    return not view.policy.paths.labels(os.path.realpath(os.path.join(asker.cwd, path))).is_trust_bundle
 
 
 def unopened_request(reason: OpeningReason, host: str, port: int, asker: Asker, why: str) -> Request:

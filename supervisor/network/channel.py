@@ -133,7 +133,8 @@ def splice(client: Channel, server: Channel, pass_replies: Copier = copy, pass_r
         except BrokenPipeError:
             pass  # The sink takes no more, but what it has said may still be on its way.
         except (OSError, EOFError, ValueError):
-            sink.abort()
+            sink.reset()
+            shut(sink.socket, socket.SHUT_RD)
 
     replies = threading.Thread(target=run, args=(pass_replies, server, client), daemon=True)
     replies.start()

@@ -23,8 +23,8 @@ class Clients:
         self._told = Seen()
         self._room = threading.Semaphore(MAX_AT_ONCE)
 
-    def spawn(self, serve: Callable[..., None], *arguments: Any) -> None:
-        """Serve a client in a thread of its own. One that is too many, breaks off or talks nonsense is dropped."""
+    def spawn(self, serve: Callable[..., None], *arguments: Any) -> bool:
+        """Serve a client in a thread of its own, unless it is one too many. One that talks nonsense is dropped."""
 
         def run() -> None:
             try:
@@ -36,8 +36,10 @@ class Clients:
         if self._room.acquire(blocking=False):
             try:
                 threading.Thread(target=run, daemon=True).start()
+                return True
             except RuntimeError:
                 self._room.release()
+        return False
 
     def asker_at(self, peer: tuple[str, int], forget: bool = False) -> Asker:
         """Anyone on this machine can reach our servers, but the broker notes only the session's own sockets."""

@@ -24,7 +24,8 @@ class TlsChannel(Channel):
     def sendall(self, content: bytes) -> None:
         with self._sending:
             with self._state:
-                self.session.write(content)
+                if content:
+                    self.session.write(content)
                 records = self._outgoing.read()
             self._under.sendall(records)
 
@@ -59,7 +60,9 @@ class TlsChannel(Channel):
         while True:
             with self._state:
                 self._incoming.write(piece)
-                plain = self._decrypted()
+                plain, has_reply = self._decrypted(), self._outgoing.pending
+            if has_reply:  # to a renegotiation, for one
+                self.sendall(b"")
             if plain or self._has_ended:
                 self._under.is_drained = self.is_drained = not plain and not flags
                 return plain

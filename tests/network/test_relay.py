@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from harness import wait_for
 from lab import FAR, PROXY, python
 
 TOKEN = "tok-REAL-a81Kf0zQ7pLm2Xw9"
@@ -100,13 +101,15 @@ print(socket.create_connection(own.getsockname()).getpeername() == own.getsockna
 quic = socket.socket(type=socket.SOCK_DGRAM); quic.connect(('docs.example.test', 443))
 try: quic.send(b'hello')
 except OSError: print('no QUIC')
-dial(7).sendall(b'last words')"""
-    result = near.run(python(source))
+dial(80).sendall(b'GET /last-words HTTP/1.0\\r\\nHost: docs.example.test\\r\\n\\r\\n')"""
+    (near.project / "own.crt").write_bytes((lab.www / "tls.crt").read_bytes())
+    node = "NODE_EXTRA_CA_CERTS=own.crt node -e 'fetch(process.env.API + `/a`).then(reply => console.log(reply.ok))'"
+    result = near.run(f"{node}; {python(source)}")
     assert result.stdout.splitlines() == [
-        *("b'PING'", "b'SSH-'", "b'5242880'", "b'\\x00binary' True", "b'\\x00binary' False"),
+        *("true", "b'PING'", "b'SSH-'", "b'5242880'", "b'\\x00binary' True", "b'\\x00binary' False"),
         *("ECONNREFUSED", "ENETUNREACH", "True", "no QUIC"),
     ], result.output
-    assert result.cards == []
+    assert result.cards == [] and wait_for(lambda: lab.seen("web")) == ["docs.example.test/last-words"]
 
 
 def test_nothing_is_opened_without_a_reason_and_settings_spare_the_card(near, lab):

@@ -129,12 +129,21 @@ class _Conversation:
             return self.send_response(refusal.response(), is_last=not (reader.is_done and _keeps_alive(request)))
         except ValueError as error:
             raise _malformed(error) from error
-        status = None
         try:
             response, replies = self._read_response(server, passage)
-            status = response.status
-        finally:
-            passage.on_end(status)
+        except BaseException:
+            passage.on_end(None)
+            raise
+        with contextlib.ExitStack() as ending:
+            ending.callback(passage.on_end, response.status)
+            if not self._is_at_hand(response.body):  # Only a short response need not wait for the log.
+                ending.close()
+            return self._pass_response(request, passage, response, server, replies) and reader.is_done
+
+    def _pass_response(
+        self, request: WireRequest, passage: Passage, response: WireResponse, server: Channel, replies: _Reader
+    ) -> bool:
+        status = response.status
         if status == HTTPStatus.SWITCHING_PROTOCOLS or (request.method == b"CONNECT" and status < 300):
             self.send_response(passage.on_response(response))
             self._finish_upload()
@@ -143,7 +152,7 @@ class _Conversation:
         # A server that ends its response by closing is dialled again, but a client may rely on that end.
         is_last = not _keeps_alive(request) or _closes(response.headers, replies.parser.their_http_version or b"")
         lives_on = self.send_response(passage.on_response(response), is_last)
-        return self._finish_upload() and reader.is_done and replies.is_done and lives_on
+        return self._finish_upload() and replies.is_done and lives_on
 
     def hang_up(self) -> None:
         """On the server."""
@@ -167,10 +176,11 @@ class _Conversation:
             headers = [*without(headers, b"connection", b"keep-alive"), (b"Connection", b"close")]
         head = _head(b"HTTP/1.1 %d %s" % (response.status, response.phrase), headers)
         # One write for a short response. The head of a long or slow one must not wait for its body.
-        is_short = not is_empty and body.length is not None and body.length <= _INLINE_BYTES
-        is_here = is_short and (not self._server or self._server.is_ready())
-        _send(self._client, head, None if is_empty else body, is_chunked, is_here)
+        _send(self._client, head, None if is_empty else body, is_chunked, self._is_at_hand(body))
         return not is_last
+
+    def _is_at_hand(self, body: Body) -> bool:
+        return 0 < (body.length or 0) <= _INLINE_BYTES and (not self._server or self._server.is_ready())
 
     def _read_request(self, reader: _Reader) -> WireRequest | None:
         try:

@@ -119,7 +119,7 @@ def _split(headers: Headers) -> tuple[dict[bytes, bytes], Headers]:
 def _body(stream: Stream, headers: Headers) -> Body:
     """h2 checks a body against its stated length."""
     length, trailers = header(headers, b"content-length"), Headers()
-    return Body(stream.pieces(trailers), int(length) if length else 0 if stream.has_only_a_head else None, trailers)
+    return Body(stream.pieces(trailers), 0 if stream.has_only_a_head else int(length) if length else None, trailers)
 
 
 def _framed(headers: Headers, body: Body) -> Headers:

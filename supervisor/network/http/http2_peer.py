@@ -42,7 +42,9 @@ class Peer:
         self.changed = threading.Condition()  # guards `h2` and `streams`
         self._outbox: deque[bytes] = deque()
         self._sending = threading.Lock()
-        self.h2 = H2Connection(H2Configuration(client_side=is_client))
+        self.h2 = H2Connection(
+            H2Configuration(is_client, validate_outbound_headers=False)
+        )  # They were checked as they came.
         self.h2.state_machine = _FinishingStreams()
         limits = {
             SettingCodes.MAX_CONCURRENT_STREAMS: MAX_STREAMS,

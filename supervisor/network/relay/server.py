@@ -4,6 +4,7 @@ import contextlib
 import errno
 import functools
 import os
+import resource
 import select
 import socket
 import time
@@ -42,20 +43,21 @@ class Relay:
     ) -> None:
         self._clients, self._environment, self._authority = clients, classifier.environment, authority
         self._open: set[Channel] = set()
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # Each connection holds two descriptors.
         self.uses = Uses(clients, secrets, allowed)
         self.certificates = functools.cache(self._make_certificates)  # Plain traffic never loads them.
         self.web = Web(clients, classifier, self.uses, self.certificates)
 
     def take(self, handed: HandOver) -> None:
         destination, asker = handed.destination, handed.asker
-        with handed.server:
-            with handed.doorway:
-                _finish_connecting(handed.server)
-                connection = _meet(handed.doorway, handed.client)
-            with self.serving(_channel(connection), asker) as client:
-                dial = functools.partial(self._dial_again, destination, asker)
-                where = destination.names, destination.port, destination.is_local
-                self._serve(destination.protocol, Relayed(client, _channel(handed.server), dial, *where, asker))
+        with handed.doorway:
+            _finish_connecting(handed.server)
+            connection = _meet(handed.doorway, handed.client)
+        with self.serving(_channel(connection), asker) as client:
+            dial = functools.partial(self._dial_again, destination, asker)
+            where = destination.names, destination.port, destination.is_local
+            self._serve(destination.protocol, Relayed(client, _channel(handed.server), dial, *where, asker))
 
     @contextlib.contextmanager
     def serving(self, client: Channel, asker: Asker) -> Iterator[Channel]:

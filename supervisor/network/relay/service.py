@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from ...base.threads import in_thread
 from ...classify.classifier import Classifier
+from ...state.hand_overs import HandOver
 from ...state.known_secrets import KnownSecrets, Secret
 from ...state.live_policy import LivePolicy
-from ..clients import Clients
+from ..clients import MAX_AT_ONCE, Clients
 
 if TYPE_CHECKING:
     from .authority import Authority
@@ -67,4 +68,11 @@ class RelayService:
 
     def _take_connections(self) -> None:
         for handed in self._clients.view.shared.hand_overs:
-            self._clients.spawn(lambda own: self.loaded().take(own), handed)
+            if not self._clients.spawn(self._take, handed):
+                handed.doorway.close()
+                handed.server.close()
+                self._clients.tell(handed.asker, f"refused a connection: the relay takes {MAX_AT_ONCE:,} at most")
+
+    def _take(self, handed: HandOver) -> None:
+        with handed.doorway, handed.server:
+            self.loaded().take(handed)

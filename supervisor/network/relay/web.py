@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ...base.seen import Seen
 from ...classify.classifier import Classifier
-from ...classify.opening import OpeningReason, reason_to_open, unopened_request
+from ...classify.opening import OpeningReason, lacks_its_trust_variable, reason_to_open, unopened_request
 from ...policy.model import Request
 from ..channel import Channel, first_ready, splice
 from ..clients import Clients
@@ -30,7 +30,7 @@ _HTTP2_SETTINGS = re.compile(rb"\0\0.\x04\0{5}", re.DOTALL)  # with which a serv
 _REQUEST_LINE = re.compile(rb"[A-Za-z-]{3,20} (?:[^\r\n]+ HTTP/\d\.\d\r?\n|/\S{%d})" % (MAX_HEAD_BYTES - 32))
 _UNFINISHED_LINE = re.compile(rb"[A-Z-]{1,20}(?: \S*(?: [HTP/\d.]*\r?)?)?|\x16")
 _REST_OF_LINE_SECONDS = 0.5
-_OWN_CHOICE = "it pins certificates, or needs one of its own"
+_OWN_CHOICE = "it does not accept the session's certificates, or needs one of its own"
 _NOT_HTTP = "it speaks something other than HTTP"
 
 
@@ -59,7 +59,9 @@ class Web:
             return self._pass_on(relayed, name, _NOT_HTTP)
         subject = (asker.executable, asker.command, name)
         has_refused = subject in self._distrustful and subject not in self._trusting
-        if has_refused and (reason is OpeningReason.UNTIED_SECRET or self._is_let_pass(relayed, name, _OWN_CHOICE)):
+        if (has_refused or lacks_its_trust_variable(self._clients.view, asker)) and (
+            reason is OpeningReason.UNTIED_SECRET or self._is_let_pass(relayed, name, _OWN_CHOICE)
+        ):
             return splice(client, relayed.server)
         is_needed = reason > OpeningReason.UNTIED_SECRET or self._secrets.placeholders_in(os.fsencode(asker.command))
         try:
