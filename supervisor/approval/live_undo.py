@@ -93,7 +93,7 @@ class LiveUndo:
 
             way_back = 0
             with contextlib.suppress(StoplineError):  # On a full disk, undoing is what makes room.
-                way_back = self._mark(f"stopline undo{f' --since {since}' * bool(since)}")
+                way_back = self._mark(" ".join(["stopline undo", *plan.command[3:]]))
             with contextlib.closing(Recorder(self._info.folder, self._view.shared.write_times)) as recorder:
                 restorer = Restorer(plan, recorder, self._view.shared.marks.made)
                 restorer.run()

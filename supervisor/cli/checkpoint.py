@@ -8,7 +8,7 @@ from ..approval import control_socket
 from ..audit.sessions import SessionInfo, sessions_here
 from ..base.errors import StoplineError
 from ..base.text import printable
-from ..undo.checkpoints import LAST, Checkpoint, checkpoints_of
+from ..undo.checkpoints import LAST, LAUNCH, Checkpoint, checkpoints_of
 
 LIST = "list"
 _MAX_LISTED_UNASKED = 10
@@ -16,7 +16,8 @@ _MAX_LISTED_UNASKED = 10
 since_option = click.option(
     "--since",
     metavar="CHECKPOINT",
-    help=f"Only what came after it: a number, or `{LAST}` for the last turn that changed files. `{LIST}` shows all.",
+    help=f"Only what came after it: a number, or `{LAST}` for the last turn that changed files. `{LIST}` shows all. "
+    f"`{LAUNCH}` goes back past what you saved while the session ran.",
 )
 
 

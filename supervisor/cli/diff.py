@@ -48,7 +48,7 @@ def diff(arguments: tuple[str, ...], since: str | None, names: bool, as_json: bo
             print(style(line, fg=_COLOURS.get(line[0])))
     sys.stdout.flush()
     if change is None:
-        after = f" since checkpoint {start}" * bool(start)
+        after = f" since checkpoint {start}" * (start > 0)
         click.echo(f"Session {session.id} changed no files{after} (work in a git folder is not listed).", err=True)
     elif undos := undos_of(session):
         click.echo(f"Session {session.id} has been undone since, in whole or in part, by {undos[-1].id}.", err=True)

@@ -40,7 +40,7 @@ def undo(arguments: tuple[str, ...], since: str | None, yes: bool, dry_run: bool
     click.echo(printable(f"Session {session.id}: {shlex.join(session.command)[:100]}"))
     if not named:
         _explain_choice(session)
-    if start:
+    if start and number > 0:
         click.echo(f"Back to checkpoint {line_for(start).lstrip()}")
     _show(report, base, "To be undone:" if asks else "Undone:")
     if asks and not start:

@@ -44,7 +44,7 @@ def load_with_undos(session: SessionInfo, since: int) -> tuple[Sealed, dict[str,
             was_forced |= event == "forced"
             if event in ("created", "removed", "renamed"):  # What it kept is not the first version.
                 history.apply(event, *details)
-            elif event == "old" and since:  # Unless it went back further than this checkpoint.
+            elif event == "old" and since > 0:  # Unless it went back further than this checkpoint.
                 path, old = details[0], Old._make(details[1:])
                 kept = os.path.join(later.store, old.kept) if old.kept and stat.S_ISREG(old.mode) else old.kept
                 history.apply(event, path, *old._replace(kept=kept))
@@ -56,7 +56,7 @@ def load_with_undos(session: SessionInfo, since: int) -> tuple[Sealed, dict[str,
             doubt = _FORCED_BACK if was_forced and _contents(entry) not in own_work else final.doubt
             node.final = final._replace(doubt=doubt, has_old_contents=False)
             updated.add(node.final)
-    _settle(sealed, lambda node: since > 0 or node.final in updated)
+    _settle(sealed, lambda node: since != 0 or node.final in updated)
     return sealed, earlier_paths
 
 

@@ -9,7 +9,8 @@ from .final_state import Sealed, journal_of, load, may_be_from_elsewhere
 from .history import History
 from .tree import TreeNode
 
-LAST = "last"
+LAST, LAUNCH = "last", "launch"
+AT_LAUNCH = -1  # Like 0 it stands for the start, but without what the person has saved since.
 _CHANGES = frozenset(("created", "arrived", "taken", "removed", "renamed", "exchanged", "touched", "old", "own"))
 
 
@@ -33,6 +34,8 @@ def checkpoints_of(session: SessionInfo) -> list[Checkpoint]:
 
 def find_checkpoint(session: SessionInfo, name: str) -> Checkpoint:
     """By its number. The last is the latest that files were changed after."""
+    if name == LAUNCH:
+        return Checkpoint(AT_LAUNCH, 0, "")
     if not (known := checkpoints_of(session)):
         raise StoplineError(f"session {session.id} has no checkpoints")
     if name == LAST:
@@ -42,13 +45,17 @@ def find_checkpoint(session: SessionInfo, name: str) -> Checkpoint:
     raise StoplineError(f"session {session.id} has checkpoints 1 to {len(known)} and {LAST}, but none called {name!r}")
 
 
+def since_words(checkpoint: int) -> list[str]:
+    return [f"--since={LAUNCH if checkpoint == AT_LAUNCH else checkpoint}"] if checkpoint else []
+
+
 def load_since(session: SessionInfo, checkpoint: int) -> Sealed:
     """As if the session had begun there. It is not yet settled, nor are contents compared."""
     whole = load(session, settle=False)
     marks = (at for at, record in enumerate(whole.records) if record[0] == "checkpoint" and record[2] == checkpoint)
-    if (start := next(marks, None)) is None:
+    if (start := 0 if checkpoint == AT_LAUNCH else next(marks, None)) is None:
         raise StoplineError(f"session {session.id} has no checkpoint {checkpoint}")
-    history = History(is_from_start=False)
+    history = History(keeps_saves=False) if checkpoint == AT_LAUNCH else History(is_from_start=False)
     for record in whole.records[start:]:
         history.apply(*record)
     for event, path, *_ in whole.additions:

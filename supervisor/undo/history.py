@@ -10,7 +10,8 @@ _FOLDER_MODE = stat.S_IFDIR | 0o755
 
 
 class History:
-    def __init__(self, is_from_start: bool = True) -> None:
+    def __init__(self, is_from_start: bool = True, keeps_saves: bool = True) -> None:
+        self._keeps_saves = keeps_saves
         self._is_from_start = is_from_start  # or else from a checkpoint
         self.root = TreeNode(None, "", made=False)
         self.originals: list[TreeNode] = []  # what was there before the session, each folder before its entries
@@ -30,7 +31,7 @@ class History:
             node, old = self.find(path), Old._make(details)
             # A git folder's files only make sense together, so none goes back to a version from in between.
             is_save = event == "saved" or (event == "foreign" and self._is_replaced(node, old))
-            if is_save and old.kept and not node.children and "/.git/" not in path:
+            if is_save and self._keeps_saves and old.kept and not node.children and "/.git/" not in path:
                 self._keep_saved(node, old)
             else:
                 self._keep(node, old)

@@ -12,6 +12,7 @@ from ..kernel.space import BLOCK
 from . import files
 from .chain import load_with_undos
 from .changes import Change, describe, resolve, summarize
+from .checkpoints import since_words
 from .coverage import has_a_tools_name
 from .git_folders import GitFolder, find_repositories
 from .tree import FileState, TreeNode, child_path
@@ -26,7 +27,7 @@ class UndoPlan:
 
     def __init__(self, session: SessionInfo, paths: Collection[str], force: bool, since: int) -> None:
         sealed, earlier_paths = load_with_undos(session, since)
-        self.command = ["stopline", "undo", session.id, *[f"--since={since}"] * bool(since)]  # without the paths
+        self.command = ["stopline", "undo", session.id, *since_words(since)]  # without the paths
         self._session, self._sealed, self._force = session, sealed, force
         self.history, self.store = sealed.history, sealed.store
         self.repositories = find_repositories(self.history)

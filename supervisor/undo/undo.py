@@ -177,6 +177,7 @@ def _undo(session: SessionInfo, paths: list[str], force: bool, since: int, carry
         names = ", ".join(os.path.relpath(node.origin, session.workspace or session.cwd) for node in saved[:_MAX_NAMED])
         more = f" and {len(saved) - _MAX_NAMED:,} more" * (len(saved) > _MAX_NAMED)
         plan.notes.append(f"Back to what was last saved from outside while the session ran: {names}{more}")
+        plan.notes.append(f"For the versions from before it: stopline undo {session.short_id} --since launch [PATH]")
     way_back = carry_out(plan) if carry_out and plan.steps else ("", 0)
     left: dict[Change, str] = {}
     for node, reason in plan.left.items():

@@ -45,6 +45,7 @@ def test_the_persons_edits_stay(box, save):
     assert all("mine" in (box.project / name).read_text() for name in names)
     assert {(box.project / name).read_text() for name in changed_again} == {"agent\nmine\n"}
     assert not (box.project / "untouched").exists()
+    box.setup("stopline undo --since launch --yes .gitignore again; git diff --quiet .gitignore; test ! -e again")
 
 
 def test_the_sessions_late_writes_are_its_own(box):
