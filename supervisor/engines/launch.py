@@ -82,6 +82,8 @@ def prepare(
             settings = _merged(settings, filled(step.settings, values))
             if step.files:
                 files[step.folder] = _merged(files.get(step.folder), filled(step.files, values))
+    for name, content in files.pop("", {}).items():
+        _write(f"{folder}/{name}", content)
     for parent, contents in files.items():
         _place_files(session, cleanup, resolved, parent, contents)
     if settings and preset.settings_variable:

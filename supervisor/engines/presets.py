@@ -38,7 +38,7 @@ class LaunchStep(NamedTuple):
     arguments: tuple[str, ...] = ()
     variables: Mapping[str, str] = {}
     settings: Mapping[str, Any] = {}
-    folder: str = ""  # where a folder of the session's own holds `files`
+    folder: str = ""  # where a folder of the session's own holds `files`, if not in the hooks' folder
     files: Mapping[str, Any] = {}
 
 
@@ -170,8 +170,8 @@ def _step(node: Node, typed: Any) -> LaunchStep:
         "files": as_typed("files"),
     }
     fields = node.fields("launch field", LaunchStep._fields)
-    if ("files" in fields) != ("folder" in fields):
-        raise node.error("`files` and `folder` go together")
+    if "folder" in fields and "files" not in fields:
+        raise node.error("`folder` needs its `files`")
     return LaunchStep(**{name: readers.get(name, _each(Node.text))(inner) for name, inner in fields.items()})
 
 

@@ -1,5 +1,5 @@
 import pytest
-from engine_rig import HEADLESS, Rig
+from engine_rig import MAIN_ENGINES, Rig
 
 
 @pytest.fixture
@@ -15,6 +15,6 @@ def rig_for(box):
         each.close()
 
 
-@pytest.fixture(params=HEADLESS)
+@pytest.fixture(params=MAIN_ENGINES)
 def rig(request, rig_for):
     return rig_for(request.param)

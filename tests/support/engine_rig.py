@@ -19,23 +19,38 @@ HEADLESS = {
     "codex": "codex exec go",
     "gemini": "gemini -m gemini-2.5-flash -p go",
     "opencode": "opencode run go",
+    "qwen": "qwen --auth-type openai -m one go",
+    "copilot": "copilot -p go",
+    "pi": "pi --model scripted/one -p go",
+    "crush": "crush run go",
 }
+MAIN_ENGINES = ["claude", "codex", "gemini", "opencode"]  # Every test runs these.
 VARIABLES = {
     "claude": {"ANTHROPIC_BASE_URL": URL, "ANTHROPIC_API_KEY": KEY},
     "codex": {"SCRIPTED_KEY": KEY},
     "gemini": {"GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_API_KEY": KEY, "METADATA_SERVER_DETECTION": "none"},
     "opencode": {"SCRIPTED_KEY": KEY},
+    "aider": {"OPENAI_API_BASE": f"{URL}/v1", "OPENAI_API_KEY": KEY},
+    "qwen": {"OPENAI_BASE_URL": f"{URL}/v1", "OPENAI_API_KEY": KEY},
+    "copilot": {"COPILOT_PROVIDER_BASE_URL": f"{URL}/v1", "COPILOT_PROVIDER_API_KEY": KEY, "COPILOT_MODEL": "one"},
+    "pi": {"SCRIPTED_KEY": KEY},
+    "crush": {"SCRIPTED_KEY": KEY},
 }
 SHELL_TOOL = {
+    **dict.fromkeys(HEADLESS, ("bash", "command")),
     "claude": ("Bash", "command"),
     "codex": ("exec_command", "cmd"),
     "gemini": ("run_shell_command", "command"),
-    "opencode": ("bash", "command"),
+    "qwen": ("run_shell_command", "command"),
 }
 FILE_TOOLS = {
     "claude": ("Read", "Write", "file_path"),
     "gemini": ("read_file", "write_file", "file_path"),
     "opencode": ("read", "write", "filePath"),
+    "qwen": ("read_file", "write_file", "file_path"),
+    "copilot": ("view", "create", "path"),
+    "pi": ("read", "write", "path"),
+    "crush": ("view", "write", "file_path"),
 }
 
 
@@ -51,7 +66,14 @@ def home_files(project):
         "customApiKeyResponses": {"approved": [KEY[-20:]]},
         "projects": {str(project): {"hasTrustDialogAccepted": True}},
     }
+    pi = {"baseUrl": f"{URL}/v1", "api": "openai-completions", "apiKey": "$SCRIPTED_KEY", "models": [{"id": "one"}]}
+    model = {"id": "one", "name": "one", "context_window": 200_000, "default_max_tokens": 4000}
+    crush = {"type": "openai-compat", "base_url": f"{URL}/v1", "api_key": "$SCRIPTED_KEY", "models": [model]}
     return {
+        ".pi/agent/models.json": json.dumps({"providers": {"scripted": pi}}),
+        ".config/crush/crush.json": json.dumps(
+            {"providers": {"scripted": crush}, "options": {"disable_provider_auto_update": True}}
+        ),
         ".claude.json": json.dumps(claude),
         ".codex/config.toml": f'model_provider = "scripted"\n[projects."{project}"]\ntrust_level = "trusted"\n'
         f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{URL}/v1"\nenv_key = "SCRIPTED_KEY"\n',
@@ -75,6 +97,8 @@ class Rig:
             (box.home / path).parent.mkdir(parents=True, exist_ok=True)
             (box.home / path).write_text(text)
         box.env |= VARIABLES[name]
+        if Path(shutil.which(name)).with_name("node").exists():  # It was installed with a newer Node of its own.
+            box.env["PATH"] = f"{Path(shutil.which(name)).parent}:{box.env['PATH']}"
         model = [sys.executable, Path(__file__).with_name("scripted_model.py"), box.root, str(PORT)]
         unshare = ["unshare", "--net", f"--map-user={user}", f"--map-group={user}", "--keep-caps"]
         self._model = subprocess.Popen(
@@ -107,7 +131,7 @@ class Rig:
         if self.name == "codex":
             return "apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch\n"
         _, tool, field = FILE_TOOLS[self.name]
-        return tool, {field: str(path), "content": f"{line}\n"}
+        return tool, {field: str(path), "file_text" if self.name == "copilot" else "content": f"{line}\n"}
 
     def requests(self):
         return [json.loads(line) for line in (self.box.root / "heard.jsonl").read_text().splitlines()]

@@ -2,7 +2,7 @@
 
     scripted_model.py FOLDER PORT
 
-It speaks enough of the four engines' APIs for that, and appends each request's body to FOLDER/heard.jsonl.
+It speaks enough of the engines' APIs for that, and appends each request's body to FOLDER/heard.jsonl.
 """
 
 import json
@@ -28,6 +28,12 @@ def next_call(body, is_result):
     remaining = json.loads((FOLDER / "script.json").read_text())[sum(map(is_result, maps_in(body))) :]
     can_act = names & {"Bash", "bash", "run_shell_command", "exec_command", "exec"}
     return remaining[0] if remaining and can_act else None
+
+
+def words():
+    """An engine without tool calls takes its edits from the text."""
+    text = FOLDER / "words.txt"
+    return (text.read_text() if text.exists() else "") + LAST_WORD
 
 
 def event(kind, **fields):
@@ -71,15 +77,20 @@ def gemini(body, ident):
     yield f"data: {json.dumps({'candidates': [candidate]})}\n\n"
 
 
-def opencode(body, ident):
+def chat(body, ident):
     call = next_call(body, lambda each: each.get("role") == "tool")
     function = call and {"name": call[0], "arguments": json.dumps(call[1])}
-    delta = {"tool_calls": [{"index": 0, "id": ident, "function": function}]} if call else {"content": LAST_WORD}
+    delta = (
+        {"tool_calls": [{"index": 0, "id": ident, "type": "function", "function": function}]}
+        if call
+        else {"content": words()}
+    )
+    delta["role"] = "assistant"
     choice = {"index": 0, "delta": delta, "finish_reason": "tool_calls" if call else "stop"}
     yield f"data: {json.dumps({'id': ident, 'choices': [choice]})}\n\ndata: [DONE]\n\n"
 
 
-SPEAKERS = {"/messages": claude, "/responses": codex, ":streamGenerateContent": gemini, "/completions": opencode}
+SPEAKERS = {"/messages": claude, "/responses": codex, ":streamGenerateContent": gemini, "/completions": chat}
 
 
 class Model(BaseHTTPRequestHandler):
@@ -91,9 +102,13 @@ class Model(BaseHTTPRequestHandler):
         body = json.loads(raw)
         with (FOLDER / "heard.jsonl").open("a") as heard:
             heard.write(json.dumps({"headers": dict(self.headers), "body": body}) + "\n")
+        is_whole = speaker is chat and not body.get("stream")
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Type", "application/json" if is_whole else "text/event-stream")
         self.end_headers()
+        if is_whole:
+            choice = {"index": 0, "message": {"role": "assistant", "content": LAST_WORD}, "finish_reason": "stop"}
+            return self.wfile.write(json.dumps({"id": "1", "choices": [choice]}).encode())
         return self.wfile.write("".join(speaker(body, uuid.uuid4().hex)).encode())
 
     def log_message(self, *_):
