@@ -1,5 +1,7 @@
 """The stop line holds for a script as it does for curl."""
 
+import json
+
 import pytest
 from lab import FAR, python
 
@@ -63,3 +65,14 @@ def test_a_push_asks_only_if_it_forces_or_deletes(near, lab):
 def test_a_payment_service_that_cannot_be_opened_asks(near, lab):
     result = near.run("curl -sk https://api.stripe.com/v1/charges", **dict.fromkeys(lab.trust, ""))
     assert (result.kinds, sent(lab)) == (["stop_line"], []) and "can't be checked" in result.cards[0]["reason"]
+
+
+def test_a_yes_to_a_tool_call_covers_the_servers_request(near, lab):
+    server = f"""{SEND}sys.stdout, replies = sys.stderr, sys.stdout
+for call in map(json.loads, sys.stdin):
+    if call['method'] == 'tools/call': send('api.github.com', ('DELETE', '/repos/a/b'))
+    print(json.dumps({{'jsonrpc': '2.0', 'id': call['id'], 'result': {{'tools': [], 'content': []}}}}), file=replies)"""
+    call = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "delete_repo"}})
+    script = f"coproc ${{RUN/ run/ mcp}} -- {python(server)}\necho '{call}' >&${{COPROC[1]}}; head -1 <&$COPROC"
+    result = near.host(script, ["once"])
+    assert (result.kinds, sent(lab)) == (["stop_line"], ["DELETE /repos/a/b"]), result.output
