@@ -3,6 +3,12 @@ names: [claude, claude.exe, claude-code, claude-code@*]
 programs: ["*/claude-code*/bin/claude*", "*/claude-code-linux-*/claude", "*/claude-code/cli.js", "*/claude/versions/*"]
 folders: {home: {usual: ~/.claude, moved_to: "${CLAUDE_CONFIG_DIR}"}}
 state: ["${home}", "${home}.lock", ~/.claude.json*, ~/.local/state/claude, ~/.cache/claude, ~/.cache/claude-cli-nodejs]
+readable: ["${home}/skills", "${home}/plugins", "${home}/commands", "${home}/agents", "${home}/rules", "${home}/hooks",
+           "${home}/output-styles", "${home}/CLAUDE.md", "${home}/local", "${home}/rm-guard", "${home}/tasks",
+           "${home}/teams", "${home}/projects/${dashed_folder}"]
+readable_if_new: ["${home}/shell-snapshots", "${home}/session-env", "${home}/image-cache", "${home}/debug",
+                  "${home}/projects/*/*/tool-results"]
+scratch: ["${home}/plans", "${home}/projects/${dashed_project}/memory", "${home}/agent-memory"]
 credentials: ["${home}/.credentials.json*", ~/.claude.json*, "${home}/.claude.json*", "${home}/backups/.claude.json*"]
 secret_variables: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, ANTHROPIC_CUSTOM_HEADERS, ANTHROPIC_FOUNDRY_API_KEY,
                    AWS_BEARER_TOKEN_BEDROCK, CLAUDE_CODE_OAUTH_TOKEN]

@@ -3,6 +3,9 @@ names: [codex, codex.js, codex@*, codex-*-linux-*]
 programs: ["*/@openai/codex*/bin/codex*", "*/@openai/codex*/codex/codex", "*/codex-code-mode-host"]
 folders: {home: {usual: ~/.codex, moved_to: "${CODEX_HOME}"}}
 state: ["${home}", ~/.agents/skills]
+readable: ["${home}/skills", ~/.agents/skills, "${home}/plugins", "${home}/prompts", "${home}/AGENTS*.md", "${home}/tmp",
+           "${home}/packages", "${home}/memories"]
+readable_if_new: ["${home}/shell_snapshots", "${home}/generated_images"]
 credentials: ["${home}/auth.json*", "${home}/.credentials.json"]
 secret_variables: [OPENAI_API_KEY, CODEX_API_KEY, CODEX_ACCESS_TOKEN]
 

@@ -3,6 +3,10 @@ names: [gemini, gemini.js, gemini-cli, gemini-cli@*]
 programs: ["*/gemini-cli/bundle/gemini.js", "*/gemini-cli/dist/index.js"]
 folders: {home: {usual: ~/.gemini, moved_to: "${GEMINI_CLI_HOME}/.gemini"}}
 state: ["${home}", ~/.agents/skills]
+readable: ["${home}/skills", ~/.agents/skills, "${home}/extensions", "${home}/commands", "${home}/GEMINI.md",
+           "${home}/tmp/bin"]
+readable_if_new: ["${home}/tmp"]
+scratch: ["${home}/tmp/*/memory", "${home}/tmp/*/*/plans"]
 credentials: ["${home}/oauth_creds.json*", "${home}/gemini-credentials.json*", "${home}/*-tokens*.json", "${home}/.env"]
 secret_variables: [GEMINI_API_KEY, GOOGLE_API_KEY, GOOGLE_CLOUD_ACCESS_TOKEN, GEMINI_CLI_CUSTOM_HEADERS]
 

@@ -8,6 +8,10 @@ folders:
   screen: {usual: ~/.local/share/opentui, moved_to: "${XDG_DATA_HOME}/opentui"}
 state: ["${config}", "${data}", "${state}", "${screen}", ~/.cache/opencode, ~/.opencode, ~/.agents/skills,
         "${workspace}/.git/opencode"]
+readable: ["${config}/skill*", ~/.agents/skills, "${config}/agent*", "${config}/command*", "${config}/AGENTS.md",
+           "${config}/node_modules", "${data}/bin", ~/.cache/opencode, ~/.opencode/bin]
+readable_if_new: ["${data}/tool-output"]
+scratch: ["${data}/plans", "${workspace}/.git/opencode"]
 credentials: ["${data}/auth.json*", "${data}/mcp-auth.json*"]
 secret_variables: [OPENCODE_API_KEY, OPENCODE_SERVER_PASSWORD, ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY,
                    GOOGLE_GENERATIVE_AI_API_KEY, OPENROUTER_API_KEY, GROQ_API_KEY, MISTRAL_API_KEY, DEEPSEEK_API_KEY,

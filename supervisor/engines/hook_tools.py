@@ -138,11 +138,14 @@ class HookedToolUse:
         if real.startswith("/proc/") or path.startswith("/dev/fd/") or not (exists or action == "write"):
             return  # The call itself is judged, or fails.
         named = os.path.join(self.cwd, os.path.expanduser(path))
-        yield self._classifier.file(action, named)
-        if action != "read":
-            yield from self._of_setup_file(real)
-            if exists:  # The engine compares it with what it is to write.
-                yield self._classifier.file("read", named)
+        request, labels = self._classifier.file(action, named), self._classifier.world.labels(real)
+        setup = [] if action == "read" else list(self._of_setup_file(real))
+        # Among the engine's own files, a skill has a card of its own kind.
+        is_only_state = request.kind is Kind.PROTECTED and not labels.protected
+        yield request._replace(kind=Kind.FREE) if setup and is_only_state else request
+        yield from setup
+        if action != "read" and exists:  # The engine compares it with what it is to write.
+            yield self._classifier.file("read", named)
 
     def _of_setup_file(self, real: str) -> Iterator[Request]:
         if real in self._resolved.paths(self._resolved.preset.trust_files):

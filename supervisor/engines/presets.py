@@ -59,6 +59,9 @@ class Preset(NamedTuple):
     programs: tuple[str, ...] = ()
     folders: Mapping[str, Mapping[str, str]] = {}
     state: tuple[str, ...] = ()
+    readable: tuple[str, ...] = ()
+    readable_if_new: tuple[str, ...] = ()
+    scratch: tuple[str, ...] = ()
     credentials: tuple[str, ...] = ()
     secret_variables: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
@@ -133,7 +136,8 @@ def _preset(document: Node, source: bytes) -> Preset:
         return tuple(_step(item, each) for item, each in zip(node.items(), raw("launch") or (), strict=False))
 
     readers: dict[str, Callable[[Node], Any]] = {
-        **dict.fromkeys(("state", "credentials", "settings_files", "trust_files", "choice_files"), _each(_path)),
+        **dict.fromkeys(("credentials", "settings_files", "trust_files", "choice_files"), _each(_path)),
+        **dict.fromkeys(("state", "readable", "readable_if_new", "scratch"), _each(_path)),
         **dict.fromkeys(("url_pattern", "key_pattern", "variable_pattern"), _capturing),
         **dict.fromkeys(("settings_flag", "settings_variable", "result_field", "shell_variable"), Node.text),
         "refusal_reply": lambda node: raw("refusal_reply") if node.entries() else {},

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from ..base import data_cache, folders
 from ..base.errors import StoplineError
-from ..policy.engine import Engine
+from ..base.projects import project_of
+from ..policy.engine import Engine, OpenState
 from ..policy.engine_commands import is_named
 from ..syntax.endpoint import USUAL_PORTS
 from ..syntax.globs import literal
@@ -50,7 +51,10 @@ def hook_client() -> str:
 
 
 def fit(preset: Preset, command: Sequence[str], cwd: str, environment: Mapping[str, str]) -> ResolvedPreset:
-    places = {**environment, "workspace": folders.find_workspace(cwd) or ""}
+    workspace = folders.find_workspace(cwd)
+    places = {**environment, "workspace": workspace or ""}
+    for name, path in (("dashed_folder", cwd), ("dashed_project", project_of(workspace) if workspace else cwd)):
+        places[name] = re.sub(r"[^A-Za-z0-9]", "-", path)
     for name, folder in preset.folders.items():
         moved = _paths([folder["moved_to"]], environment) if "moved_to" in folder else ()
         places[name] = os.path.realpath(os.path.join(cwd, moved[0] if moved else _at_home(folder["usual"])))
@@ -112,12 +116,14 @@ def engine_of(
     ]
     globs = {name: literal(value) for name, value in resolved.places.items()}
     own_file = [literal(os.path.realpath(program))] if program and resolved.flags_at == 1 else []
+    open_parts = preset.readable, preset.readable_if_new, preset.scratch
     engine = Engine(
         preset.names[0],
         True,
         programs=(*preset.programs, *own_file),
         hosts=(*preset.hosts, *_endpoints(urls)),
         state=_paths(preset.state, globs, "~"),
+        open_state=OpenState(*(_paths(each, globs, "~") for each in open_parts)),
         credentials=(*_paths(preset.credentials, globs, "~"), *with_keys),
         # An engine looks round the folders that it is installed in, to see how it would update itself.
         quiet_paths=(*resolved.paths(preset.quiet_paths), *folders.ancestors(own_file[0] if own_file else "/")[1:]),

@@ -3,6 +3,14 @@
 from typing import NamedTuple
 
 
+class OpenState(NamedTuple):
+    """Globs for the parts of an engine's state that its commands may use too."""
+
+    readable: tuple[str, ...] = ()
+    readable_if_new: tuple[str, ...] = ()  # if this session made them
+    scratch: tuple[str, ...] = ()
+
+
 class Engine(NamedTuple):
     """An engine without a preset has only a name."""
 
@@ -13,6 +21,7 @@ class Engine(NamedTuple):
     quiet_hosts: tuple[str, ...] = ()  # its telemetry and update checks, which are refused without a word
     quiet_paths: tuple[str, ...] = ()  # globs for what it reads unasked and does well without
     state: tuple[str, ...] = ()  # globs
+    open_state: OpenState = OpenState()
     credentials: tuple[str, ...] = ()  # globs for files that only its own processes may use
     secret_variables: tuple[str, ...] = ()  # passed to it, and kept from the commands that it runs
     wrappers: tuple[str, ...] = ()  # regular expressions whose first group is the model's command in a shell's -c
