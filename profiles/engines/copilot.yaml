@@ -5,6 +5,8 @@ folders:
   home: {usual: ~/.copilot, moved_to: "${COPILOT_HOME}"}
   cache: {usual: ~/.cache/copilot, moved_to: "${XDG_CACHE_HOME}/copilot"}
 state: ["${home}", "${cache}", ~/.agents/skills]
+readable: ["${home}/skills", ~/.agents/skills, "${home}/agents", "${home}/installed-plugins", "${cache}"]
+scratch: ["${home}/session-state/*/plan.md", "${home}/session-state/*/files"]
 credentials: ["${home}/config.json*", "${home}/mcp-oauth-config/**"]
 secret_variables: [COPILOT_GITHUB_TOKEN, COPILOT_PROVIDER_API_KEY, COPILOT_PROVIDER_BEARER_TOKEN,
                    COPILOT_PROVIDER_HEADERS]

@@ -5,6 +5,7 @@ folders:
   config: {usual: ~/.config/crush, moved_to: "${XDG_CONFIG_HOME}/crush"}
   data: {usual: ~/.local/share/crush, moved_to: "${XDG_DATA_HOME}/crush"}
 state: ["${config}", "${data}", ~/.config/agents/skills]
+readable: ["${config}/skills", ~/.config/agents/skills]
 credentials: ["${data}/crush.json*"]
 secret_variables: [ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, OPENROUTER_API_KEY, GROQ_API_KEY, XAI_API_KEY,
                    CEREBRAS_API_KEY, ZAI_API_KEY, HYPER_API_KEY]

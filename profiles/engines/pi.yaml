@@ -3,6 +3,8 @@ names: [pi, pi-coding-agent, pi-coding-agent@*]
 programs: ["*/pi-coding-agent/dist/cli.js", "*/pi-coding-agent/dist/bundle/cli.js"]
 folders: {home: {usual: ~/.pi/agent, moved_to: "${PI_CODING_AGENT_DIR}"}}
 state: ["${home}", ~/.agents/skills]
+readable: ["${home}/skills", ~/.agents/skills, "${home}/bin", "${home}/prompts", "${home}/extensions", "${home}/git",
+           "${home}/npm", "${home}/AGENTS.md"]
 credentials: ["${home}/auth.json*", "${home}/mcp-auth.json*"]
 secret_variables: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, ANTHROPIC_OAUTH_TOKEN, OPENAI_API_KEY, GEMINI_API_KEY,
                    OPENROUTER_API_KEY, GROQ_API_KEY, MISTRAL_API_KEY, DEEPSEEK_API_KEY, XAI_API_KEY]

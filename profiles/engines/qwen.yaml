@@ -3,6 +3,9 @@ names: [qwen, qwen-code, qwen-code@*]
 programs: ["*/qwen-code/cli-entry.js", "*/qwen-code/cli.js"]
 folders: {home: {usual: ~/.qwen, moved_to: "${QWEN_HOME}"}}
 state: ["${home}", ~/.agents/skills]
+readable: ["${home}/skills", ~/.agents/skills, "${home}/extensions", "${home}/commands", "${home}/QWEN.md"]
+readable_if_new: ["${home}/tmp"]
+scratch: ["${home}/plans", "${home}/projects/${dashed_project}/memory"]
 credentials: ["${home}/oauth_creds.json*", "${home}/*-tokens*.json", "${home}/.env"]
 secret_variables: [OPENAI_API_KEY, DASHSCOPE_API_KEY, BAILIAN_CODING_PLAN_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY]
 
