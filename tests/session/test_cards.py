@@ -78,7 +78,7 @@ def test_a_failing_approver_denies(box, approver):
 def test_with_nobody_to_ask_the_refusal_names_the_way_to_allow_it(box):
     result = box.host("stopline run -- cat ~/other/one.txt")
     assert (result.status, result.stdout) == (1, "")
-    rule = result.stderr.partition("the rule ")[2].partition(" would allow")[0]
+    rule = result.stderr.partition("the rule ")[2].partition("). ")[0]
     box.configure(f"permission:\n  {rule}\n")
     assert box.host("stopline run -- cat ~/other/one.txt").stdout == "outside-one\n"
 
