@@ -34,6 +34,7 @@ _SECTIONS = {
         "policy": "policy",
     },
     "Set up": {
+        "init": "init",
         "doctor": "doctor",
         "completion": "completion",
     },

@@ -178,7 +178,7 @@ def learn_rules(session: str | None, save: bool) -> None:
     file = saving.file_for_rules(info.workspace)
     if not (save or (at_terminal() and agrees(printable(f"Add these rules to {file}?")))):
         _say(f"Nothing was saved. --save adds these rules to {file}.", err=True)
-    elif saving.add_rules(info.workspace, permission):
+    elif saving.add_settings(info.workspace, {"permission": permission}):
         _say(f"Saved in {file}, for new sessions.", err=True)
     else:
         _say(f"Saved in {file}, which is not trusted. Read it, then run `stopline trust`.", err=True)

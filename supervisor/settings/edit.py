@@ -10,7 +10,8 @@ import yaml
 from ..base.errors import StoplineError
 from .yaml_tree import Node, decode, parse
 
-Changes = Mapping[str, "str | Changes"]
+Value = str | list[str]
+Changes = Mapping[str, "Value | Changes"]
 
 
 def with_changes(source: bytes, file: str, changes: Changes) -> bytes:
@@ -36,12 +37,14 @@ def as_yaml(changes: Changes, indent: int = 0) -> str:
     for key, value in changes.items():
         start = f"{' ' * indent}{_scalar(key)}:"
         lines.append(
-            f"{start} {_scalar(value)}" if isinstance(value, str) else f"{start}\n{as_yaml(value, indent + 2)}"
+            f"{start} {_scalar(value)}" if isinstance(value, str | list) else f"{start}\n{as_yaml(value, indent + 2)}"
         )
     return "\n".join(lines)
 
 
-def _scalar(text: str) -> str:
+def _scalar(text: Value) -> str:
+    if isinstance(text, list):
+        return json.dumps(text, ensure_ascii=False)
     is_plain = re.fullmatch(r"[a-z][a-z0-9_-]*", text) and yaml.safe_load(text) == text
     return text if is_plain else json.dumps(text, ensure_ascii=False)
 
@@ -56,8 +59,8 @@ def _is_same_key(written: str, key: str) -> bool:
     return written == key or (key.isidentifier() and written.lower() == key)
 
 
-def _merged(old: Any, changes: "str | Changes") -> Any:
-    if isinstance(changes, str):
+def _merged(old: Any, changes: "Value | Changes") -> Any:
+    if isinstance(changes, str | list):
         return changes
     if not isinstance(old, dict | None):
         return old, changes  # A map would replace a verdict. No edit equals this, so the change is refused.
@@ -99,7 +102,7 @@ class _Editor:
             pair = next((pair for pair in node.value if _is_same_key(pair[0].value, key)), None)
             if pair is None:
                 added[key] = change
-            elif isinstance(pair[1], yaml.MappingNode) and not isinstance(change, str):
+            elif isinstance(pair[1], yaml.MappingNode) and not isinstance(change, str | list):
                 self._change_map(pair[1], change)
             else:
                 self._set_value(pair[0], pair[1], change, bool(node.flow_style))
@@ -109,10 +112,14 @@ class _Editor:
         elif added:
             self._add_lines(self._last_line(node), as_yaml(added, node.value[0][0].start_mark.column))
 
-    def _set_value(self, key: Any, value: Any, change: "str | Changes", is_flow: bool) -> None:
+    def _set_value(self, key: Any, value: Any, change: "Value | Changes", is_flow: bool) -> None:
         start, end = self._offset(value.start_mark), self._offset(value.end_mark)
-        if is_flow or isinstance(change, str):
-            new = _scalar(change) if isinstance(change, str) and not is_flow else json.dumps(change, ensure_ascii=False)
+        if is_flow or isinstance(change, str | list):
+            new = (
+                _scalar(change)
+                if isinstance(change, str | list) and not is_flow
+                else json.dumps(change, ensure_ascii=False)
+            )
             self._edits.append((start, end, " " * (start == end) + new))
         else:
             self._edits.append((start, end, ""))

@@ -27,13 +27,13 @@ def file_for_rules(workspace: str | None) -> str:
     return project_file(workspace) if workspace else users_file()
 
 
-def add_rules(workspace: str | None, permission: Changes) -> bool:
-    """Whether the rules are in force. Saving them never lends trust to what else a project's file holds."""
+def add_settings(workspace: str | None, changes: Changes) -> bool:
+    """Whether they are in force. Saving them never lends trust to what else a project's file holds."""
     file = file_for_rules(workspace)
     if workspace and os.path.islink(file):  # A project could point it at any file of the person's.
         raise StoplineError(f"{file} is a link, so it was left alone; add the rules by hand")
     before = read_source(file) or b""
-    after = _change(file, before, {"permission": permission})
+    after = _change(file, before, changes)
     if workspace is None:
         return True
     if before and not consent.is_given(trust_subject(file), before):
