@@ -2,7 +2,7 @@
 # interpreter runs, or a Java program's main class or jar.
 tools:
   npm: [npm, npx, npm-cli.js, npx-cli.js]
-  pnpm: [pnpm, pnpx, pnpm.*js, pnpx.*js]
+  pnpm: [pnpm, pnpx, pn, pnx, pnpm.*js, pnpx.*js]
   yarn: [yarn, yarnpkg, yarn.js, yarn-*.*js]
   bun: [bun, bunx]
   deno: [deno]
@@ -15,6 +15,7 @@ tools:
   pdm: [pdm]
   hatch: [hatch]
   tox: [tox, nox]
+  rehash: [pyenv-rehash, rbenv-rehash, nodenv-rehash]
   conda: [conda, mamba, micromamba, pixi]
   cargo: [cargo, cargo-*, rust-analyzer, maturin]
   go: [go]
@@ -34,6 +35,7 @@ helpers:
   cargo: [git*]
   bundler: [git*]
   mvnw: ["*"]
+  rehash: [cat, chmod, rm]
 
 # Their processes ask one another by UDP to let go of a shared cache's lock, and wait for it otherwise.
 share_locks_by_udp: [gradle]

@@ -14,8 +14,8 @@ toolchains:
   [~/.pyenv, ~/.nvm, ~/.rustup, ~/.cargo/bin, ~/.rbenv, ~/.rvm, ~/.asdf, ~/.sdkman, ~/.volta, ~/.fnm, ~/.bun/bin,
    ~/.deno/bin, ~/.ghcup, ~/.opam, ~/.elan, ~/.dotnet, ~/.nix-profile, ~/.linuxbrew, ~/.local/lib, ~/.local/pipx,
    ~/.local/share/uv/python, ~/.local/share/uv/tools, ~/.local/share/pipx, ~/.local/share/mise, ~/.local/share/fnm,
-   ~/.local/share/gem, ~/.local/share/virtualenvs, ~/.local/share/fonts, ~/.virtualenvs, ~/.gem/ruby, ~/go/bin, ~/sdk,
-   ~/.cache/ms-playwright, ~/.cache/puppeteer, ~/.cache/Cypress, ~/.cache/pypoetry/virtualenvs, ~/.fonts, ~/.terminfo]
+   ~/.local/share/gem, ~/.local/share/virtualenvs/*, ~/.local/share/fonts, ~/.virtualenvs, ~/.gem/ruby, ~/go/bin, ~/sdk,
+   ~/.cache/ms-playwright, ~/.cache/puppeteer, ~/.cache/Cypress, ~/.cache/pypoetry/virtualenvs/*, ~/.fonts, ~/.terminfo]
 
 # Variables that name a toolchain's folder.
 toolchain_variables:
@@ -34,16 +34,12 @@ trust_bundles:
    stripe/data/ca-certificates.crt, excon*/data/cacert.pem, ca-bundle/res/cacert.pem, security/cacerts, java/cacerts,
    /etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem]
 
-# Code in a shared cache later runs outside, so each workspace gets caches of its own. Variable: folder.
+# Code in a shared cache later runs outside, so each project gets caches of its own. Variable: folder.
 cache_variables:
   XDG_CACHE_HOME: xdg
   PIP_CACHE_DIR: pip
   UV_CACHE_DIR: uv
   npm_config_cache: npm
-  npm_config_devdir: node-gyp
-  pnpm_config_store_dir: pnpm
-  YARN_CACHE_FOLDER: yarn
-  YARN_GLOBAL_FOLDER: yarn-berry
   BUN_INSTALL_CACHE_DIR: bun
   GOCACHE: go-build
   GOMODCACHE: go-mod
@@ -64,23 +60,41 @@ default_variables:
 kept_in_place:
   PLAYWRIGHT_BROWSERS_PATH: ~/.cache/ms-playwright
   CYPRESS_CACHE_FOLDER: ~/.cache/Cypress
+  COREPACK_HOME: ~/.cache/node/corepack
   POETRY_VIRTUALENVS_PATH: ~/.cache/pypoetry/virtualenvs
+# These stay even before they exist, unless the tool has this settings file, which may name another place.
+kept_unless_configured: {POETRY_VIRTUALENVS_PATH: ~/.config/pypoetry/config.toml}
+
+# A project's own virtual environments, which a session may change like a .venv in the workspace. {} is a hash of the
+# project's path, with the text on the right added.
+environments:
+  ~/.cache/pypoetry/virtualenvs/*-{}-py*: ""
+  ~/.local/share/hatch/env/virtual/*/{}: ""
+  ~/.local/share/hatch/env/.metadata/{}: ""
+  ~/.local/share/virtualenvs/*-{}*: /Pipfile
+python_project_files: [pyproject.toml, Pipfile, setup.py, requirements.txt]
 
 # What `caches: shared` opens instead.
 shared_caches:
-  [~/.cache, ~/.npm, ~/.yarn/berry, ~/.bun/install/cache, ~/.local/share/pnpm/store, ~/.local/share/virtualenv,
-   ~/go/pkg, ~/.ccache, ~/.nuget/packages]
+  [~/.cache, ~/.npm, ~/.bun/install/cache, ~/.local/share/virtualenv, ~/go/pkg, ~/.ccache, ~/.nuget/packages]
 
 # A build that is handed to a daemon outside runs there, unguarded. These options give the session daemons of its own.
 own_daemons:
   GRADLE_OPTS: '"-Dorg.gradle.daemon.registry.base={temp}/gradle-daemons"'
 
 # Variables that move a tool's folder, with the caches and settings in it.
-moved_folders: {CARGO_HOME: ~/.cargo, GRADLE_USER_HOME: ~/.gradle, MAVEN_USER_HOME: ~/.m2, GNUPGHOME: ~/.gnupg}
+moved_folders:
+  {CARGO_HOME: ~/.cargo, GRADLE_USER_HOME: ~/.gradle, MAVEN_USER_HOME: ~/.m2, GNUPGHOME: ~/.gnupg, PYENV_ROOT: ~/.pyenv,
+   RBENV_ROOT: ~/.rbenv, PNPM_HOME: ~/.local/share/pnpm, COREPACK_HOME: ~/.cache/node/corepack,
+   YARN_GLOBAL_FOLDER: ~/.yarn/berry, WORKON_HOME: ~/.local/share/virtualenvs, XDG_CACHE_HOME: ~/.cache,
+   POETRY_VIRTUALENVS_PATH: ~/.cache/pypoetry/virtualenvs, XDG_DATA_HOME: ~/.local/share, XDG_STATE_HOME: ~/.local/state}
+
+# Folders in which each process keeps a file of its own, whatever TMPDIR says. They are treated like /tmp itself.
+shared_by_processes: [/tmp/hsperfdata_*]
 
 devices: [/dev/null, /dev/zero, /dev/full, /dev/random, /dev/urandom, /dev/tty, /dev/ptmx, /dev/pts/ptmx]
 
-listable: [/dev, /dev/pts, /run, /var, /home]
+listable: [/dev, /dev/pts, /run, /var, /home, ~/.cache/pypoetry/virtualenvs, ~/.local/share/virtualenvs]
 
 # Harmless settings outside the workspace, which any program may read.
 quiet:
@@ -104,7 +118,7 @@ needless:
   [__pycache__/**, ~/.config/go/telemetry/**, ~/.config/go, ~/.config/configstore/**, ~/.pki/**, ~/.local/share/pki/**,
    /var/cache/fontconfig/**, /usr/**/.uuid, ~/.config/chromium/Crash Reports/**, ~/.config/google-chrome/Crash Reports/**,
    ~/.config/chromium, ~/.config/google-chrome, ~/.vim/.netrwhist, ~/.local/state/nvim/**, ~/.ssh/known_hosts.*,
-   ~/.pyenv/shims/.pyenv-shim, ~/.config/procps/**, ~/.config/htop/**, ~/.config/matplotlib/**, ~/.local/share/nano/**,
+   /tmp/hsperfdata_*/*, ~/.config/procps/**, ~/.config/htop/**, ~/.config/matplotlib/**, ~/.local/share/nano/**,
    ~/.rustup, ~/.config/nextjs-nodejs/**, ~/.config/astro/**, ~/.config/turborepo/**, ~/.config/uv/uv-receipt.json]
 
 # Other people's published code. The keys in it are test fixtures.

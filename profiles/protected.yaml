@@ -99,6 +99,27 @@ tools_files:
     style: cache
     programs: [bundler]
     paths: [~/.bundle/cache/**]
+  - what: in pnpm's store, which your installs outside use too
+    style: cache
+    programs: [pnpm]
+    paths: [~/.local/share/pnpm/store/**, ~/.local/share/pnpm/.tools/**, ~/.local/share/pnpm/package-manager-store/**,
+            ~/.local/share/pnpm/_tmp_*/**]
+  - what: pnpm's locks and bookkeeping
+    style: own
+    programs: [pnpm]
+    paths: [/tmp/pnpm-*-locks-*/**, ~/.local/state/pnpm, ~/.local/state/pnpm/pnpm-state.json*]
+  - what: in Yarn's cache, which your installs outside use too
+    style: cache
+    programs: [yarn]
+    paths: [~/.yarn/berry/**, ~/.local/share/yarn/berry/**]
+  - what: a package manager that Corepack runs outside too
+    style: cache
+    programs: [corepack, pnpm, yarn]
+    paths: [~/.cache/node/corepack/**]
+  - what: a version manager's lock
+    style: own
+    programs: [rehash]
+    paths: [~/.pyenv/shims/.pyenv-shim, ~/.rbenv/shims/.rbenv-shim, ~/.nodenv/shims/.nodenv-shim]
   - what: Go's record of checksums
     style: cache
     programs: [go]

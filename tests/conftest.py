@@ -30,6 +30,8 @@ NEEDS = {
     "session/test_surroundings.py::test_a_session_runs_on_conda": "micromamba",
     "engines/test_presets.py::test_an_engine_that_shares_its_memory": "cc",
     "undo/test_sandbox.py::test_undo_works_on_the_disk": "namespaces",
+    "session/test_package_managers.py::test_installing": "pnpm npm",
+    "session/test_package_managers.py::test_corepack": "corepack",
     "session/test_lifetime.py::test_a_full_disk": "namespaces",
 }
 

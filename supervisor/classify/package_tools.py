@@ -76,8 +76,14 @@ def called(pid: int) -> str:
         if word in _OPTIONS_WITH_A_VALUE:
             next(rest, None)
         elif not word.startswith("-"):
-            return os.path.basename(word)
+            return _script_called(word)
     return program
+
+
+def _script_called(path: str) -> str:
+    """A link to a tool may have any name."""
+    real = os.path.basename(os.path.realpath(path)) if path.startswith("/") else ""
+    return real if _tool_called(real) else os.path.basename(path)
 
 
 @functools.lru_cache(256)

@@ -14,6 +14,7 @@ class MachinePaths(NamedTuple):
     temp: str | None = None  # the session's own TMPDIR
     shared_temp: tuple[str, ...] = ("/tmp", "/var/tmp", "/dev/shm")
     caches: tuple[str, ...] = ()
+    environment_patterns: tuple[str, ...] = ()  # the workspace's virtual environments that lie outside it
     toolchains: tuple[str, ...] = ()
     path_folders: tuple[str, ...] = ()  # the folders on PATH outside the workspace
     search_path: tuple[str, ...] = ()  # all of them, in order

@@ -65,6 +65,7 @@ class PathLabels(NamedTuple):
     quiet: bool = False
     listable: bool = False
     creatable: bool = False  # a folder on the way to a cache or to the engine's state
+    is_in_temp_folder: bool = False  # directly in /tmp or the like, where anyone may make a new file
     needless: bool = False  # Writing it is refused without a word.
     is_build_folder: bool = False  # by its name
     in_build_folder: bool = False  # It is one, or lies in one. Whether it is rebuildable takes a look at it.
@@ -88,7 +89,7 @@ class PathLabels(NamedTuple):
             return _with_shortcuts(theirs._replace(key=None if self.key and self.key.floats else self.key))
         if self.owner and self.owner.style == "reading":
             return theirs._replace(quiet=True)
-        return theirs._replace(zone=Zone.TEMP, key=None)
+        return theirs._replace(zone=Zone.TEMP, key=None, protected=None)
 
     def as_rebuildable(self) -> "PathLabels":
         is_spared = self.protected and self.protected.floats and not self.protected.style.startswith("git")
@@ -207,6 +208,7 @@ class PathLabeler(Globs[Label, PathLabels]):
     def _add_zones(self, places: dict[str, list[str]], tools_files: list[dict[str, Any]]) -> None:
         layout = self.layout
         shared = [path for entry in tools_files if entry["style"] == "cache" for path in entry["paths"]]
+        shared += layout.environment_patterns
         shared = [each.removesuffix("/**") for path in shared for each in self._spellings(path)]
         workspace = [*layout.work_folders, *layout.git_folders]
         by_zone = {
@@ -233,8 +235,11 @@ class PathLabeler(Globs[Label, PathLabels]):
             self.add(folder, Label("listable"))
             for name in places["quiet_in_parent_folders"]:
                 self.add(f"{folder}/{name}", Label("quiet"))
-        for pattern in (*places["listable"], *map(literal, layout.shared_temp)):
+        for pattern in places["listable"]:
             self._label(pattern, Label("listable"))
+        for pattern in (*places["shared_by_processes"], *map(literal, layout.shared_temp)):
+            self._label(pattern, Label("listable"))
+            self._label(f"{pattern}/*", Label("is_in_temp_folder"))
         for label in ("quiet", "needless", "packaged"):
             for pattern in places[label]:
                 self._label(pattern, Label(label))

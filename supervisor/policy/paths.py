@@ -84,7 +84,7 @@ class PathPolicy:
             return Kind.EXTERNAL, _OUTSIDE
         if zone is Zone.WORKSPACE:
             return Kind.EDIT, "it changes the workspace"
-        is_new_temp = not facts.exists and posixpath.dirname(path) in self.layout.shared_temp
+        is_new_temp = not facts.exists and labels.is_in_temp_folder
         is_new_parent = not facts.exists and facts.is_folder and labels.creatable
         if zone is Zone.DEVICE and action == "delete":
             return Kind.STOP_LINE, "it removes a device"

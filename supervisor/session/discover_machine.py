@@ -5,7 +5,6 @@ import functools
 import itertools
 import os
 import sys
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..base import data_cache, folders
@@ -18,15 +17,12 @@ from ..policy.path_labels import FILE_MAPS, expand
 from ..settings.model import Settings
 from ..syntax.globs import has_wildcard, literal
 from . import discover_git
+from .discover_environments import environment_patterns
+from .project_caches import cache_folder
 
 _TOOLCHAIN_SIGNS = ("pyvenv.cfg", "conda-meta", "libexec", "include", "versions", "installs")
+_PACKAGE_SIGNS = ("lib", "package.json")
 _real = os.path.realpath
-
-
-def cache_folder(place: str) -> str:
-    """One for each workspace."""
-    name = f"{os.path.basename(place)[:40]}-{zlib.crc32(os.fsencode(place)):08x}{zlib.adler32(os.fsencode(place)):08x}"
-    return os.path.join(folders.xdg("XDG_CACHE_HOME", ".cache"), "stopline", name)
 
 
 def survey(
@@ -69,6 +65,7 @@ def survey(
             {*map(_real, ("/tmp", "/var/tmp", "/dev/shm", environment.get("TMPDIR") or "/tmp"))} - {home}
         ),
         caches=tuple(_caches(workspace or _real(cwd), settings, environment, places)),
+        environment_patterns=tuple(environment_patterns(workspace, _real(cwd))) if workspace else (),
         toolchains=tuple(
             folder for folder in dict.fromkeys([*toolchains, *code]) if not _is_too_wide(folder, home, workspace)
         ),
@@ -83,7 +80,7 @@ def survey(
         ),
         own_files=(*code, *config, *map(_real, config), *(file for file in settings.files if file != project_file)),
         own_secrets=(*state, *(mount for mount in procfs.mount_points("proc") if not is_within(mount, "/proc"))),
-        links=(*_links(home, workspace), *_moved_folders(home, environment)),
+        links=(*_links(home, workspace), *_moved_folders(home, environment), *_store_on_its_disk(home, workspace)),
         config_home=config_home
         if (config_home := folders.xdg("XDG_CONFIG_HOME", ".config")) != f"{home}/.config"
         else "",
@@ -144,8 +141,12 @@ def _package_of(program: str) -> str:
     if found:
         return f"{before}/node_modules"
     folder = os.path.dirname(program)
-    widened = _toolchain_of(folder)
-    return widened if widened != folder else program
+    if (widened := _toolchain_of(folder)) != folder:
+        return widened
+    top = folder.removesuffix("/bin")
+    has_sign = any(os.path.exists(f"{top}/{sign}") for sign in _PACKAGE_SIGNS)
+    is_personal = os.path.exists(f"{top}/.git") or folders.find_workspace(top) is None or top.endswith("/.local")
+    return top if has_sign and not is_personal else program
 
 
 def _linked_programs(path_folders: list[str], home: str, system: list[str]) -> Iterator[str]:
@@ -183,6 +184,15 @@ def _moved_folders(home: str, environment: Mapping[str, str]) -> Iterator[tuple[
     for name, usual in data_cache.load("places.yaml")["moved_folders"].items():
         if os.path.isabs(moved := environment.get(name, "")) and not is_within(home, _real(moved)):
             yield home + usual[1:], _real(moved)
+
+
+def _store_on_its_disk(home: str, workspace: str | None) -> Iterator[tuple[str, str]]:
+    """pnpm links files from its store, so for a project on another disk it keeps one as high up there as it may."""
+    with contextlib.suppress(OSError):
+        if workspace and (disk := os.stat(workspace).st_dev) != os.stat(home).st_dev:
+            above = [folder for folder in folders.ancestors(workspace)[1:] if os.stat(folder).st_dev == disk]
+            for folder in [folder for folder in above if os.access(folder, os.W_OK)][-1:]:
+                yield f"{home}/.local/share/pnpm/store", os.path.join(folder, ".pnpm-store")
 
 
 def _links(home: str, workspace: str | None) -> Iterator[tuple[str, str]]:

@@ -1,11 +1,11 @@
 """The environment that the engine starts with."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ..base import data_cache
 from ..base.errors import StoplineError
-from ..base.folders import path_outside
+from ..base.folders import path_outside, xdg
 from ..base.secrets import has_secret, is_secret_name
 from ..policy.engine import Engine
 from ..policy.machine import MachinePaths
@@ -53,15 +53,23 @@ def for_session(
     if not settings.shared_caches:
         variables |= {name: f"{layout.caches[0]}/{folder}" for name, folder in places["cache_variables"].items()}
         variables.pop("NPM_CONFIG_CACHE", None)
-        for name, folder in places["kept_in_place"].items():
-            if os.path.isdir(usual := os.path.expanduser(folder)):
-                variables.setdefault(name, usual)
+        variables = {**dict(_kept_in_place(places)), **variables}
     for entry in passed:
         name, is_given, value = entry.partition("=")
         if not is_given and name not in launch:
             raise StoplineError(f"--env {name}: there is no such variable to pass")
         variables[name] = value if is_given else launch[name]
     return variables
+
+
+def _kept_in_place(places: dict[str, dict[str, str]]) -> Iterator[tuple[str, str]]:
+    for name, folder in places["kept_in_place"].items():
+        usual = folder.replace("~/.cache", xdg("XDG_CACHE_HOME", ".cache"))
+        settings = (
+            places["kept_unless_configured"].get(name, "").replace("~/.config", xdg("XDG_CONFIG_HOME", ".config"))
+        )
+        if os.path.isdir(usual) or (settings and not os.path.exists(settings)):
+            yield name, usual
 
 
 def without_workspace_on_path(launch: Mapping[str, str], workspace: str | None) -> dict[str, str]:
