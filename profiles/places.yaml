@@ -31,8 +31,8 @@ certificate_variables:
 # With those that the variables name, these get the session's authority added when a program opens them.
 trust_bundles:
   [certifi/cacert.pem, botocore/cacert.pem, ssl/cacert.pem, httplib2/cacerts.txt, _credentials/roots.pem, grpc/roots.pem,
-   stripe/data/ca-certificates.crt, excon*/data/cacert.pem, ca-bundle/res/cacert.pem, security/cacerts, java/cacerts,
-   /etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem]
+   stripe/data/ca-certificates.crt, excon*/data/cacert.pem, ca-bundle/res/cacert.pem, Mozilla/CA/cacert.pem,
+   priv/cacerts.pem, security/cacerts, java/cacerts, /etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem]
 
 # Code in a shared cache later runs outside, so each project gets caches of its own. Variable: folder.
 cache_variables:
