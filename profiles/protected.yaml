@@ -119,7 +119,7 @@ tools_files:
   - what: a version manager's lock
     style: own
     programs: [rehash]
-    paths: [~/.pyenv/shims/.pyenv-shim, ~/.rbenv/shims/.rbenv-shim, ~/.nodenv/shims/.nodenv-shim]
+    paths: [~/.pyenv/shims/.pyenv-*shim, ~/.rbenv/shims/.rbenv-shim, ~/.nodenv/shims/.nodenv-shim]
   - what: Go's record of checksums
     style: cache
     programs: [go]

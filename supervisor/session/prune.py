@@ -1,4 +1,4 @@
-"""Dropping old logs and kept files, the oldest first."""
+"""Dropping old logs, kept files and caches, the oldest first."""
 
 import contextlib
 import fcntl
@@ -11,6 +11,7 @@ from ..base import folders
 from ..base.trees import remove_tree
 from ..undo.journal import EXPIRED, UNDO_FOLDER
 from ..undo.kept_files import kept_bytes
+from . import project_caches
 
 MAX_SESSIONS = 1000
 MAX_LOG_DAYS = 90
@@ -33,6 +34,8 @@ def prune(ended: SessionInfo | None = None) -> None:
     with contextlib.suppress(OSError), open(stamp, "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         _prune_now()
+        for caches in project_caches.past_the_limits(project_caches.all_caches()):
+            project_caches.remove(caches)
 
 
 def _prune_now() -> None:

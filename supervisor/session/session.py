@@ -32,7 +32,7 @@ from ..state.command import Command
 from ..state.known_secrets import KnownSecrets
 from ..undo import undo
 from ..undo.open_writers import watch_writers
-from . import leftovers, setup
+from . import leftovers, project_caches, setup, temp_files
 from .git_backstop import GitBackstop
 from .plan import Options, Plan, make_plan
 from .prune import prune
@@ -90,6 +90,8 @@ class Session:
             resolver = cleanup.enter_context(contextlib.closing(Resolver()))
             self.view = view = setup.make_view(plan, info, temp, resolver, self.terminal)
             cleanup.callback(view.shared.close)
+            cleanup.enter_context(project_caches.using(plan.layout.caches[0], plan.layout.workspace or plan.cwd))
+            cleanup.enter_context(temp_files.carried_over(view.policy.layout, view.shared.marks))
             grants = SessionGrants(view)
             grants.load_stored()
             self._backstop = GitBackstop(view, info, plan.environment)
