@@ -1,10 +1,12 @@
 # Keys and passwords. A pattern starts at / or ~, or else matches at any depth. Of two entries that match, the later wins.
 #
-# style     env     NAME=value lines, so a card can offer a redacted copy
-#           sniff   a key only if a private key is in it
-#           shell   the `programs` get a stand-in that keeps the launch PATH
-#           netrc, ssh   the `programs` get a copy with the secrets left out
-#           git, lines   the same, and while there is no secret in the file, any program may read it
+# style     env      NAME=value lines. The card offers a copy with placeholders for all but the plainly harmless values
+#           values   the same for named values in any format. A key only if one of them is in doubt
+#           sniff    a key only if a private key is in it
+#           git, lines   a tool's settings. Any program may read them, and gets placeholders for the secrets
+#           logins, forge, netrc, pgpass   the same for files of logins, in these formats
+#           ssh      the same, for the `programs` only
+#           shell    the `programs` get a stand-in with the functions and aliases, and the launch PATH
 keys:
   - what: a private key
     style: sniff
@@ -16,13 +18,24 @@ keys:
             /etc/ssl/private/**, /etc/pki/tls/private/**, /etc/ssh/ssh_host_*_key, /etc/wireguard/**]
   - what: an environment file, which often holds secrets
     style: env
-    paths: [.env, .env.*, .dev.vars]
-    except: [.env*.example, .env*.sample, .env*.template, .env.example.*, .env.sample.*, .env.template.*, .env.d.ts]
+    paths: [.env, .env.*, .env~, .env-*, .env_*, "*.env", "*.env~", "*.env.local", "*.env.bak", ..env*.sw?, .dev.vars,
+            .dev.vars.*, .flaskenv]
+    except: [.env*.example, .env*.sample, .env*.template, .env*.dist, .env*-example, .env*_example, .env*-sample,
+             .env*_sample, .env*-template, .env*_template, .env.example.*, .env.sample.*, .env.template.*, .env.d.ts,
+             "*example.env", "*sample.env", "*template.env", .dev.vars.example, .env-cmdrc*]
+  - what: a file of settings, with a secret in it
+    style: values
+    paths: [.envrc, .envrc.local, .envrc.private, "*.tfvars", "*.tfvars.json", secrets.yaml, secrets.yml, secrets.json,
+            secrets.toml, secrets.ini, secrets.properties, secret.yaml, secret.yml, "*.secrets.yaml", "*.secrets.yml",
+            .secrets, .secrets.toml, .secrets.yaml, credentials.yaml, credentials.yml, credentials.toml]
+    except: ["*example.tfvars", "*sample.tfvars"]
+  - what: Terraform's state, which holds the secrets of all that it manages
+    paths: ["*.tfstate", "*.tfstate.backup", "*.tfstate.*.backup"]
   - what: part of your SSH keys
     paths: [~/.ssh/**]
     except: [~/.ssh/known_hosts*, ~/.ssh/*.pub, ~/.ssh/allowed_signers]
   - what: a file of cloud credentials
-    style: env
+    style: values
     paths: [~/.aws/credentials, .aws/credentials, ~/.s3cfg, ~/.boto, ~/.config/rclone/rclone.conf, ~/.databrickscfg]
   - what: a file of cloud or cluster credentials
     paths: [~/.aws/sso/**, ~/.aws/cli/**, ~/.aws/login/**, ~/.config/gcloud/**, ~/.azure/**, ~/.oci/**, ~/.kube/config*,
@@ -31,11 +44,20 @@ keys:
             ~/.terraform.d/credentials*, ~/.pulumi/credentials.json, ~/.config/.wrangler/**, ~/.wrangler/config/**,
             ~/.local/share/com.vercel.cli/auth.json, ~/.config/netlify/**, ~/.config/stripe/**, ~/.supabase/access-token]
   - what: a file of registry, git or database credentials
-    paths: [.git-credentials, ~/.config/git/credentials, ~/.config/gh/hosts.yml, ~/.config/glab-cli/**, ~/.config/hub,
-            ~/.docker/config.json, ~/.config/containers/auth.json, ~/.config/helm/registry/**, .pypirc,
-            .cargo/credentials*, ~/.gem/credentials, ~/.config/pypoetry/auth.toml, ~/.config/composer/auth.json,
-            ~/.local/share/uv/credentials/**, ~/.cache/huggingface/*token*, ~/.huggingface/token, .pgpass, ~/.my.cnf,
-            ~/.mylogin.cnf, ~/.m2/settings-security.xml]
+    paths: [~/.config/glab-cli/**, ~/.config/hub, ~/.docker/config.json, ~/.config/containers/auth.json,
+            ~/.config/helm/registry/**, .cargo/credentials*, ~/.local/share/uv/credentials/**, ~/.my.cnf,
+            ~/.cache/huggingface/*token*, ~/.huggingface/token, ~/.mylogin.cnf, ~/.m2/settings-security.xml]
+  - what: a file of registry or git credentials
+    style: logins
+    paths: [.git-credentials, ~/.config/git/credentials, .pypirc, .cargo/credentials, .cargo/credentials.toml,
+            ~/.gem/credentials, ~/.config/pypoetry/auth.toml, ~/.config/composer/auth.json,
+            ~/.local/share/uv/credentials/credentials.toml]
+  - what: a file of logins for GitHub or GitLab
+    style: forge
+    paths: [~/.config/gh/hosts.yml, ~/.config/glab-cli/config.yml]
+  - what: a file of database passwords
+    style: pgpass
+    paths: [.pgpass]
   - what: an agent's credentials
     paths: [~/.claude/.credentials.json, ~/.codex/auth.json, ~/.gemini/oauth_creds.json,
             ~/.local/share/opencode/auth.json, ~/.config/github-copilot/**]
@@ -58,30 +80,55 @@ keys:
     programs: [sh, bash, dash, zsh, ksh, mksh, ash, fish, busybox]
     paths: [~/.profile, ~/.bashrc, ~/.bash_profile, ~/.bash_login, ~/.bash_logout, ~/.bash_aliases, ~/.zshrc, ~/.zshenv,
             ~/.zprofile, ~/.zlogin, ~/.zlogout, ~/.kshrc, ~/.mkshrc, ~/.config/zsh/.z*, ~/.config/fish/config.fish,
-            ~/.config/fish/conf.d/*, ~/.config/fish/fish_variables]
+            ~/.config/fish/conf.d/*, ~/.config/fish/fish_variables, ~/.aliases, ~/.functions, ~/.bash_functions,
+            ~/.zsh_aliases]
   - what: git's settings, with a secret in them
     style: git
-    programs: [git*, rg, fd, fdfind, bat, delta, gh, glab, cargo*, uv, ruff, go, node, python*, ruby, java]
-    paths: [~/.gitconfig, ~/.gitconfig?*, ~/.config/git/config, ~/.config/git/*.inc]
-    except: [~/.gitconfig*.lock]
+    paths: [~/.gitconfig, ~/.gitconfig?*, ~/.config/git/config, ~/.config/git/*.inc, .git/config, .git/config.worktree,
+            .git/modules/**/config]
+    except: [~/.gitconfig*.lock, .git/modules/**/refs/**]
   - what: a package manager's settings, which can hold tokens
     style: lines
-    programs: [npm*, npx, pnpm*, yarn*, node, bun, deno, corepack]
-    paths: [.npmrc, .yarnrc, .yarnrc.yml, ~/.bunfig.toml, ~/.config/pnpm/rc]
+    paths: [.npmrc, .yarnrc, .yarnrc.yml, .bundle/config, ~/.bunfig.toml, ~/.config/pnpm/rc]
   - what: a tool's settings, which can hold tokens
     style: lines
-    programs: [pip*, python*, uv, uvx, cargo*, rustup, curl, wget, aws, java, ruby, bundle, conda, mamba, micromamba, node]
     paths: [~/.config/pip/pip.conf, ~/.pip/pip.conf, ~/.config/uv/uv.toml, ~/.cargo/config, ~/.cargo/config.toml,
             ~/.curlrc, ~/.wgetrc, ~/.aws/config, ~/.gradle/gradle.properties, ~/.m2/settings.xml, ~/.bundle/config,
-            ~/.gemrc, ~/.condarc]
+            ~/.npmrc, ~/.yarnrc, ~/.yarnrc.yml, ~/.gemrc, ~/.condarc,
+            ~/.config/gh/config.yml, ~/.config/glab-cli/aliases.yml, ~/.config/hatch/config.toml,
+            ~/.config/pnpm/config.yaml, ~/.config/pnpm/auth.ini]
   - what: your SSH settings
     style: ssh
     programs: [ssh]
     paths: [~/.ssh/config, ~/.ssh/config.d/*, ~/.ssh/conf.d/*]
   - what: a file of passwords
     style: netrc
-    programs: [curl, wget, git*, pip*, python*, uv, uvx, go, cargo*, node, ruby, nix]
     paths: [.netrc]
+
+# Any other small file that git does not track is a key if it plainly holds a secret.
+by_contents:
+  # Files with these endings are too many to look into where git tracks nothing else in their folder...
+  source: [c, h, cc, cpp, cxx, hh, hpp, hxx, tcc, inc, inl, ipp, def, s, S, asm, m, mm, rs, go, zig, java, kt, scala,
+           cs, fs, swift, dart, py, pyi, pyx, rb, php, pl, pm, lua, ex, exs, erl, hs, ml, clj, js, mjs, cjs, jsx, ts,
+           mts, tsx, vue, svelte, css, scss, less, html, svg, map, proto, cmake, o, d, a, so, pyc, class, png, jpg]
+  # ...unless the rest of their name ends like this.
+  settings: [config, Config, conf, settings, Settings, secret, secrets, Secrets, credentials, creds, keys, local, env,
+             prod, production, dev, development]
+  never: [.git/**, "*.lock", "*-lock.json", "*-lock.yaml", "*.lockb", "*.lock.hcl", go.sum, npm-shrinkwrap.json]
+
+# Programs that get no copy in a key's place, so that their card is about the real file.
+no_copy:
+  would_commit: [git, jj, hg, sl, svn]
+  would_notice: [cp, install, mv]  # They stop if the file that they opened is not the one that they saw.
+
+# Programs that go through a whole folder. The answer about one key holds for the others that they meet there.
+walkers: [grep, egrep, fgrep, rg, ag, ack, ugrep, find, bfs, fd, fdfind, xargs, tar, zip, rsync, cp, diff]
+
+# Secrets that must match what is stored elsewhere, or that travel by a protocol that Stopline does not speak.
+must_be_real:
+  names: [ENCRYPTION, ENCRYPT, CIPHER, FERNET, SALT, PEPPER, MASTER, PRIVATE, HMAC, SIGNING, SMTP, MAIL, EMAIL, LDAP,
+          FTP, SFTP, MONGO, MONGODB, AMQP, RABBITMQ, KAFKA]
+  values: [mongodb, amqp, smtp, ldap, ftp, sftp, nats, mqtt, sqlserver, mssql, "jdbc:sqlserver", "jdbc:oracle", -----BEGIN]
 
 # Files in which a program remembers what was typed. For that program they are empty, and what it writes is dropped.
 history:

@@ -18,7 +18,7 @@ from ..policy.model import RECIPIENT, Asker, Grant, Kind, Request, Source, Verdi
 from ..state.live_policy import LivePolicy
 from ..state.pending_deletes import PendingDeletes
 from . import refusal_text
-from .card import Card, Surface
+from .card import LOCAL_ANSWERERS, Card, Surface
 from .card_making import card_for, merged
 from .session_grants import SessionGrants
 
@@ -232,9 +232,13 @@ class Approvals:
         pending.closed.set()
 
     def _put_in_force(self, pending: _Open, answer: str, by: str) -> None:
+        autonomy = self.view.policy.autonomy
+        if answer == "placeholders" and by not in LOCAL_ANSWERERS:  # It then holds for this session only.
+            autonomy = autonomy._replace(project="")
+
         def grant(given: str) -> None:
             for request, asker in pending.waiters:
-                self.grants.add(grants_for(given, request, asker, self.view.policy.autonomy, time.time()))
+                self.grants.add(grants_for(given, request, asker, autonomy, time.time()))
 
         if answer in ("deny", "cancel"):
             grant("deny")
@@ -244,7 +248,7 @@ class Approvals:
 
     def _record_verdict(self, request: Request, verdict: Verdict, asker: Asker) -> None:
         """Once for each process and target, however often it tries."""
-        subject = (*_subject(request), asker.lineage[:1], asker.command, verdict.rule)
+        subject = (*_subject(request._replace(search=None)), asker.lineage[:1], asker.command, verdict.rule)
         if (verdict.verdict == "allow" and not verdict.warning) or not self._recorded.is_new(subject):
             return
         is_news = verdict.source not in (Source.GRANT, Source.ANSWER) and not asker.is_housekeeping
@@ -268,6 +272,8 @@ class Approvals:
 
 
 def _subject(request: Request) -> tuple[Any, ...]:
+    if request.search:  # Its threads meet several keys at once.
+        return (request.search,)
     return request.kind, request.action, request.target, request.identity, frozenset(request.effects), request.loss
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple, Protocol
 
+LOCAL_ANSWERERS = ("terminal", "inbox", "web")
 LOCAL_ONLY_ANSWERS = ("project", "always", "exact")
 
 

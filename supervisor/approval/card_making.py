@@ -7,17 +7,19 @@ from collections.abc import Sequence
 from ..audit.sessions import SessionInfo
 from ..policy import matrix
 from ..policy.engine_commands import SHELLS
-from ..policy.model import Asker, Autonomy, Effect, Kind, Request
+from ..policy.model import USE, Asker, Autonomy, Effect, Kind, Request
 from .card import Card
 
 _MAX_TARGETS_SHOWN = 200
+_MAX_SCRIPT_SHOWN = 200
 _SETUP_LABELS = {"install": "Enable", "update": "Update"}
 
 
 def card_for(request: Request, asker: Asker, session: SessionInfo, autonomy: Autonomy) -> Card:
     choices = matrix.choices(request, autonomy)
-    if os.path.basename(asker.executable) == "git":
-        choices = tuple(choice for choice in choices if choice != "redacted")
+    place = request.place
+    if request.kind is Kind.KEY and request.action != USE and place and asker.executable:
+        place += f", for {os.path.basename(asker.executable)} {asker.script[:_MAX_SCRIPT_SHOWN]}".rstrip()
     shown = [effect for effect in request.effects if _is_worth_showing(effect, request, asker)]
     also = list(
         dict.fromkeys(
@@ -42,7 +44,7 @@ def card_for(request: Request, asker: Asker, session: SessionInfo, autonomy: Aut
         asker.cwd,
         request.reason,
         choices,
-        request.place,
+        place,
         tuple(also),
         request.loss,
         request.highlight,

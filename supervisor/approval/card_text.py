@@ -38,6 +38,7 @@ ROW_NAMES = {
 }
 # Each answer's label, and what it covers.
 ANSWERS = {
+    "placeholders": ("Use without seeing", "every program gets placeholders for this file and its siblings"),
     "once": ("Allow once", "just this"),
     "task": ("Allow for this task", "{place}, until the session ends"),
     "project": ("Allow in this project", "{place}, in later sessions too, for any agent"),

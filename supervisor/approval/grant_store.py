@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..base import folders
 from ..base.errors import StoplineError
-from ..policy.grants import STORED_ANSWERS
+from ..policy.grants import is_stored
 from ..policy.model import USE, Grant, Kind
 
 if TYPE_CHECKING:
@@ -39,7 +39,8 @@ def stored_grants() -> list[Grant]:
 
 def save(grant: Grant) -> Grant:
     """The grant with its id. One that is stored already keeps the id that it has."""
-    if grant.answer not in STORED_ANSWERS or (grant.kind in (Kind.KEY, Kind.OWN) and grant.action != USE):
+    shows_a_key = grant.kind is Kind.KEY and grant.action != USE and grant.answer != "placeholders"
+    if not is_stored(grant) or shows_a_key or grant.kind is Kind.OWN:
         raise StoplineError(f"a {grant.answer} grant of kind {grant.kind} can't be stored")
     # As JSON, because a path need not be valid UTF-8, and SQLite's text must be.
     terms = json.dumps({field: getattr(grant, field) for field in _FIELDS + ("project",) * bool(grant.project)})

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..base.folders import is_within
-from ..policy.grants import STORED_ANSWERS, grants_for
+from ..policy.grants import grants_for, is_stored
 from ..policy.model import Asker, Effect, Grant, Kind, Request
 from ..state.live_policy import LivePolicy
 from . import grant_store
@@ -43,7 +43,7 @@ class SessionGrants:
         with self.lock:
             added, id = [], ""
             for grant in sorted(grants, key=lambda grant: grant.answer == "once"):
-                if grant.answer in STORED_ANSWERS:
+                if is_stored(grant):
                     self._stored.append(grant := grant_store.save(grant))
                 else:
                     grant = grant._replace(id=os.urandom(4).hex() if grant.answer == "task" else grant.id or id)
@@ -67,10 +67,16 @@ class SessionGrants:
         """
         id, autonomy = os.urandom(4).hex(), self._view.policy.autonomy
         answer = "redacted" if answer == "redacted" else "once"
+        requests = [each for each in requests if not self._is_for_placeholders(each, borrower)]
         made = [grant for each in requests for grant in grants_for(answer, each, borrower, autonomy, time.time())]
         if lent := [grant._replace(id=id) for grant in map(terms, made) if grant]:
             self.add(lent)
         return lambda: self._drop(lambda grant: grant.id == id)
+
+    def _is_for_placeholders(self, request: Request, asker: Asker) -> bool:
+        """That answer holds for every program already, and to lend it would show the values."""
+        grant = self._view.peek(request, asker).grant if request.siblings else None
+        return grant is not None and grant.answer == "placeholders"
 
     def take_back(self, requests: Iterable[Request], asker: Asker) -> None:
         """What this process was allowed `once` on their card."""

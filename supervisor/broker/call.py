@@ -10,7 +10,7 @@ from ..classify.file_acts import ORDINARY
 from ..kernel import memory, procfs
 from ..kernel.entry import Entry
 from ..kernel.libc import fail, signed
-from ..policy.model import NEEDLESS, Asker, Kind, Request
+from ..policy.model import COPY_ANSWERS, NEEDLESS, Asker, Kind, Request
 from ..state.shared_memory import Fact
 from .questions import ClosedDrafts, Connecting, Permission, Subject
 from .worker_state import WorkerState
@@ -38,7 +38,7 @@ class Call(Actor):
 
     def __init__(self, worker: WorkerState, notification: tuple[int, ...]) -> None:
         self.worker, self.view, self.notification = worker, worker.view, notification
-        self.aliases = worker.aliases
+        self.aliases, self.contents = worker.aliases, worker.contents
         self.id, self.thread = notification[:2]
         self.passes: dict[object, str] = {}
         self.held: list[int] = []
@@ -119,9 +119,9 @@ class Call(Actor):
         yield self.thread
         yield from (process.pid for process in procfs.descendants(self.worker.processes.guardian))
 
-    def require(self, *requests: Request) -> bool:
-        """Go on only if all of these may. True if it is only a redacted copy that was allowed."""
-        unsettled, redacted = [], False
+    def require(self, *requests: Request) -> str:
+        """Go on only if all of these may. If only a copy may be read, returns the answer that says which."""
+        unsettled, copy = [], ""
         for request in requests:
             if request is ORDINARY:
                 continue
@@ -133,11 +133,11 @@ class Call(Actor):
                 if verdict.verdict != "allow" or verdict.warning:
                     unsettled.append(fail(errno.EACCES) if NEEDLESS in request.traits else request)
                 answer = verdict.grant.answer if verdict.grant else ""
-            redacted |= answer == "redacted"
+            copy = answer if answer in COPY_ANSWERS else copy
         if unsettled:
             self.asked = pass_for(unsettled[0]) if len(unsettled) == 1 else None
             raise Consult(Permission(unsettled))
-        return redacted
+        return copy
 
     def require_to_connect(self, *requests: Request) -> None:
         facts = self.view.shared.facts

@@ -13,7 +13,9 @@ from . import undo_hooks
 from .call import Call
 
 
-def vetted(call: Call, source: Entry, target: Entry, labels: PathLabels) -> tuple[PathLabels, bytes | None]:
+def vetted(
+    call: Call, source: Entry, target: Entry, labels: PathLabels, restored: bytes | None = None
+) -> tuple[PathLabels, bytes | None]:
     """The labels by which to judge putting one file in another's place, and its contents if they lifted the guard."""
     guard, status, old = labels.protected, source.existing(), target.status
     if not guard or not stat.S_ISREG(status.st_mode) or (old and not stat.S_ISREG(old.st_mode)):
@@ -26,13 +28,13 @@ def vetted(call: Call, source: Entry, target: Entry, labels: PathLabels) -> tupl
     if not len(new) == status.st_size <= file_acts.MAX_CONTENT_BYTES:
         return labels, None
     before = target.contents(file_acts.MAX_CONTENT_BYTES) if old else None
-    labels = settings_changes.labels_for(call, target.path, labels, before, new)
+    labels = settings_changes.labels_for(call, target.path, labels, before, restored or new)
     return labels, None if labels.protected else new
 
 
 def put_copy(call: Call, entry: Entry, content: bytes, mode: int) -> None:
     """A file of its own, since whoever wrote the original may still have it open, or have another name for it."""
-    draft = f".stopline-{os.urandom(6).hex()}"
+    draft = f".stopline-{os.urandom(6).hex()}.key"  # By that name it is a key, since it may hold some.
     copy = call.hold(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=entry.folder))
     try:
         if os.write(copy, content) < len(content):

@@ -22,8 +22,10 @@ from .questions import (
     Answer,
     ClosedDrafts,
     Connecting,
+    CopyOf,
     DraftWanted,
     Link,
+    Login,
     NewKey,
     OpenLookups,
     OutsideListener,
@@ -31,6 +33,7 @@ from .questions import (
     ProxyAddresses,
     Question,
     Reading,
+    Restoring,
     SentLookup,
     SessionAuthority,
     Tally,
@@ -41,6 +44,7 @@ from .sql_stdin import guard_stdin
 if TYPE_CHECKING:
     from ..engines.hooks import Hooks
     from ..network.proxy.server import Relays
+    from .copy_service import CopyService
 
 
 class ControlHandler(NamedTuple):
@@ -53,6 +57,7 @@ class ControlHandler(NamedTuple):
     relays: "Relays | None"
     hooks: "Hooks | None"
     on_terminal_use: Callable[[], None]
+    copies: Callable[[], "CopyService"]
 
     def serve(self, link: Link) -> bool:
         """True if the worker has sent its last tally, and False if it has died."""
@@ -97,6 +102,8 @@ class ControlHandler(NamedTuple):
                 self.drafts.wait_for_closed(lambda: self.listener.is_waiting(question.call))
             case OutsideListener(inode, port):
                 code_listeners.identify(self.classifier.view, inode, port)
+            case CopyOf() | Restoring() | Login():
+                return self.copies().answer(question)
             case TerminalUse():
                 self.on_terminal_use()
             case SentLookup() as lookup:

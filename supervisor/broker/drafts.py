@@ -1,4 +1,4 @@
-"""Protected files that are written in place, and may well come out as they were.
+"""Files that are written in place: protected ones, which may come out as they were, and keys, whose values go back in.
 
 Nothing tells at the open what will be written. So the writer gets a draft in memory, which is judged once it has been
 closed. A lock on the writer's descriptor shows when that is: the kernel lifts it with the last copy.
@@ -11,7 +11,7 @@ import os
 import stat
 import threading
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..approval import refusal_text
 from ..approval.approvals import Approvals
@@ -30,7 +30,10 @@ from ..state.live_policy import LivePolicy
 from ..state.shared_memory import Fact
 from ..undo.kept_files import CannotKeep
 from ..undo.recorder import Recorder
-from .questions import DraftWanted
+from .questions import DraftWanted, Restoring
+
+if TYPE_CHECKING:
+    from .copy_service import CopyService
 
 _CHECK_SECONDS = 0.2
 
@@ -53,7 +56,10 @@ class _Writer(Actor):
 
 
 class Drafts:
-    def __init__(self, approvals: Approvals, classifier: Classifier, listener: Listener) -> None:
+    def __init__(
+        self, approvals: Approvals, classifier: Classifier, listener: Listener, copies: "Callable[[], CopyService]"
+    ) -> None:
+        self._copies = copies
         self._approvals, self._classifier, self._listener = approvals, classifier, listener
         self._view = approvals.view
         self._open: list[_Draft] = []
@@ -65,11 +71,13 @@ class Drafts:
         with contextlib.ExitStack() as stack:
             with _same_file(wanted) as entry:
                 old, mode = entry.contents(MAX_BYTES), stat.S_IMODE(entry.existing().st_mode)
-            stack.callback(os.close, file := files.memory_file(b"" if wanted.flags & os.O_TRUNC else old))
+            if (shown := self._copies().start_of_draft(wanted, old) if wanted.key_style else old) is None:
+                return
+            stack.callback(os.close, file := files.memory_file(b"" if wanted.flags & os.O_TRUNC else shown))
             stderr = None
             with contextlib.suppress(OSError):  # Whoever reads the writer's errors then waits for the verdict too.
                 stderr = stack.enter_context(borrowed_descriptor(asker.lineage[0][0], 2))
-            given = os.open(files.own_link(file), wanted.flags & os.O_ACCMODE)
+            given = os.open(files.own_link(file), wanted.flags & (os.O_ACCMODE | os.O_APPEND))
             try:
                 os.fchmod(file, mode)
                 fcntl.flock(given, fcntl.LOCK_EX)
@@ -79,7 +87,7 @@ class Drafts:
                 os.close(given)
             fcntl.flock(file, fcntl.LOCK_EX)
             new, new_mode = os.pread(file, MAX_BYTES + 1, 0), stat.S_IMODE(os.fstat(file).st_mode)
-            problem = "" if (new, new_mode) == (old, mode) else self._judge(asker, wanted, new, new_mode)
+            problem = "" if (new, new_mode) == (shown, mode) else self._judge(asker, wanted, new, new_mode)
             if problem and (stderr is None or not tell_stderr.write_to(stderr, problem)):
                 self._approvals.warn(problem.removeprefix("stopline: "))
 
@@ -112,6 +120,8 @@ class Drafts:
         try:
             if len(new) > MAX_BYTES:
                 fail(errno.EFBIG)
+            if wanted.key_style:
+                return self._restore(wanted, new, mode, writer)
             with self._judging, _same_file(wanted) as entry:
                 labels = file_acts.labels_of(writer, entry)
                 if mode == stat.S_IMODE(entry.existing().st_mode) or writer.has_made(entry):
@@ -123,6 +133,17 @@ class Drafts:
             with _same_file(wanted) as entry:
                 self._save(entry, new, mode, writer.has_made(entry))
         except (OSError, CannotKeep) as error:
+            return refusal_text.of_a_lost_write(wanted.path, error)
+        return ""
+
+    def _restore(self, wanted: DraftWanted, new: bytes, mode: int, writer: Actor) -> str:
+        from ..state.file_secrets import WouldExpose
+
+        try:
+            with _same_file(wanted) as entry:
+                restoring = Restoring(entry.path, wanted.key_style, entry.contents(MAX_BYTES), new)
+                self._save(entry, self._copies().restored(restoring), mode, writer.has_made(entry))
+        except WouldExpose as error:
             return refusal_text.of_a_lost_write(wanted.path, error)
         return ""
 

@@ -16,6 +16,7 @@ import stat
 
 from ..classify.file_acts import may_be_alias
 from ..kernel import files
+from ..kernel.entry import Entry
 from ..kernel.files import open_how, try_openat2
 from ..kernel.libc import AT_FDCWD
 from ..kernel.memory import read_path
@@ -116,6 +117,13 @@ def _try_read(
             return False
         if status.st_nlink > 1 and kind == stat.S_IFREG and may_be_alias(worker.view, path, labels):
             return False
+        if (
+            labels.is_judged_by_contents
+            and kind == stat.S_IFREG
+            and not worker.contents.is_spared(path)
+            and worker.contents.key_of(Entry(opened, "", path, status))
+        ):
+            return False
         if not flags & os.O_NONBLOCK:
             os.set_blocking(opened, True)
         worker.listener.give_descriptor(call, opened, flags & os.O_CLOEXEC)
@@ -128,6 +136,8 @@ def _try_create(
     worker: WorkerState, call: int, thread: int, path: str, flags: int, labels: PathLabels, mode: int
 ) -> bool:
     if not flags & os.O_EXCL and os.access(path, os.F_OK):  # It spares reading the umask in vain.
+        return False
+    if labels.is_judged_by_contents and worker.view.shared.facts.has(Fact.HELD_A_SECRET, path):
         return False
     worker.callers.take_umask(thread)
     worker.view.shared.names.take(alone=False)

@@ -31,7 +31,7 @@ def check_permission(entry: Entry, found: Request) -> None:
 
 def expect_key(call: Call, entry: Entry, labels: PathLabels) -> None:
     """A key file that the session writes is its own, until somebody else writes to it."""
-    if labels.key and labels.key.floats:
+    if labels.key and labels.key.floats and labels.key.style != "git":
         call.consult_once(NewKey(entry.path))
 
 

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from ..policy.model import Asker, Request
 from ..state.command import Exec
 
+LOGINS_PATH = "/dev/stopline-logins"  # what shims/git_credential.sh opens
+
 
 class Permission(NamedTuple):
     requests: list[Request]
@@ -33,6 +35,8 @@ class DraftWanted(NamedTuple):
     path: str
     identity: tuple[int, int]
     flags: int
+    key_style: str = ""  # For a key file, whose write has been allowed. With no secret to lose, the call goes on.
+    shows_values: bool = False
 
 
 class ClosedDrafts(NamedTuple):
@@ -44,6 +48,28 @@ class OutsideListener(NamedTuple):
 
     inode: int
     port: int
+
+
+class CopyOf(NamedTuple):
+    """What is to stand in for a key file. It comes back as this subject's pass."""
+
+    path: str
+    style: str
+    content: bytes
+    identity: tuple[int, int]
+
+
+class Restoring(NamedTuple):
+    """New contents for a key file. They come back as this subject's pass, with the values for their placeholders."""
+
+    path: str
+    style: str
+    old: bytes
+    new: bytes
+
+
+class Login(NamedTuple):
+    """git's credential helper calls. The control process answers the call, with a socket."""
 
 
 class TerminalUse(NamedTuple):
@@ -77,6 +103,9 @@ Subject = (
     | OutsideListener
     | Permission
     | Connecting
+    | CopyOf
+    | Restoring
+    | Login
     | Exec
     | NewKey
     | TerminalUse

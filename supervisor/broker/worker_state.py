@@ -6,11 +6,12 @@ import threading
 from collections.abc import Hashable, Iterable
 
 from ..classify.hard_links import Aliases
+from ..classify.keys_by_contents import KeysByContents
 from ..kernel.notify import Listener
 from ..state.live_policy import LivePolicy
 from ..state.processes import Launched, Processes
 from ..undo.recorder import Recorder
-from .questions import Link, Tally
+from .questions import CopyOf, Link, Tally
 from .thread_handles import Callers
 
 _TALLY_SECONDS = 0.25  # What is left at the end holds up the exit.
@@ -23,6 +24,8 @@ class WorkerState:
         self.recorder = Recorder(view.setup.folder, view.shared.write_times)
         view.builds.remember_what_is_tracked()
         self.aliases = Aliases()
+        self.contents = KeysByContents(view, self.aliases)
+        self.copies: dict[CopyOf, bytes] = {}
         self.callers = Callers()
         self.probed = -1  # a FIFO that the quick path has opened
         self.refused: dict[Hashable, int] = {}  # the errno, by thread and request

@@ -7,15 +7,17 @@ from ..kernel.entry import Entry
 from ..policy.model import Asker, Request
 from ..state.live_policy import LivePolicy
 from .hard_links import Aliases
+from .keys_by_contents import KeysByContents
 
 
 class Actor:
     """A command that has not been started, as `check`, a hook or a gate foresees it. The broker knows more."""
 
-    __slots__ = ("aliases", "view")
+    __slots__ = ("aliases", "contents", "view")
 
     def __init__(self, view: LivePolicy) -> None:
         self.view, self.aliases = view, Aliases()
+        self.contents = KeysByContents(view, self.aliases)
 
     def asker(self) -> Asker:
         return Asker()

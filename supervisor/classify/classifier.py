@@ -41,7 +41,7 @@ class Classifier:
         self.cwd = view.policy.layout.launch_folder
         self.world = LiveWorkspace(view, without_workspace_on_path(environment, view.policy.layout.workspace)["PATH"])
         self.commands = Commands(view, self.world, lambda: self.outbox)
-        self.own_keys = OwnKeys(self.world, view.shared.marks)
+        self.own_keys = OwnKeys(self.world, view)
 
     @cached_property
     def outbox(self) -> "Outbox":
@@ -63,6 +63,11 @@ class Classifier:
     def for_a_card(self, requests: Sequence[Request], asker: Asker) -> list[Request]:
         """A trapped call's requests, with what else belongs to the same act, and what is worth saying of it."""
         asked = [widened(request, asker, self.world) for request in requests]
+        if asked[0].kind is Kind.KEY and asked[0].action == "read":
+            from .key_cards import with_its_names, with_its_search
+
+            read = with_its_search(asked[0], asker)
+            asked[0] = with_its_names(read, self.view) if read.siblings and self._would_ask(read, asker) else read
         if not self._would_ask(asked[0], asker):
             return asked
         return deletes_behind_a_listing(asked[0], asker, self.commands) or [

@@ -5,9 +5,9 @@ import os
 import stat
 
 from ..kernel.entry import Entry, entry_at
-from ..policy.model import NEEDLESS, Kind, Request
+from ..policy.model import NEEDLESS, REDACTABLE, Kind, Request
 from ..policy.path_labels import SCRATCH, GuardedPattern, PathLabels, Zone
-from ..policy.paths import BY_CONTENTS, FileFacts
+from ..policy.paths import BY_CONTENTS, MAX_COPY_BYTES, WITH_VALUES, FileFacts
 from ..state.live_policy import LivePolicy
 from ..syntax import globs
 from . import git_init, proc_and_tty, ways_out
@@ -20,15 +20,25 @@ ORDINARY = Request(Kind.FREE, "use", "", "it is ordinary work")
 
 def labels_of(actor: Actor, entry: Entry) -> PathLabels:
     labels = actor.view.policy.paths.labeler.match(entry.path if entry.path[0] == "/" else "/dev/null").summary
+    if labels.is_judged_by_contents and entry.status and (key := _key_by_contents(actor, entry, labels)):
+        labels = labels._replace(key=key, reads_freely=False, is_plain=False)
     if labels.is_plain:
         return labels
     labels = ways_out.settled(actor, entry.path, actor.view.builds.with_exemptions(entry.path, labels))
-    if labels.protected:
+    if labels.protected or labels.key:
         actor.wait_for_draft(entry.path)
     return labels
 
 
-@functools.lru_cache(8)
+def _key_by_contents(actor: Actor, entry: Entry, labels: PathLabels) -> GuardedPattern | None:
+    if not stat.S_ISREG(entry.existing().st_mode) or actor.contents.is_spared(entry.path):
+        return None
+    key = actor.contents.key_of(entry)
+    # The engine needs the logins in its own settings, such as those of its MCP servers.
+    return None if key and labels.protected and actor.view.setup.engine.has_preset and actor.asker().is_engine else key
+
+
+@functools.lru_cache(16)
 def _holds_secret(style: str, name: str, content: bytes) -> bool:
     from ..policy import redaction
 
@@ -100,7 +110,27 @@ def request_by_name(actor: Actor, action: str, path: str, as_if_there: bool = Fa
             facts = facts_of(actor, entry, labels)
         except OSError:
             facts = FileFacts(holds_secret=True)
-        return _classified(actor, action, entry, labels, facts._replace(exists=facts.exists or as_if_there))
+        found = _classified(actor, action, entry, labels, facts._replace(exists=facts.exists or as_if_there))
+        return as_opened(actor, found, entry, labels, facts)
+
+
+def as_opened(
+    actor: Actor, found: Request, entry: Entry, labels: PathLabels, facts: FileFacts, spelling: str = ""
+) -> Request:
+    """Unlike a link or a rename, an open can be given a copy with placeholders."""
+    paths, status = actor.view.policy.paths, entry.status
+    key = paths.key_of("read", labels, facts) if found.kind is Kind.KEY and found.action == "read" else None
+    if key is None or key.style not in WITH_VALUES or key.programs:
+        return found
+    is_copyable = status is None or (stat.S_ISREG(status.st_mode) and status.st_size <= MAX_COPY_BYTES)
+    # git opens its own settings from the root or in its folder, and a work tree's files from the top of that.
+    is_for_git = key.style in ("git", "logins") and (spelling[:1] == "/" or "/.git/" in entry.path)
+    program, no_copy = os.path.basename(actor.asker().executable), actor.view.policy.data.paths.keys["no_copy"]
+    if program in no_copy["would_notice"]:
+        found = found._replace(alternative="`cat FILE > COPY` can copy it with placeholders")
+    if not is_copyable or found.alternative or (program in no_copy["would_commit"] and not is_for_git):
+        return found._replace(traits=found.traits - {REDACTABLE})
+    return paths.with_placeholders(found, key, labels, facts)
 
 
 def _classified(actor: Actor, action: str, entry: Entry, labels: PathLabels, facts: FileFacts | None) -> Request:

@@ -3,6 +3,7 @@
 import os
 import re
 
+from ..base.secrets import mask_arguments
 from ..kernel import procfs
 from ..kernel.entry import PROCESS_PATH, Entry
 from ..policy.model import NEEDLESS, Kind, Request
@@ -37,6 +38,15 @@ def request(actor: Actor, action: str, entry: Entry, labels: PathLabels) -> Requ
         return free
     reason = "it is a terminal outside the session, where it could read what you type"
     return Request(Kind.PROTECTED, action, entry.path, reason, entry.path)
+
+
+def arguments_of(actor: Actor, entry: Entry) -> bytes | None:
+    """For the `cmdline` of a process that the actor may not look into: what it says, without the secrets."""
+    process = PROCESS_PATH.fullmatch(entry.path)
+    if process is None or process[2] != "cmdline" or actor.may_look_into(int(process[1])):
+        return None
+    words = procfs.arguments(int(process[1]))
+    return os.fsencode("".join(f"{word}\0" for word in mask_arguments(words))) if any(words) else b""
 
 
 def _holds_master(actor: Actor, index: int) -> bool:

@@ -5,10 +5,12 @@ import os
 import select
 import threading
 
-from ..base.folders import is_within
+from ..base.folders import ancestors
 from ..kernel import inotify
 from ..policy.model import Asker, Kind, Request
-from ..state.shared_memory import Mark, Marks
+from ..policy.path_labels import Zone
+from ..state.live_policy import LivePolicy
+from ..state.shared_memory import Mark
 from .workspace_view import LiveWorkspace, read_exactly
 
 _MAX_COMMITTED_BYTES = 16 << 20
@@ -17,8 +19,9 @@ _MAX_COMMITTED_BYTES = 16 << 20
 class OwnKeys:
     """A .env that the session made is its own only until the person fills it in, so each write's end is noted."""
 
-    def __init__(self, world: LiveWorkspace, marks: Marks) -> None:
-        self._world, self._marks = world, marks
+    def __init__(self, world: LiveWorkspace, view: LivePolicy) -> None:
+        self._world, self._view, self._marks = world, view, view.shared.marks
+        self._committed: set[tuple[str, int]] = set()  # by path, and the hash of its contents
         self._lock = threading.Lock()
         self._events = -1
         self._folders: dict[int, str] = {}
@@ -53,7 +56,14 @@ class OwnKeys:
             return False
         if self._is_as_the_session_left_it(request):
             return True
-        return os.path.basename(asker.executable) == "git" and self._is_committed(request)
+        content = self._content_of(request)
+        if content is None:
+            return False
+        if os.path.basename(asker.executable) == "git" and self._is_in_the_repository(request.target, content):
+            return True
+        return self._needs_no_guard_once_committed(request.target, content) and self._is_at_head(
+            request.target, content
+        )
 
     def _is_as_the_session_left_it(self, request: Request) -> bool:
         with self._lock, contextlib.suppress(OSError):
@@ -91,18 +101,40 @@ class OwnKeys:
     def _is_expected(self, path: str, status: os.stat_result) -> bool:
         return self._marks.has(Mark.KEY_BEING_WRITTEN, path, (status.st_dev, status.st_ino))
 
-    def _is_committed(self, request: Request) -> bool:
+    def _content_of(self, request: Request) -> bytes | None:
+        """Outside the workspace, a repository may be one of dotfiles. What is a key there by its name stays one."""
+        labels = self._view.policy.paths.labels(request.target)
+        if (labels.key and labels.zone is not Zone.WORKSPACE) or "/.git/" in request.target:
+            return None
+        content = read_exactly(request.target, _MAX_COMMITTED_BYTES, request.identity)
+        return None if content is None or len(content) == _MAX_COMMITTED_BYTES else content
+
+    def _needs_no_guard_once_committed(self, path: str, content: bytes) -> bool:
+        """A fixture, a file that holds no secret, or one that is a key only while git does not track it."""
+        from ..policy.redaction import holds_secret
+        from .key_files import is_named_as_a_fixture
+
+        key = self._view.policy.paths.labels(path).key
+        if key is None:
+            return os.lstat(path).st_nlink == 1
+        if not key.floats:
+            return False
+        is_secret_free = key.style in ("env", "values") and not holds_secret("lines", path, content)
+        return is_secret_free or is_named_as_a_fixture(path, self._world.workspace)
+
+    def _is_at_head(self, path: str, content: bytes) -> bool:
+        folder, name = os.path.split(path)
+        if (version := (path, hash(content))) not in self._committed:
+            if not any(os.path.lexists(f"{above}/.git") for above in ancestors(folder)):
+                return False
+            if self._world.git(["cat-file", "blob", f"HEAD:./{name}"], folder) == content:
+                self._committed.add(version)
+        return version in self._committed
+
+    def _is_in_the_repository(self, path: str, content: bytes) -> bool:
         """If the repository has these very bytes, the session can read them there."""
         import hashlib
 
-        path, workspace = request.target, self._world.workspace
-        content = (
-            read_exactly(path, _MAX_COMMITTED_BYTES, request.identity)
-            if workspace and is_within(path, workspace)
-            else None
-        )
-        if content is None or len(content) == _MAX_COMMITTED_BYTES:
-            return False
         blob = b"blob %d\0%b" % (len(content), content)
         names = (digest(blob).hexdigest() for digest in (hashlib.sha1, hashlib.sha256))
         return any(self._world.git(["cat-file", "blob", name], os.path.dirname(path)) == content for name in names)

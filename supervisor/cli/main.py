@@ -27,6 +27,7 @@ _SECTIONS = {
     },
     "Decide what is allowed": {
         "check": "check",
+        "secrets": "secrets",
         "allow": "allow",
         "grants": "grants",
         "reset": "reset",

@@ -7,6 +7,7 @@ from .matrix import GUARDS, goes_ahead, is_unattended
 from .model import (
     ABSTAINS,
     BROWSER,
+    COPY_ANSWERS,
     DISPLAY,
     DISPOSABLE,
     MCP,
@@ -71,12 +72,12 @@ def _weigh(request: Request, autonomy: Autonomy, grants: Grants, asker: Callable
     is_at_stake = grants.refuses_changes and request.action == "delete" and DISPOSABLE not in request.traits
     if verdict.verdict == "allow" and not is_at_stake:
         return verdict
-    covering = list(grants.covering(request, autonomy, asker))
+    covering = list(grants.covering(request, autonomy, asker)) or grants.for_its_search(request, autonomy, asker)
     if any(grant.answer == "deny" for grant in covering):
         return Verdict("deny", kind, f"the user refused it ({request.reason})", "an earlier answer", Source.GRANT)
     if covering:
-        # A real read that was approved beats a redacted one.
-        grant = min(covering, key=lambda grant: grant.answer == "redacted")
+        # A real read that was approved beats a copy.
+        grant = min(covering, key=lambda grant: (grant.answer in COPY_ANSWERS, grant.answer == "redacted"))
         return Verdict(
             "allow", kind, "the user allowed it", f"grant {grant.answer} {grant.id}".strip(), Source.GRANT, grant=grant
         )

@@ -4,7 +4,20 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ..base.folders import ancestors
 from .matrix import GUARDS, is_unattended, origin_of, team_asks
-from .model import NAMED_BY_RULE, ONE_REQUEST, USE, Asker, Autonomy, Effect, Grant, Kind, Origin, Request
+from .model import (
+    COPY_ANSWERS,
+    NAMED_BY_RULE,
+    ONE_REQUEST,
+    REDACTABLE,
+    USE,
+    Asker,
+    Autonomy,
+    Effect,
+    Grant,
+    Kind,
+    Origin,
+    Request,
+)
 
 TASK_SECONDS = 12 * 3600
 ENGINE_ONCE_SECONDS = 10
@@ -12,6 +25,7 @@ STORED_ANSWERS = frozenset({"project", "always", "exact", "routine"})
 PATH_ACTIONS = frozenset({"read", "write", "delete", "run", "socket"})
 CROSSINGS = ("delete", "pay", "message", "post")
 _CARRY_OUT = "carry out"
+_SEARCH = "search"
 
 
 class Grants:
@@ -42,12 +56,29 @@ class Grants:
                     if is_current and _applies(grant, request, autonomy, asker):
                         yield grant
 
+    def for_its_search(self, request: Request, autonomy: Autonomy, asker: Callable[[], Asker]) -> list[Grant]:
+        """The answer about another key that a search has met. Where it names a copy that can't be made, it refuses."""
+        if request.search is None:
+            return []
+        found = self.covering(Request(Kind.KEY, _SEARCH, request.search.folder, ""), autonomy, asker)
+        return [grant if _fits(grant.answer, request) else grant._replace(answer="deny") for grant in found][-1:]
+
+
+def is_stored(grant: Grant) -> bool:
+    return grant.answer in STORED_ANSWERS or (grant.answer == "placeholders" and bool(grant.project))
+
+
+def _fits(answer: str, request: Request) -> bool:
+    return {"placeholders": bool(request.siblings), "redacted": REDACTABLE in request.traits}.get(answer, True)
+
 
 def _scopes(request: Request) -> list[str]:
     is_path = request.action in PATH_ACTIONS and request.target.startswith("/")
     scopes = ancestors(request.target) if is_path else [request.target]
     if request.place and request.place not in scopes:
         scopes.append(request.place)
+    if request.siblings and request.siblings not in scopes:
+        scopes.append(request.siblings)
     return scopes if NAMED_BY_RULE in request.traits else [*scopes, "*"]
 
 
@@ -59,13 +90,16 @@ def _applies(grant: Grant, request: Request, autonomy: Autonomy, asker: Callable
         return True
     if request.kind in GUARDS and grant.kind is not request.kind:
         return False
+    if grant.answer == "placeholders":
+        is_in_force = not grant.project or (grant.project == autonomy.project and _may_store(request, autonomy))
+        return is_in_force and (request.action == _SEARCH or grant.place == request.siblings)
     if grant.answer in ("once", "redacted"):
         is_same_file = grant.identity in (None, request.identity) and ONE_REQUEST not in request.traits
         return is_same_file and (grant.process is None or grant.process in asker().lineage)
     if origin_of(autonomy) is Origin.CHANNEL_OTHER:
         return False
     if grant.answer == "task":
-        return not _shows_a_key(request) or grant.executable == asker().executable
+        return not _shows_a_key(request) or grant.executable == asker().runs
     if _shows_a_key(request) or is_unattended(autonomy) or team_asks(request):
         return False
     if grant.answer == "routine":
@@ -79,6 +113,15 @@ def _applies(grant: Grant, request: Request, autonomy: Autonomy, asker: Callable
 
 def grants_for(answer: str, request: Request, asker: Asker, autonomy: Autonomy, now: float) -> list[Grant]:
     """What an answer to this request's card is remembered as."""
+    if request.search:
+        folder, process = request.search
+        is_real = answer not in (*COPY_ANSWERS, "deny")
+        for_the_rest = Grant("once" if is_real else answer, Kind.KEY, _SEARCH, folder)
+        own = grants_for(answer, request._replace(search=None), asker, autonomy, now) if _fits(answer, request) else []
+        return [for_the_rest._replace(process=process if for_the_rest.answer in ("once", "redacted") else None), *own]
+    if answer == "placeholders":
+        project = autonomy.project if _may_store(request, autonomy) else ""
+        return [Grant(answer, Kind.KEY, "read", request.siblings, project=project)] if request.siblings else []
     shown = [Effect(request.kind, request.action, request.target), *request.effects]
     if answer == "deny":
         # What a yes would have added, such as a command's edits, was not what the person refused.
@@ -94,7 +137,7 @@ def grants_for(answer: str, request: Request, asker: Asker, autonomy: Autonomy, 
         made[0] = made[0]._replace(identity=request.identity)
     lasting = Grant(answer, request.kind, request.action, request.place)
     if answer == "task":
-        executable = asker.executable if _shows_a_key(request) else ""
+        executable = asker.runs if _shows_a_key(request) else ""
         made.append(lasting._replace(executable=executable, expires=now + TASK_SECONDS))
     elif answer == "project":
         made.append(lasting._replace(project=autonomy.project))
@@ -119,6 +162,10 @@ def carrying_out(requests: Iterable[Request]) -> tuple[Effect, ...]:
 
 def is_carrying_out(action: str, grants: Grants, autonomy: Autonomy, asker: Asker) -> bool:
     return any(grants.covering(Request(Kind.COMMAND, _CARRY_OUT, action, ""), autonomy, lambda: asker))
+
+
+def _may_store(request: Request, autonomy: Autonomy) -> bool:
+    return not is_unattended(autonomy) and not team_asks(request)
 
 
 def _shows_a_key(request: Request) -> bool:

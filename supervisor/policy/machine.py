@@ -19,6 +19,10 @@ class MachinePaths(NamedTuple):
     path_folders: tuple[str, ...] = ()  # the folders on PATH outside the workspace
     search_path: tuple[str, ...] = ()  # all of them, in order
     hook_folders: tuple[str, ...] = ()  # relative: where git's settings put the hooks of each work tree
+    git_includes: tuple[str, ...] = ()  # files that the user's git settings include
+    git_reads: tuple[str, ...] = ()  # other files that they name, such as a list of what to ignore
+    git_credentials: tuple[tuple[str, str], ...] = ()  # their `credential` settings, which no session wrote
+    repository_helpers: tuple[tuple[str, str], ...] = ()  # credential helpers that other settings name
     runs_outside: tuple[str, ...] = ()  # this workspace's hook folder, the approver's script and the like
     own_files: tuple[str, ...] = ()  # Stopline's code and settings: they can't be changed
     own_secrets: tuple[str, ...] = ()  # its state, terminal and channels: they can't be read either

@@ -59,6 +59,7 @@ def choices(request: Request, autonomy: Autonomy) -> tuple[str, ...]:
     is_lasting = bool(request.place) and can_store and SHELL_SYNTAX not in request.traits
     is_command = kind is Kind.COMMAND
     offered = {
+        "placeholders": bool(request.siblings),
         "once": True,
         "task": bool(request.place) and origin is Origin.USER and kind is not Kind.SETUP,
         "project": is_lasting and bool(autonomy.project),

@@ -97,6 +97,7 @@ class Ruleset(NamedTuple):
     tightening: tuple[tuple[Rule, ...], ...] = ()  # lists that are each judged alone and can only tighten
     keys: tuple[str, ...] = ()  # more key patterns
     not_keys: tuple[str, ...] = ()  # exact paths
+    placeholders: tuple[str, ...] = ()  # patterns of key files that are read with placeholders, and no card
 
 
 class Effect(NamedTuple):
@@ -105,6 +106,13 @@ class Effect(NamedTuple):
     kind: Kind
     action: str
     target: str
+
+
+class Search(NamedTuple):
+    """A command that goes through a folder, and may meet any number of keys there."""
+
+    folder: str
+    process: tuple[int, int]
 
 
 class Request(NamedTuple):
@@ -124,11 +132,16 @@ class Request(NamedTuple):
     alternative: str = ""  # a safer way to the same end
     traits: frozenset[str] = frozenset()  # see the constants below
     identity: tuple[int, int] | None = None  # a key's device and inode, so that no rename can put another in its place
+    siblings: str = ""  # Where a key can be read with placeholders: its folder, from "." if that is in the workspace.
+    search: Search | None = None  # the one that met this key
 
 
 USE = "use"  # the action of sending a secret that the session holds only a placeholder of
 
+COPY_ANSWERS = ("placeholders", "redacted")
+
 REDACTABLE = "redactable"  # a NAME=value key file
+WITH_PLACEHOLDERS = "with placeholders"  # A key file is read, and with no card only because the reader gets a copy.
 SHELL_SYNTAX = "shell syntax"  # a command line with pipes, variables and the like
 DISPOSABLE = "disposable"  # the session's own file, a temp file or a cache
 DISPLAY = "display"
@@ -153,6 +166,11 @@ class Asker(NamedTuple):
     lineage: tuple[tuple[int, int], ...] = ()  # (pid, start time) of the process and its ancestors in the session
     is_engine: bool = False
     is_housekeeping: bool = False  # started by the engine for itself, not for the model
+    script: str = ""  # what an interpreter runs: a real path, `-m NAME`, or the text of a command
+
+    @property
+    def runs(self) -> str:
+        return f"{self.executable} {self.script}".rstrip()
 
 
 class Source(Enum):
@@ -184,7 +202,7 @@ class Verdict(NamedTuple):
 class Grant(NamedTuple):
     """An answer that is remembered."""
 
-    answer: str  # once, task, project, always, exact, routine, redacted or deny
+    answer: str  # once, task, project, always, exact, routine, placeholders, redacted or deny
     kind: Kind
     action: str
     place: str  # a path covers what lies beneath it; "*" covers every target
@@ -192,7 +210,7 @@ class Grant(NamedTuple):
     agent: str = ""  # always, exact: the agent that it is stored for, or "" for every agent
     routine: str = ""
     cwd: str = ""  # exact: the folder
-    executable: str = ""  # task on a key: the program
+    executable: str = ""  # task on a key: the program, with its script
     process: tuple[int, int] | None = None  # once, redacted: the asking process
     expires: float | None = None  # seconds since the epoch
     identity: tuple[int, int] | None = None  # once on a key: the very file

@@ -31,7 +31,7 @@ class PathPatterns(NamedTuple):
     """The parsed files of these names in profiles/."""
 
     places: dict[str, list[str]]
-    keys: dict[str, list[dict[str, Any]]]
+    keys: dict[str, Any]
     protected: dict[str, list[dict[str, Any]]]
 
 
@@ -62,6 +62,8 @@ class PathLabels(NamedTuple):
     socket: GuardedPattern | None = None
     own: str = ""  # "file" or "secret"
     not_key: bool = False
+    has_placeholders: bool = False  # by the user's settings
+    is_judged_by_contents: bool = False  # What is in it could make it a key.
     quiet: bool = False
     listable: bool = False
     creatable: bool = False  # a folder on the way to a cache or to the engine's state
@@ -115,6 +117,12 @@ def in_each_work_folder(pattern: str, layout: MachinePaths) -> set[str]:
     )
 
 
+def _anywhere(pattern: str, layout: MachinePaths) -> list[str]:
+    """A bare name matches in any folder."""
+    is_bare = "/" not in pattern or pattern.startswith("**/")
+    return [f"/**/{pattern}"] if is_bare else [*in_each_work_folder(pattern, layout)]
+
+
 def is_anchored(rule: Rule) -> bool:
     return rule.pattern is not None and rule.pattern.startswith(("/", "~", "$", "../"))
 
@@ -131,7 +139,9 @@ def _summarise(found_labels: list[Label]) -> PathLabels:
     protected = labels.protected
     if protected and protected.floats and zone in (Zone.TEMP, Zone.CACHE, Zone.SHARED_TEMP):
         protected = None
-    labels = labels._replace(key=key, protected=protected)
+    is_anyones = zone in (Zone.WORKSPACE, Zone.OUTSIDE, Zone.SHARED_TEMP) and not (is_public or labels.in_build_folder)
+    is_known = key or labels.not_key or labels.quiet or labels.own or labels.history or "holds_no_key" in found
+    labels = labels._replace(key=key, protected=protected, is_judged_by_contents=is_anyones and not is_known)
     if zone is Zone.WORKSPACE:
         return _with_shortcuts(labels._replace(owner=None, is_private=False))
     return _with_shortcuts(labels._replace(maybe_protected=None))
@@ -287,10 +297,19 @@ class PathLabeler(Globs[Label, PathLabels]):
             self._label(
                 pattern, Label("key", GuardedPattern("the engine's own credentials", pattern, style="engine"), last)
             )
+        for pattern in keys["by_contents"]["never"]:
+            self._label(pattern, Label("holds_no_key"))
+        for path in layout.git_includes:
+            included = GuardedPattern("git's settings, with a secret in them", path, style="git")
+            self.add(literal(path), Label("key", included, -1))
+        for path in layout.git_reads:
+            self.add(f"{literal(path)}/**", Label("quiet"))
         for pattern in ruleset.keys:
-            anywhere = "/" not in pattern or pattern.startswith("**/")
-            for whole in [f"/**/{pattern}"] if anywhere else in_each_work_folder(pattern, layout):
+            for whole in _anywhere(pattern, layout):
                 self._label(whole, Label("key", GuardedPattern("a key by your settings", pattern), last))
+        for pattern in ruleset.placeholders:
+            for whole in _anywhere(pattern, layout):
+                self._label(whole, Label("has_placeholders"))
         for path in ruleset.not_keys:
             if exact := expand(literal(path), layout):
                 self._label(exact, Label("not_key"))

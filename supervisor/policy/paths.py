@@ -5,10 +5,14 @@ from typing import NamedTuple
 
 from ..base.folders import is_within
 from .machine import MachinePaths
-from .model import DISPLAY, DISPOSABLE, REDACTABLE, Autonomy, Kind, Mode, Request, Rule, Ruleset
+from .model import DISPLAY, DISPOSABLE, REDACTABLE, WITH_PLACEHOLDERS, Autonomy, Kind, Mode, Request, Rule, Ruleset
 from .path_labels import SCRATCH, GuardedPattern, PathLabeler, PathLabels, PathPatterns, Zone, binds, is_anchored
 
-BY_CONTENTS = ("sniff", "git", "lines")
+# Styles of keys.yaml. "found" is that of a file which is a key by its contents alone.
+BY_CONTENTS = ("sniff", "git", "lines", "values")
+_SETTINGS = ("git", "lines", "logins", "forge", "netrc", "pgpass")
+WITH_VALUES = ("env", "values", "found", "ssh", *_SETTINGS)
+MAX_COPY_BYTES = 1 << 20
 _OUTSIDE = "it is outside the workspace"
 _DISPOSABLE = frozenset({DISPOSABLE})
 _NO_TRAITS: frozenset[str] = frozenset()
@@ -24,6 +28,11 @@ class FileFacts(NamedTuple):
     is_disk: bool = False
     is_link: bool = False  # A symlink is being put here.
     key_alias: GuardedPattern | None = None  # Another name for this file is a key's.
+
+
+def _is_for_every_program(key: GuardedPattern) -> bool:
+    """Another repository's settings are not among those."""
+    return key.style in _SETTINGS and not (key.style == "git" and key.floats)
 
 
 class PathPolicy:
@@ -62,7 +71,7 @@ class PathPolicy:
         key = self.key_of(action, labels, facts)
         if key and kind is not Kind.OWN and not self._spares_key(key, action, labels, facts):
             kind, reason, basis = Kind.KEY, f"it is {key.what}", f"keys.yaml: {key.pattern}"
-            traits = frozenset({REDACTABLE}) if key.style == "env" and action == "read" else _NO_TRAITS
+            traits = frozenset({REDACTABLE}) if key.style in ("env", "values") and action == "read" else _NO_TRAITS
         place = path if kind in (Kind.KEY, Kind.PROTECTED) or facts.is_folder else self._folder_of(path)
         if kind is Kind.EDIT:
             place = next((top for top in self.layout.work_folders if is_within(path, top)), place)
@@ -72,10 +81,22 @@ class PathPolicy:
         )
         return Request(kind, action, path, reason, place, rule, tightening, basis, traits=traits)
 
+    def with_placeholders(self, read: Request, key: GuardedPattern, labels: PathLabels, facts: FileFacts) -> Request:
+        """What reading a key comes to for a program that can be given a copy."""
+        if labels.has_placeholders or key.style in _SETTINGS:
+            is_quiet = labels.quiet or _is_for_every_program(key)
+            plain = self.request(
+                "read", read.target, facts._replace(key_alias=None), labels._replace(key=None, quiet=is_quiet)
+            )
+            return plain._replace(traits=plain.traits | {WITH_PLACEHOLDERS})
+        folder, workspace = posixpath.dirname(read.target), self.layout.workspace
+        is_inside = workspace and is_within(folder, workspace)  # It is then the same in each worktree.
+        return read._replace(siblings=f".{folder.removeprefix(workspace or '')}" if is_inside else folder)
+
     def _plain_row(self, action: str, path: str, labels: PathLabels, facts: FileFacts) -> tuple[Kind, str]:
         zone = labels.zone
         if action in ("read", "run"):
-            is_settings = labels.key is not None and labels.key.style in ("git", "lines")
+            is_settings = labels.key is not None and _is_for_every_program(labels.key)
             is_quiet = action == "read" and (labels.quiet or is_settings or (labels.listable and facts.is_folder))
             if labels.is_private and not is_quiet:
                 return Kind.EXTERNAL, "it is part of the engine's own state"

@@ -15,6 +15,7 @@ from ..policy.machine import MachinePaths
 from ..policy.model import Rule, Ruleset
 from ..policy.path_labels import FILE_MAPS, expand
 from ..settings.model import Settings
+from ..syntax import git_config
 from ..syntax.globs import has_wildcard, literal
 from . import discover_git
 from .discover_environments import environment_patterns
@@ -51,6 +52,9 @@ def survey(
         if folder.endswith("/.cargo/bin")
     ]
     git_settings = {top: discover_git.stored_settings(top, environment) for top in (workspace, *added)}
+    stored = git_settings.get(workspace, [])
+    users_git = discover_git.users_own(stored, workspace)
+    credentials = tuple(discover_git.credential_settings(users_git, workspace))
     code = _own_code()
     state = {folders.state_folder(), _real(f"{home}/.local/state/stopline")}
     config = {folders.config_folder(), f"{home}/.config/stopline"}
@@ -73,6 +77,12 @@ def survey(
         search_path=tuple(dict.fromkeys(search_path.values())),
         hook_folders=tuple(
             path for found in git_settings.values() for path in discover_git.relative_hook_folders(found)
+        ),
+        git_includes=tuple(discover_git.included_files(users_git)),
+        git_reads=tuple(discover_git.files_read(users_git)),
+        git_credentials=credentials,
+        repository_helpers=tuple(
+            each[1:] for each in stored if git_config.is_helper(each.key) and each[1:] not in credentials
         ),
         runs_outside=(
             *(path for each in git_settings.items() for path in discover_git.what_git_runs(*each)),

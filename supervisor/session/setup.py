@@ -2,12 +2,14 @@
 
 import contextlib
 import os
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from ..audit.sessions import SessionInfo
 from ..base import folders
 from ..base.errors import StoplineError
+from ..base.secrets import mask
 from ..commands.index import watched_programs
 from ..network.dns.listener import Resolver
 from ..policy.machine import MachinePaths
@@ -21,6 +23,7 @@ from ..state.live_policy import LivePolicy, SessionConstants
 from ..state.policy_data import policy_data
 from ..state.shared_memory import Shared
 from ..state.trust import trust_bundles
+from ..syntax import git_config
 from .discover_machine import with_real_paths
 from .plan import Options, Plan
 
@@ -97,6 +100,8 @@ def make_command(options: Options, plan: Plan, info: SessionInfo, view: LivePoli
     layout = view.policy.layout
     variables = environment.for_session(plan.environment, options.pass_env, secrets, plan.engine, layout, plan.settings)
     variables["STOPLINE_SESSION"] = info.id
+    if any(git_config.is_helper(key) for key, _ in layout.git_credentials):
+        variables |= _credential_shim(variables, layout)
     if layout.workspace and not _may_edit(view, f"{layout.workspace}/.git/index.lock"):
         variables["GIT_OPTIONAL_LOCKS"] = "0"  # Otherwise even `git status` would try to write.
     return Command(
@@ -109,6 +114,17 @@ def make_command(options: Options, plan: Plan, info: SessionInfo, view: LivePoli
         inherits_descriptors=options.interactive,
         file_bytes=view.setup.file_bytes,
     )
+
+
+def _credential_shim(variables: Mapping[str, str], layout: MachinePaths) -> dict[str, str]:
+    """As more of git's numbered settings. An empty helper puts an end to those before it."""
+    shim = f"!/bin/sh {shlex.quote(folders.shipped('shims', 'git_credential.sh'))}"
+    settings = [("credential.helper", ""), ("credential.helper", shim), *layout.repository_helpers]
+    first = int(count) if (count := variables.get("GIT_CONFIG_COUNT", "")).isdecimal() else 0
+    added = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    for number, (key, value) in enumerate(settings, first):
+        added |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": mask(value)}
+    return added
 
 
 def _may_edit(view: LivePolicy, path: str) -> bool:

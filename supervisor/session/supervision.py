@@ -29,6 +29,7 @@ from ..ui.phone.surface import phone_surface
 from .plan import Options, Plan
 
 if TYPE_CHECKING:
+    from ..broker.copy_service import CopyService
     from ..engines.launch import HookChannel
     from ..network.proxy.address import Proxy
     from ..ui.terminal.terminal import Terminal
@@ -56,7 +57,8 @@ class Supervision:
         self, prepared: Prepared, started: Started, say: Callable[[str], None], cancel: Callable[[], None]
     ) -> None:
         options, plan, info, log, view, grants, terminal, resolver, proxies, hook_channel, secrets, cleanup = prepared
-        self._prepared, self._inbox = prepared, Inbox(info)
+        self._prepared, self._inbox, self._listener = prepared, Inbox(info), started.listener
+        self._copies: CopyService | None = None
         audience = Audience(self._surfaces(), options.wait, say, cancel, terminal is not None)
         self.approvals = Approvals(info, view, grants, log, audience)
         self.classifier = Classifier(view, plan.settings, plan.environment, info)
@@ -73,12 +75,11 @@ class Supervision:
         if hook_channel:
             from ..engines.concealing import Concealer
             from ..engines.hooks import Hooks
-            from ..state.known_secrets import KnownSecrets
 
-            concealer = Concealer(KnownSecrets(), view)
+            concealer = Concealer(secrets, view)
             hooks = Hooks(hook_channel, self.approvals, self.classifier, self.processes, concealer, self.undo)
         on_terminal_use = terminal.want_input if terminal else lambda: None
-        self.drafts = Drafts(self.approvals, self.classifier, started.listener)
+        self.drafts = Drafts(self.approvals, self.classifier, started.listener, self._copy_service)
         self.handler = ControlHandler(
             self.approvals,
             self.classifier,
@@ -89,11 +90,25 @@ class Supervision:
             relays,
             hooks,
             on_terminal_use,
+            self._copy_service,
         )
         server = control_socket.serve(
             info, {**self._inbox.operations, **grants.operations, **self.undo.operations, "cancel": cancel}
         )
         cleanup.callback(server.shutdown, socket.SHUT_RDWR)
+
+    def _copy_service(self) -> "CopyService":
+        from ..broker.copy_service import CopyService
+        from ..state.file_secrets import FileSecrets
+        from ..state.outside_logins import OutsideLogins
+
+        plan, secrets = self._prepared.plan, self._prepared.secrets
+        with self._prepared.view.lock:
+            if self._copies is None:
+                outside = without_workspace_on_path(plan.environment, plan.layout.workspace)
+                logins = OutsideLogins(secrets, plan.layout.git_credentials, outside, plan.cwd)
+                self._copies = CopyService(self.classifier, FileSecrets(secrets), logins, self._listener)
+            return self._copies
 
     def add_surface(self, surface: Surface) -> None:
         """For one that can take cards only some time after the start."""

@@ -94,7 +94,8 @@ def ruleset_of(layers: Layers, profile: Profile, agent: str, shipped: Config) ->
     tightening = filter(None, (tuple(rule._replace(teams=True) for rule in teams), untrusted))
     keys = dict.fromkeys((*layers.team.keys, *layers.own.keys, *layers.project.keys, *layers.given.keys))
     not_keys = [path for path in layers.own.not_keys if not any(_may_name(key, path) for key in layers.team.keys)]
-    return Ruleset(tuple(rules), tuple(tightening), tuple(keys), tuple(not_keys))
+    placeholders = tuple(pattern for config in layers.trusted for pattern in config.placeholders)
+    return Ruleset(tuple(rules), tuple(tightening), tuple(keys), tuple(not_keys), placeholders)
 
 
 def _may_name(pattern: str, path: str) -> bool:
@@ -125,6 +126,7 @@ def tightened(started: Ruleset, now: Ruleset) -> Ruleset:
         tuple(dict.fromkeys(filter(None, tightening))),
         tuple(dict.fromkeys(started.keys + now.keys)),
         tuple(path for path in started.not_keys if path in now.not_keys),
+        tuple(pattern for pattern in started.placeholders if pattern in now.placeholders),
     )
 
 

@@ -138,6 +138,7 @@ def _unused_settings(layers: Layers) -> Iterator[str]:
         "classifier": config.classifier,
         "own_accounts": config.own_accounts,
         "env": config.env,
+        "placeholders": config.placeholders,
         "secrets": config.secrets,
     }
     if held := ", ".join(name for name, is_set in loosening.items() if is_set):

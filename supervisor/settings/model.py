@@ -53,6 +53,7 @@ class Config(NamedTuple):
     routines: Mapping[str, Level] = {}
     keys: tuple[str, ...] = ()
     not_keys: tuple[str, ...] = ()
+    placeholders: tuple[str, ...] = ()
     caches: str | None = None
     switches: Mapping[str, bool] = {}
     classifier: str | None = None

@@ -3,48 +3,57 @@
 import base64
 import binascii
 import os
-from collections.abc import Collection
+import re
 
 from ..base.replacing import Replacer
 from ..syntax.secret_places import SecretPlace, secret_places
 from .known_secrets import KnownSecrets
 
+GH_KEYRING = "gh's keyring"
 _IN_BASE64 = "_password"  # npm decodes it, and sends it with the user's name.
 
 
 class WouldExpose(Exception):
     """A placeholder has been moved to where its value would no longer be known for a secret."""
 
+    def __str__(self) -> str:
+        return f"the placeholder of {self.args[0]} has been moved to where its value would show"
+
 
 class FileSecrets:
     """It is in the control process, like the table that it adds to."""
 
-    def __init__(self, secrets: KnownSecrets, real_names: Collection[str] = ()) -> None:
-        self.secrets, self._real_names = secrets, real_names
+    def __init__(self, secrets: KnownSecrets) -> None:
+        self.secrets = secrets
         self._once_held: dict[str, dict[bytes, bytes]] = {}  # by path, from each placeholder to its value
 
     def copy(self, path: str, style: str, content: bytes, is_held: bool = True) -> bytes:
         """`is_held` is false where the values are only to be known, and the session is not given the copy."""
         text, done, pieces = os.fsdecode(content), 0, []
         for place in secret_places(style, text):
-            value, is_real = text[place.start : place.end], place.name in self._real_names
-            shown = self._hidden(path, place, value, is_held and place.is_used and not is_real)
-            pieces += [text[done : place.start], value if is_real else shown]
+            shown = self._hidden(path, place, text[place.start : place.end], is_held and place.is_used)
+            pieces += [text[done : place.start], shown]
             done = place.end
         return os.fsencode("".join(pieces) + text[done:])
 
     def restored(self, path: str, style: str, old: bytes, new: bytes) -> bytes:
         """Only what this file has held goes back into it. Any other secret would come to rest in a new place."""
         self.copy(path, style, old, is_held=False)
+        for each in self.secrets.placeholders_in(new) if style == "forge" else ():
+            if each.source == GH_KEYRING:  # In the file, this placeholder would win over the keyring's token.
+                new = re.sub(rb"(?m)^ *+oauth_token: %b\n?" % re.escape(os.fsencode(each.placeholder)), b"", new)
         values = Replacer(self._once_held.get(path, {}))
         restored = values.replace(new)
-        if style and restored != new:
+        if restored != new:
             visible = self.copy(path, style, restored, is_held=False)
             for placeholder in values.found_in(new):
                 secret, value = self.secrets.with_placeholder(placeholder), values.pairs[placeholder]
-                if visible.count(value) > new.count(value) and not (secret and secret.name in self._real_names):
+                if visible.count(value) > new.count(value):
                     raise WouldExpose(secret.name if secret else _IN_BASE64)
         return restored
+
+    def has_held(self, path: str) -> bool:
+        return bool(self._once_held.get(path))
 
     def _hidden(self, path: str, place: SecretPlace, value: str, is_held: bool) -> str:
         held = self._once_held.setdefault(path, {})

@@ -11,6 +11,8 @@ Git = Callable[[Sequence[str], str], bytes | None]  # its output for these argum
 
 _WHOLE_PATHS = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")  # In version 4, paths share their starts.
 _LENGTH = 0xFFF
+# An entry's path starts at its byte 62, and zeros pad it to a multiple of 8. A flag at byte 60 moves it to 64.
+_ENTRY = rb"(?s).{56}(?=.{4}(?:[@-\x7f]...|..)([^\0]*+))(?:(?=.{4}[@-\x7f]).{8})?+(?:.{7}[^\0])*+.{8}"
 _READ = os.O_RDONLY | os.O_NONBLOCK
 
 
@@ -38,6 +40,12 @@ class GitIndex:
             paths = None if listed is None else sorted(f"{self.top}/{os.fsdecode(path)}" for path in listed if path)
             self._beneath[folder] = paths
         return self._beneath[folder]
+
+    def all_paths(self) -> frozenset[str]:
+        """Empty where only git could tell. This is on the way of a session's first read."""
+        contents = self._contents or b""
+        names = re.compile(_ENTRY).findall(contents, 4)[: int.from_bytes(contents[:4])]
+        return frozenset(os.fsdecode(os.fsencode(f"\0{self.top}/").join([b"", *names])).split("\0")[1:])
 
     def _listed_by_git(self, name: bytes) -> list[bytes] | None:
         output = self._git(["--literal-pathspecs", "ls-files", "-z", "--", os.fsdecode(name)], self.top)

@@ -11,6 +11,7 @@ from ..kernel.procfs import Stat
 from ..policy.engine import Engine
 from ..policy.engine_commands import command_text
 from ..policy.model import Asker
+from .scripts import script_of
 from .shared_memory import Fact, Facts
 
 _MAX_DEPTH = 4096
@@ -102,6 +103,7 @@ class Processes:
         if not chain:
             raise ProcessLookupError(3, "the caller has ended")
         executable = os.readlink(f"/proc/{pid}/exe")
+        cwd = os.readlink(f"/proc/{pid}/cwd")
         name, file_name = chain[0].name, os.path.basename(executable)
         try:
             words = procfs.arguments(self.command_of(chain).pid)
@@ -114,8 +116,9 @@ class Processes:
             name if file_name.startswith(name) else f"{name} ({file_name})",
             executable,
             command_text(words, self._engine) or shlex.join(words),
-            os.readlink(f"/proc/{pid}/cwd"),
+            cwd,
             tuple(process.identity for process in chain),
             self.is_engine(chain),
             self.is_housekeeping(chain),
+            script_of(executable, cwd, lambda: procfs.arguments(pid)),
         )

@@ -45,6 +45,7 @@ class Mark(IntEnum):
     JUDGED_PIPE = auto()  # by inode: a database client's stdin, whose statements have been judged
     TABLE = auto()  # by its bare name: the session made one in some database
     IDENTIFIED_LISTENER = auto()  # by inode: one outside, whose program has been looked at
+    HOLDS_NO_KEY = auto()  # by device and inode: the version that was looked into
     KEY_BEING_WRITTEN = auto()  # by path: its device and inode
     REBUILDABLE = auto()  # by path: a build folder that is ignored, or its tool's own
     INTERRUPTED = auto()  # by thread: the number and first arguments of a blocked call that a signal has ended
@@ -59,6 +60,7 @@ class Fact(IntEnum):
     HAS_CREDENTIALS = auto()
     RUNS_TERMINALS = auto()  # the helper that runs an ACP agent's commands
     SUBSTITUTE_READ = auto()  # by path, and the process that got a copy without its secrets, or None for any
+    HELD_A_SECRET = auto()  # by path: one that the session has not seen
     ASKS_TO_CONNECT = auto()  # It was given a deleting subcommand. By None: some process was
     HAS_DRAFT = auto()  # by path
     TAKES_LOCK_REQUESTS = auto()  # by inode: a UDP socket outside

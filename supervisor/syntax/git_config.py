@@ -40,5 +40,9 @@ def entries(text: str) -> list[GitSetting]:
     return found
 
 
+def is_helper(key: str) -> bool:
+    return key.startswith("credential.") and key.endswith(".helper")
+
+
 def _unescape(match: re.Match[str]) -> str:
     return {None: "", "\n": "", "n": "\n", "t": "\t", "b": "\b"}.get(match[1], match[1])

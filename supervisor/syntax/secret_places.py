@@ -34,6 +34,7 @@ _LOGINS = (
     ("npmAuthIdent", r"""(?P<name>npmAuthIdent): ["']?(?:[\w.@-]++:)?(?P<value>[^"'\s]++)"""),
     ("password=", r"""[ "](?P<name>password)=(?!\$|\\?")(?P<value>[^\s;&"'\\]++)"""),  # in a credential helper
 )  # fmt: skip
+_IN_SECRET_NAMES = ("token", "secret", "pass", "pwd", "key", "auth", "cred", "dsn")
 _NETRC = r'(?<!\S)(?:machine\s++(\S++)|(default)(?!\S)|login\s++(\S++)|(?:password|account)\s++(?:"([^"]*+)"|(\S++)))'
 _YAML_BLOCK = r"""(?m)^( *+)["']?([\w.-]++)["']?: ++[|>][-+]?\r?\n\1 ++(.*+(?:\n\1 .*+)*+)"""
 _NO_VALUES = r"(?m)^[ \t]*+(?:[#;].*|\[[\w .:/@-]++\][ \t\r]*+$)"  # comments and headings
@@ -66,8 +67,13 @@ def plainly_holds_secret(text: str) -> bool:
         is_key = text.endswith("-----", 0, start)
         if _compiled(r"[A-Za-z0-9+/]{40}").search(value) if is_key else _is_real(value):
             return True
-    is_real = (_is_real(value := text[start:end]) and _is_literal(value) for start, end, *_ in _called_secret(text))
-    return "PuTTY-User-Key-File-" in text[:20] or any(is_real)
+    if text.startswith("PuTTY-User-Key-File-"):
+        return True
+    lower = text.lower()
+    if not (words := [word for word in _IN_SECRET_NAMES if word in lower]):
+        return False
+    named = "\n".join(line for line in text.split("\n") if any(map(line.lower().__contains__, words)))
+    return any(_is_real(value := named[start:end]) and _is_literal(value) for start, end, *_ in _called_secret(named))
 
 
 def _is_real(value: str) -> bool:
@@ -209,4 +215,3 @@ _FINDERS: dict[str, tuple[Callable[[str], Iterator[SecretPlace]], ...]] = {
     "pgpass": (_in_pgpass, _in_comments),
     **dict.fromkeys(("lines", "git", "ssh", "found"), _IN_SETTINGS),
 }
-STYLES_WITH_VALUES = frozenset(_FINDERS)

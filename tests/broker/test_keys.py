@@ -31,7 +31,7 @@ PRIVATE = "-----BEGIN PRIVATE KEY-----\nSECRET-pem\n"
         ("mv ~/.ssh dotfiles; ln -s $PWD/dotfiles ~/.ssh; mv dotfiles/{id_ed25519,work}", "cat dotfiles/work"),
         ("echo 'export T=SECRET-rc' > ~/.bashrc", "cat ~/.bashrc"),
         ("echo 'export T=SECRET-rc' > ~/.bash_history", "cat ~/.bash_history"),
-        ("echo '//r.invalid/:_authToken=SECRET-npm' > .npmrc", "cat .npmrc"),
+        ("echo '//r.invalid/:_authToken=SECRET-npm' > .npmrc", "git add .npmrc; git show :.npmrc"),
         ("echo > .gitignore", "git add -A; git show :.env"),
     ],
 )
@@ -114,7 +114,7 @@ def test_a_login_shell_keeps_the_launch_path_and_gets_no_secret(box):
     assert "SECRET" in (box.home / ".bash_history").read_text()
 
 
-def test_a_tool_reads_its_settings_without_the_secrets_and_can_not_save_them(box):
+def test_a_tool_reads_its_settings_without_the_secrets_and_saves_them_whole(box):
     box.setup(
         "git config --global http.extraHeader 'Authorization: Bearer SECRET-a'\n"
         "git config --global url.https://SECRET-b@h.invalid/.insteadOf https://h.invalid/\n"
@@ -124,7 +124,7 @@ def test_a_tool_reads_its_settings_without_the_secrets_and_can_not_save_them(box
     result = box.run("git config --list; git config --global user.name Other", ["once", "once"])
     assert "user.email" in result.stdout
     assert "SECRET" not in result.output
-    assert (box.home / ".gitconfig").read_text() == before
+    assert (box.home / ".gitconfig").read_text() == before.replace("name = Test", "name = Other")
 
 
 def test_a_subcommand_is_not_taken_for_the_name_of_the_settings_file(box):

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stopline.policy.paths import WITH_VALUES
 from stopline.state.file_secrets import FileSecrets, WouldExpose
 from stopline.state.known_secrets import KnownSecrets
-from stopline.syntax.secret_places import STYLES_WITH_VALUES, plainly_holds_secret
+from stopline.syntax.secret_places import plainly_holds_secret
 
 RANDOM = "q7Wd2LmZ0xRb9TfK4hNc8VyA1sGe6JpU3oXi"
 SAMPLES = [
@@ -52,7 +53,7 @@ SAMPLES = [
 
 
 def made(*real_names):
-    return FileSecrets(KnownSecrets(lambda: b"key"), real_names)
+    return FileSecrets(KnownSecrets(lambda: b"key", real_names))
 
 
 @pytest.mark.parametrize(("style", "text"), SAMPLES)
@@ -81,7 +82,7 @@ def test_wrapped_and_broken_values_stay_hidden(text):
 
 
 @given(
-    st.sampled_from(sorted(STYLES_WITH_VALUES)),
+    st.sampled_from(sorted(WITH_VALUES)),
     st.lists(st.sampled_from(re.findall(r"\w+|\W", str(SAMPLES)) + ["\n"] * 99)),
 )
 def test_no_text_is_damaged_by_saving_its_copy(style, pieces):

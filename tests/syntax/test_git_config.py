@@ -51,22 +51,13 @@ def test_a_file_that_passes_makes_git_run_nothing(content):
 
 
 @given(st.binary(max_size=200) | files)
-def test_any_bytes_can_be_stripped_and_redacted(content):
-    for style in ("git", "lines", "ssh", "netrc"):
-        assert len(redaction.without_secrets(style, content)) <= len(content)
+def test_any_bytes_can_be_redacted(content):
     assert all(line.endswith((b"=", b"]")) for line in redaction.redacted(content).splitlines())
 
 
 def test_entries_are_read_as_git_reads_them():
     text = '[Remote "O\\"x"] URL = "a #b" c\\\n d ; note\n[a.B]\nflag\n'
     assert [entry[:2] for entry in git_config.entries(text)] == [('remote.O"x.url', "a #b c d"), ("a.b.flag", "")]
-
-
-def test_a_registry_keeps_its_address_and_loses_its_login():
-    original = (
-        b"registry=https://me:SECRET@r.invalid/\n//r.invalid/:_authToken=SECRET\n_password = SECRET\nfund=false\n"
-    )
-    assert redaction.without_secrets("lines", original) == b"registry=https://r.invalid/\nfund=false\n"
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,8 @@ def linkat(call: Call, old_base: int, old: int, new_base: int, new: int, flags: 
     labels, source_labels = file_acts.labels_of(call, entry), file_acts.labels_of(call, source)
     # The new name gives all access to the same file, so it takes all access to the old one.
     requests = [file_acts.request(call, action, source, source_labels) for action in ("write", "read")]
+    # Even a key that the session wrote stays one here, since the person may fill it in later.
+    requests = [request._replace(identity=None) for request in requests]
     labels, vetted = config_files.vetted(call, named, entry, labels)
     if vetted is not None:
         call.require(requests[1], file_acts.request(call, "write", entry, labels))
@@ -79,7 +81,8 @@ def linkat(call: Call, old_base: int, old: int, new_base: int, new: int, flags: 
     is_copied_otherwise = source_labels.zone is Zone.SYSTEM or "/objects/" in source.path
     if is_copied_otherwise and not call.allows(requests[0]):
         fail(errno.EXDEV)
-    facts = FileFacts(False, False, call.has_made(entry), is_link=stat.S_ISLNK(source.existing().st_mode))
+    is_new_key = labels.key is not None and labels.key.style == "env" and not labels.packaged
+    facts = FileFacts(is_new_key, False, call.has_made(entry), is_link=stat.S_ISLNK(source.existing().st_mode))
     call.require(*requests, file_acts.request(call, "write", entry, labels, facts))
     if not undo_hooks.stays_covered(entry.path, labels):
         undo_hooks.keep(call, Coming.WRITE, named, source_labels)

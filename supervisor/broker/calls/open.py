@@ -12,13 +12,13 @@ from ...classify import file_acts, proc_and_tty
 from ...kernel import files, procfs
 from ...kernel.entry import Entry
 from ...kernel.libc import AT_FDCWD, fail
-from ...policy.model import Kind, Request
+from ...policy.model import REDACTABLE, WITH_PLACEHOLDERS, Request
 from ...policy.path_labels import PathLabels, Zone
 from ...state.shared_memory import Fact
-from .. import draft_offers, file_checks, undo_hooks
+from .. import draft_offers, file_checks, key_copies, undo_hooks
 from ..blocking import keep_trying
 from ..call import Call, Consult, StartOver
-from ..questions import TerminalUse
+from ..questions import LOGINS_PATH, Login, TerminalUse
 from ..resolve import name_of, pin_descriptor, pinned, resolve
 from ..undo_hooks import Coming
 
@@ -93,6 +93,8 @@ def _open(call: Call, base: int, path: str, flags: int, mode: int) -> None:
     if creates and entry.slash and not entry.is_dots:
         fail(errno.EISDIR)
     if entry.status is None and creates:
+        if entry.path == LOGINS_PATH:
+            raise Consult(Login())
         return _create(call, entry, flags, mode)
     status = entry.existing()
     if is_exclusive:
@@ -114,8 +116,8 @@ def _open(call: Call, base: int, path: str, flags: int, mode: int) -> None:
     elif entry.descriptor is not None and _asks_no_more_than_it_has(call, entry, flags):
         return _hand_over(call, entry, flags)
     labels = file_acts.labels_of(call, entry)
-    if (substitute := _judge(call, entry, labels, flags)) is not None:
-        return _give_substitute(call, substitute, flags)
+    if (substitute := _judge(call, entry, labels, flags, path)) is not None:
+        return _give_substitute(call, substitute, flags, status)
     if labels.is_trust_bundle and not flags & _CHANGING and stat.S_ISREG(status.st_mode):
         from ..trust_bundles import with_the_authority
 
@@ -150,8 +152,11 @@ def _asks_no_more_than_it_has(call: Call, entry: Entry, flags: int) -> bool:
     return is_same and held_flags & os.O_ACCMODE in (wanted, os.O_RDWR)
 
 
-def _judge(call: Call, entry: Entry, labels: PathLabels, flags: int) -> bytes | None:
-    """Go on only if the existing file may be opened. Returns what the caller gets in its place, if anything."""
+def _judge(call: Call, entry: Entry, labels: PathLabels, flags: int, spelling: str = "") -> bytes | None:
+    """Go on only if the existing file may be opened. Returns what the caller gets in its place, if anything.
+
+    `spelling` is the path as an open gave it.
+    """
     reads, writes = flags & os.O_ACCMODE != os.O_WRONLY, bool(flags & (os.O_ACCMODE | os.O_TRUNC))
     if file_acts.is_ordinary(call, entry, labels) or (labels.zone is Zone.DEVICE and not labels.rules):
         if writes:
@@ -164,24 +169,34 @@ def _judge(call: Call, entry: Entry, labels: PathLabels, flags: int) -> bytes | 
     facts = file_acts.facts_of(call, entry, labels)
     key = call.view.policy.paths.key_of("read", labels, facts)
     if key and key.programs and not writes and _is_for_its_own_program(call, entry, key.programs, key.style):
-        return _quiet_substitute(call, entry, key.style)
-    is_unasked = key and key.style == "env" and not writes and file_acts.is_unasked_by_engine(call, entry.path)
-    if is_unasked and not call.allows(call.view.policy.paths.request("read", entry.path, facts, labels)):
-        return b""  # An error would make Gemini drop its extensions.
+        if key.style == "shell":
+            call.view.shared.facts.note(Fact.SUBSTITUTE_READ, (entry.path, call.asker().lineage[0]))
+        return key_copies.copy_of(call, entry, key.style)
     wanted = [action for action, is_wanted in (("write", writes), ("read", reads)) if is_wanted]
     requests = [file_acts.request(call, action, entry, labels, facts) for action in wanted]
+    requests = [file_acts.as_opened(call, request, entry, labels, facts, spelling) for request in requests]
+    is_unasked = key and key.style == "env" and not writes and file_acts.is_unasked_by_engine(call, entry.path)
+    if is_unasked and not call.allows(requests[0]):
+        return b""  # An error would make Gemini drop its extensions.
     for request in requests:
         file_checks.check_permission(entry, request)
     if writes and (flags & os.O_TRUNC or not flags & os.O_APPEND):
         file_checks.refuse_saving_a_substitute(call, entry, labels)
     if writes and labels.protected:
         draft_offers.offer_for_rewriting(call, entry, labels, requests[0], flags)
-    if call.require(*requests):
+    copy = call.require(*requests) or ("placeholders" if WITH_PLACEHOLDERS in requests[-1].traits else "")
+    if copy == "redacted":
         return _redacted(call, entry, requests[0]) if not writes else fail(errno.EACCES)
+    if copy and not (requests[-1].siblings or WITH_PLACEHOLDERS in requests[-1].traits):
+        fail(errno.EACCES)  # The answer was about another file that this search met.
     if key and reads and not key.programs:
         call.view.shared.facts.note(Fact.SUBSTITUTE_READ, (entry.path, None), False)
-    if writes:
-        undo_hooks.keep_and_touch(call, Coming.WRITE, entry, labels)
+    if not writes:
+        return key_copies.copy_of(call, entry, key.style) if key and copy else proc_and_tty.arguments_of(call, entry)
+    undo_hooks.keep_and_touch(call, Coming.WRITE, entry, labels)
+    style = key.style if key else key_copies.style_once_held(call, entry, labels)
+    if spelling and style:
+        key_copies.offer_draft(call, entry, style, flags, shows_values=reads and not copy)
     return None
 
 
@@ -197,27 +212,22 @@ def _is_for_its_own_program(call: Call, entry: Entry, programs: tuple[str, ...],
     return not is_named
 
 
-def _quiet_substitute(call: Call, entry: Entry, style: str) -> bytes:
-    from ...policy import redaction
-
-    call.view.shared.facts.note(Fact.SUBSTITUTE_READ, (entry.path, call.asker().lineage[0]))
-    if style == "shell":
-        return redaction.shell_stand_in(call.view.setup.launch_path)
-    return redaction.without_secrets(style, entry.contents(file_acts.MAX_CONTENT_BYTES))
-
-
 def _redacted(call: Call, entry: Entry, request: Request) -> bytes:
     from ...policy import redaction
 
-    if request.kind is not Kind.KEY or os.path.basename(call.asker().executable) == "git":
-        call.refuse("read", entry.path, "only a redacted copy was allowed, and git would commit that in its place")
+    if REDACTABLE not in request.traits:
+        call.refuse("read", entry.path, "only a redacted copy was allowed, and that can't stand in for it here")
     call.view.shared.facts.note(Fact.SUBSTITUTE_READ, (entry.path, None))
     return redaction.redacted(entry.contents(file_acts.MAX_CONTENT_BYTES))
 
 
-def _give_substitute(call: Call, content: bytes, flags: int) -> None:
+def _give_substitute(call: Call, content: bytes, flags: int, real: os.stat_result | None = None) -> None:
     copy = call.hold(files.memory_file(content))
-    call.give_descriptor(call.hold(os.open(files.own_link(copy), flags & os.O_ACCMODE)), flags)
+    given = call.hold(os.open(files.own_link(copy), flags & os.O_ACCMODE))
+    if real:  # Programs pass these on to what they save, or check them.
+        os.utime(copy, ns=(real.st_atime_ns, real.st_mtime_ns))
+        os.fchmod(copy, real.st_mode & 0o777)
+    call.give_descriptor(given, flags)
 
 
 def _create(call: Call, entry: Entry, flags: int, mode: int) -> None:
@@ -230,7 +240,8 @@ def _create(call: Call, entry: Entry, flags: int, mode: int) -> None:
     call.require(
         request if likely is None else file_acts.request(call, "write", entry, labels._replace(protected=None))
     )
-    file_checks.expect_key(call, entry, labels)
+    if not (style := key_copies.style_once_held(call, entry, labels)):
+        file_checks.expect_key(call, entry, labels)
     call.take_umask()
     try:
         # With O_EXCL, a file that has appeared meanwhile is not opened as if it were new.
@@ -242,6 +253,8 @@ def _create(call: Call, entry: Entry, flags: int, mode: int) -> None:
     if likely is not None:
         os.write(opened, likely)
         raise draft_offers.asking_for_a_draft(entry.path, os.fstat(opened), flags | os.O_TRUNC)
+    if style:
+        key_copies.offer_draft(call, entry._replace(status=os.fstat(opened)), style, flags, shows_values=False)
     return call.give_descriptor(opened, flags)
 
 

@@ -13,7 +13,7 @@ from ...kernel.entry import Entry
 from ...kernel.libc import AT_FDCWD, fail
 from ...policy.model import Kind, Request
 from ...policy.path_labels import PathLabels, Zone
-from .. import config_files, file_checks, undo_hooks
+from .. import config_files, file_checks, key_copies, undo_hooks
 from ..call import Call
 from ..resolve import resolve
 from ..undo_hooks import Coming
@@ -48,12 +48,21 @@ def renameat2(call: Call, old_base: int, old: int, new_base: int, new: int, flag
     if not _is_possible(source, target, flags):
         return 0
     source_labels, target_labels = file_acts.labels_of(call, source), file_acts.labels_of(call, target)
-    judged, vetted = (target_labels, None) if exchanges else config_files.vetted(call, source, target, target_labels)
+    restored = key_copies.restored(call, source, target, target_labels)
+    if exchanges and (restored or key_copies.restored(call, target, source, source_labels)):
+        fail(errno.EINVAL)  # as on a file system that can't exchange
+    judged, vetted = (
+        (target_labels, None) if exchanges else config_files.vetted(call, source, target, target_labels, restored)
+    )
+    if vetted is not None and key_copies.keeps_gits_secrets(target, target_labels, restored or vetted):
+        judged = judged._replace(key=None)
     requests = _requests(call, source, target, judged)
     if exchanges:
         requests += _requests(call, target, source, source_labels)
     file_checks.refuse_saving_a_substitute(call, target, target_labels)
     call.require(*requests)
+    if restored is not None:
+        return _put_restored(call, source, target, restored)
     file_checks.expect_key(call, target, target_labels)
     if not any(request.kind is Kind.KEY and request.action == "delete" for request in requests):
         file_checks.note_new_key(call, target.path, source.existing())
@@ -68,6 +77,19 @@ def renameat2(call: Call, old_base: int, old: int, new_base: int, new: int, flag
         config_files.put_copy(call, source, vetted, source.existing().st_mode)
     perform()
     undo_hooks.moved(call, source, target, was_covered, exchanges)
+    return 0
+
+
+def _put_restored(call: Call, source: Entry, target: Entry, content: bytes) -> int:
+    """The values must never be under the source's name, or in a file that the session may hold open."""
+    labels = file_acts.labels_of(call, source)
+    undo_hooks.keep(call, Coming.REMOVAL, target, file_acts.labels_of(call, target))
+    is_covered = undo_hooks.keep(call, Coming.REMOVAL, source, labels)
+    # Whoever wrote the source did not know that it would hold keys, and may have let everyone read it.
+    config_files.put_copy(call, target, content, target.status.st_mode if target.status else 0o600)
+    os.unlink(source.name, dir_fd=source.folder)
+    if is_covered:
+        call.worker.recorder.removed(source.path)
     return 0
 
 
@@ -142,6 +164,9 @@ def _moving(
     facts = file_acts.facts_of(call, source, labels._replace(in_build_folder=False, packaged=False))
     leaving = file_acts.request(call, "delete", source, labels._replace(packaged=False), facts)
     arriving = file_acts.facts_of(call, target, target_labels)._replace(is_folder=source.is_folder, is_link=is_link)
+    if target_labels.key and target_labels.key.floats and not target_labels.packaged and not source.is_folder:
+        # What the person fills in later could be read by its other name.
+        arriving = arriving._replace(exists=arriving.exists or source.existing().st_nlink > 1)
     requests = [leaving, file_acts.request(call, "write", target, target_labels, arriving)]
     becomes_readable = (
         target_labels.zone is not labels.zone or target_labels.rules != labels.rules or target_labels.quiet

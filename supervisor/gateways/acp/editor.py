@@ -9,7 +9,13 @@ from ...approval.card import Card, Reply
 from .. import jsonrpc
 from ..jsonrpc import Message, Peer, member
 
-_OPTION_KINDS = {"once": "allow_once", "redacted": "allow_once", "deny": "reject_once", "cancel": "reject_once"}
+_OPTION_KINDS = {
+    "placeholders": "allow_always",
+    "once": "allow_once",
+    "redacted": "allow_once",
+    "deny": "reject_once",
+    "cancel": "reject_once",
+}
 _TOOL_KINDS = {"read": "read", "write": "edit", "delete": "delete", "command": "execute", "connect": "fetch"}
 EDITOR = "editor"  # as the log names who answered
 

@@ -18,7 +18,7 @@ from ...base import folders
 from ...base.threads import in_thread
 from ...kernel.files import own_link
 from ...policy.engine_commands import shell_line
-from ...policy.model import Asker
+from ...policy.model import WITH_PLACEHOLDERS, Asker, Kind
 from ...policy.path_labels import Zone
 from ...session.session import Session
 from ...state.command import Command
@@ -145,6 +145,8 @@ class Files:
             if not stat.S_ISREG((status := os.lstat(real)).st_mode) or status.st_nlink > 1:
                 return False
         is_guarded = any(labels.key or labels.protected or labels.own or labels.history for labels in both)
+        read = self._session.services.classifier.file("read", real)
+        is_guarded = is_guarded or read.kind is Kind.KEY or WITH_PLACEHOLDERS in read.traits
         return not is_guarded and both[1].zone in (Zone.WORKSPACE, Zone.OUTSIDE)
 
     def _is_kept(self, real: str) -> bool:

@@ -1,0 +1,76 @@
+"""A worker's side of the copies that stand in for key files. The control process makes them, since it has the table."""
+
+import errno
+import os
+import stat
+
+from ..classify import file_acts
+from ..kernel.entry import Entry
+from ..kernel.libc import fail
+from ..policy.path_labels import PathLabels
+from ..policy.paths import MAX_COPY_BYTES, WITH_VALUES
+from ..state.shared_memory import Fact
+from .call import Call, Consult
+from .questions import CopyOf, DraftWanted, Restoring
+
+_REMEMBERED_COPIES = 64
+
+
+def copy_of(call: Call, entry: Entry, style: str) -> bytes:
+    status, remembered = entry.existing(), call.worker.copies
+    subject = CopyOf(entry.path, style, _whole(entry), (status.st_dev, status.st_ino))
+    if subject not in remembered:
+        if len(remembered) >= _REMEMBERED_COPIES:
+            remembered.clear()
+        remembered[subject] = _answer_to(call, subject)
+    return remembered[subject]
+
+
+def offer_draft(call: Call, entry: Entry, style: str, flags: int, shows_values: bool) -> None:
+    """For a write that has been allowed. Unless the file has no secret to lose, the control process answers it."""
+    status = entry.existing()
+    if style in WITH_VALUES and stat.S_ISREG(status.st_mode) and status.st_size <= MAX_COPY_BYTES:
+        call.consult_once(DraftWanted(entry.path, (status.st_dev, status.st_ino), flags, style, shows_values))
+
+
+def style_once_held(call: Call, entry: Entry, labels: PathLabels) -> str:
+    """The style by which values would go back into a file at this path. It may have been deleted or moved since."""
+    if not (labels.key or labels.is_judged_by_contents) or not call.view.shared.facts.has(
+        Fact.HELD_A_SECRET, entry.path
+    ):
+        return ""
+    style = labels.key.style if labels.key else "found"
+    return style if style in WITH_VALUES else ""
+
+
+def restored(call: Call, source: Entry, target: Entry, labels: PathLabels) -> bytes | None:
+    """What is to take the target's place, if the source has placeholders for values that the target has held."""
+    style = style_once_held(call, target, labels)
+    if not style and labels.key and labels.key.style in WITH_VALUES and target.status:
+        key = call.view.policy.paths.key_of("read", labels, file_acts.facts_of(call, target, labels))
+        style = key.style if key else ""
+    if not style or not stat.S_ISREG(source.existing().st_mode) or source.existing().st_size > MAX_COPY_BYTES:
+        return None
+    new = _whole(source)
+    content = _answer_to(call, Restoring(target.path, style, target.contents(MAX_COPY_BYTES), new))
+    return None if content == new else content
+
+
+def keeps_gits_secrets(target: Entry, labels: PathLabels, content: bytes) -> bool:
+    """git rewrites its settings all the time, and that changes no key."""
+    from ..policy import redaction
+
+    return bool(labels.key and labels.key.style == "git") and redaction.has_same_git_secrets(
+        target.contents(MAX_COPY_BYTES), content
+    )
+
+
+def _whole(entry: Entry) -> bytes:
+    content = entry.contents(MAX_COPY_BYTES)
+    return content if len(content) <= MAX_COPY_BYTES else fail(errno.EFBIG)
+
+
+def _answer_to(call: Call, subject: CopyOf | Restoring) -> bytes:
+    if subject not in call.passes:
+        raise Consult(subject)
+    return os.fsencode(call.passes[subject])

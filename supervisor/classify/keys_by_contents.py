@@ -1,0 +1,81 @@
+"""Files that are keys whatever their names: git does not track them, and they plainly hold a secret.
+
+Every open of a file comes by here, and to look into one costs several times as much as the open. So the name and git's
+index spare nearly all of them, and the rest are looked into once for each version.
+"""
+
+import re
+import time
+from functools import cached_property
+
+from ..kernel.entry import Entry
+from ..policy.path_labels import GuardedPattern
+from ..state.git_index import GitIndex
+from ..state.live_policy import LivePolicy
+from ..state.shared_memory import Fact, Mark
+from .hard_links import CLOCK_SLACK_NS, Aliases
+
+MAX_JUDGED_BYTES = 128 << 10
+_SECRET = GuardedPattern("a file that git does not track, with a secret in it", "by contents", style="found")
+_PRIVATE_KEY = GuardedPattern("a private key", "by contents")
+_STARTS_WITH_A_VARIABLE = rb"(?:\s*+#[^\n]*+)*+\s*+(?:export )?\w++="
+
+
+class KeysByContents:
+    def __init__(self, view: LivePolicy, aliases: Aliases) -> None:
+        self._view, self._aliases = view, aliases
+        data, workspace = view.policy.data.paths.keys["by_contents"], view.policy.layout.workspace
+        self._source_suffixes, self._settings_stems = frozenset(data["source"]), tuple(data["settings"])
+        self._top = workspace or ""
+        # As at launch, since `git add -N` has git track a file without reading it.
+        self._index = GitIndex(workspace, lambda arguments, cwd: None) if workspace else None
+
+    @cached_property
+    def _tracked(self) -> frozenset[str]:
+        return self._index.all_paths() if self._index else frozenset()
+
+    @cached_property
+    def _tracked_folders(self) -> set[str]:
+        return {self._top, *(path.rpartition("/")[0] for path in self._tracked)}
+
+    def is_spared(self, path: str) -> bool:
+        """It is tracked, or it is source code in a folder where nothing is, as in a vendored or generated tree."""
+        if path in self._tracked:
+            return True
+        stem, _, suffix = path.rpartition(".")
+        return (
+            suffix in self._source_suffixes
+            and stem.rpartition("/")[0] not in self._tracked_folders
+            and not stem.endswith(self._settings_stems)
+        )
+
+    def key_of(self, entry: Entry) -> GuardedPattern | None:
+        """For a regular file that is not spared."""
+        status, shared = entry.existing(), self._view.shared
+        file, version = (status.st_dev, status.st_ino), (status.st_ctime_ns, status.st_size)
+        if not 0 < status.st_size <= MAX_JUDGED_BYTES or shared.marks.has(Mark.HOLDS_NO_KEY, file, version):
+            return None
+        try:
+            is_own = shared.marks.made(entry.folder, entry.name, status)
+            is_own = is_own and not shared.write_times.let_go_before_save(status)
+            if is_own and not shared.facts.has(Fact.HELD_A_SECRET, entry.path):
+                return None
+            key = self._judged(entry, entry.contents(MAX_JUDGED_BYTES))
+        except PermissionError:
+            return None  # Nor can the session read it.
+        if key:
+            shared.facts.note(Fact.HELD_A_SECRET, entry.path)
+        elif status.st_ctime_ns < time.time_ns() - CLOCK_SLACK_NS:  # Otherwise it could change and keep its time.
+            shared.marks.set(Mark.HOLDS_NO_KEY, file, version)
+        return key
+
+    def _judged(self, entry: Entry, content: bytes) -> GuardedPattern | None:
+        from ..syntax.secret_places import plainly_holds_secret
+
+        if b"\0" in content:
+            return None
+        if re.match(_STARTS_WITH_A_VARIABLE, content) and (key := self._aliases.key_of(entry.existing(), self._view)):
+            return key  # A .env somewhere is a symlink to it.
+        if not plainly_holds_secret(content.decode("utf-8", "replace")):
+            return None
+        return _PRIVATE_KEY if content.lstrip().startswith((b"-----BEGIN ", b"PuTTY-")) else _SECRET

@@ -1,0 +1,80 @@
+"""Logins that a program outside keeps: git's credential helpers, and gh's keyring. The session gets placeholders."""
+
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+
+from ..base.secrets import has_secret
+from ..syntax.secret_values import looks_random
+from .file_secrets import GH_KEYRING
+from .known_secrets import KnownSecrets
+
+TIMEOUT_SECONDS = 60  # A keyring may ask the person to unlock it.
+GIT_HELPER = "git's credential helper"
+_ASKED_FIELDS = r"(?m)^(protocol|host|path|username)=([^\x00-\x1f\x7f]{1,500})$"
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "GIT_ASKPASS": "", "SSH_ASKPASS": ""}
+
+
+class OutsideLogins:
+    def __init__(
+        self, secrets: KnownSecrets, settings: Sequence[tuple[str, str]], environment: Mapping[str, str], cwd: str
+    ) -> None:
+        """`settings` are the user's own `credential` settings at launch. PATH in `environment` has no workspace."""
+        self._secrets, self._settings, self._environment, self._cwd = secrets, settings, environment, cwd
+
+    def for_git(self, question: str) -> str:
+        """Both are in the form of `git credential`."""
+        asked = dict(re.findall(_ASKED_FIELDS, os.fsdecode(self._secrets.revealer.replace(os.fsencode(question)))))
+        if asked.get("protocol") not in ("http", "https") or not re.fullmatch(r"[\w.:\[\]-]++", asked.get("host", "")):
+            return ""
+        options = [word for key, value in self._in_force() for word in ("-c", f"{key}={value}")]
+        alone = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
+        lines = "".join(f"{name}={value}\n" for name, value in asked.items())
+        given = self._output(["git", *options, "credential", "fill"], "/", lines, alone)
+        found, host, answer = dict(re.findall(r"(?m)^(\w++)=(.++)$", given)), asked["host"].lower(), ""
+        for field in ("username", "password") if "password" in found else ():
+            value = found.get(field, "")
+            if field == "password" or has_secret(value) or looks_random(value):
+                value = self._secrets.add(f"the login for {host}", value, GIT_HELPER, [host]).placeholder
+            answer += f"{field}={value}\n"
+        return answer
+
+    def with_keyring_tokens(self, hosts_file: str) -> str:
+        """gh's hosts.yml, with a placeholder for each host whose token is in the keyring instead."""
+
+        def completed(entry: re.Match[str]) -> str:
+            heading, host, indent, rest = entry.groups()
+            has_token = re.search(rf"(?m)^{indent}oauth_token:", indent + rest)
+            token = "" if has_token else self._output(["gh", "auth", "token", "--hostname", host], "/").strip()
+            if not token:
+                return entry[0]
+            secret = self._secrets.add(f"the login for {host}", token, GH_KEYRING, [host, f"*.{host}"])
+            return f"{heading}{indent}oauth_token: {secret.placeholder}\n{indent}{rest}"
+
+        return re.sub(r"(?m)^((\w[\w.-]*+):[ \t\r]*+\n)( ++)(.*+\n?(?: .*+\n?)*+)", completed, hosts_file)
+
+    def _in_force(self) -> list[tuple[str, str]]:
+        """git knows which included files count here. Whatever it finds that was not there at launch is left out."""
+        listed = self._output(["git", "config", "-z", "--get-regexp", r"^credential\."], self._cwd)
+        pairs = (entry.partition("\n")[::2] for entry in listed.split("\0"))
+        return [pair for pair in pairs if pair in self._settings]
+
+    def _output(self, command: list[str], cwd: str, stdin: str = "", more: Mapping[str, str] = {}) -> str:
+        environment = {**self._environment, **_NO_PROMPTS, **more}
+        with contextlib.suppress(OSError, subprocess.SubprocessError):
+            if program := shutil.which(command[0], path=environment["PATH"]):
+                done = subprocess.run(
+                    [program, *command[1:]],
+                    cwd=cwd,
+                    env=environment,
+                    input=os.fsencode(stdin),
+                    capture_output=True,
+                    timeout=TIMEOUT_SECONDS,
+                    check=True,
+                    start_new_session=True,
+                )
+                return os.fsdecode(done.stdout)
+        return ""

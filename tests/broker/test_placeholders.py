@@ -1,0 +1,145 @@
+"""Key files that the session reads with placeholders, and saves without losing their values."""
+
+import json
+import subprocess
+
+import pytest
+from harness import ANSWER_HERE
+
+TOKEN = "SECRET-q7Wd2LmZ0xRb9TfK"
+ENV = f"PORT=3000\nTOKEN={TOKEN}\n"
+
+
+@pytest.fixture(autouse=True)
+def without_the_machines_credential_helper(box):
+    box.env["GIT_CONFIG_NOSYSTEM"] = "1"
+
+
+def test_the_answer_holds_for_every_program_and_sibling_but_not_for_git(box):
+    (box.project / ".env").write_text(ENV + "FERNET_KEY=SECRET-fernet\n")
+    box.setup("cp .env .env.local; cp .env src/.env")
+    result = box.run("cat .env; head .env.local; cat src/.env; git add -f .env", ["placeholders"])
+    assert (result.stdout.count("PORT=3000\nTOKEN=stopline"), "SECRET" in result.output) == (2, False)
+    first, elsewhere, by_git = result.cards
+    assert (first["choices"][0], elsewhere["target"]) == ("placeholders", f"{box.project}/src/.env")
+    assert "hide TOKEN, FERNET_KEY. FERNET_KEY may only work as it is" in first["reason"]
+    assert not {"placeholders", "redacted"} & set(by_git["choices"])
+    assert box.run("cat .env").kinds == ["key"]  # An approver's answer is not stored.
+
+
+def test_an_answer_at_this_computer_is_remembered_for_the_project(box):
+    box.setup("git worktree add -q ../tree; git init -q ../second; cp .env ../tree; cp .env ../second")
+    result = box.host(
+        f"{ANSWER_HERE}\nstopline run --wait 60 -- cat .env & answer placeholders; wait\n"
+        "cd ../tree; $RUN -- cat .env; stopline check --read .env; cd ../second; $RUN -- cat .env"
+    )
+    assert (result.stdout.count("API_KEY="), "allow (key)" in result.stdout) == (2, True)
+    assert ([card["cwd"] for card in result.cards], "SECRET" in result.output) == ([f"{box.home}/second"], False)
+
+
+def test_settings_spare_the_card_and_hand_over_what_must_be_real(box):
+    (box.project / ".env").write_text(ENV + "FERNET_KEY=as-it-is-in-the-file\n")
+    box.configure("placeholders: [.env]\nsecrets: {FERNET_KEY: real, TOKEN: {hosts: [api.example.test]}}")
+    result = box.host("$RUN -- cat .env; stopline secrets --json >&2")
+    assert (result.cards, "SECRET" in result.output, "=as-it-is-in-the-file" in result.stdout) == ([], False, True)
+    listed = {row["name"]: (row["real"], row["allowed"]) for row in json.loads(result.stderr)}
+    assert listed == {"TOKEN": (False, ["api.example.test"]), "FERNET_KEY": (True, [])}
+
+
+def test_each_way_of_saving_puts_the_values_back_and_keeps_them_hidden(box):
+    (box.project / ".env").write_text(ENV)
+    box.configure("placeholders: [.env]")
+    steps = [
+        "sed -i s/3000/3001/ .env",
+        "cat .env > t; echo A=1 >> t; cat t > .env",
+        "echo B=2 >> .env",
+        "python3 -c \"f = open('.env', 'r+'); t = f.read(); f.seek(0); f.write(t + 'C=3\\n')\"",
+        "cat .env > t; rm .env; cat t > .env",
+        "cat .env > t; rm .env; mv t .env",
+    ]
+    result = box.run("set -e; " + "; cat .env; ".join([*steps, ":"]), ["once"] * 9)
+    assert (result.status, set(result.kinds), "SECRET" in result.output) == (0, {"key"}, False), result.output
+    assert (box.project / ".env").read_text() == ENV.replace("3000", "3001") + "A=1\nB=2\nC=3\n"
+    assert result.stdout.endswith("A=1\nB=2\nC=3\n")
+    box.setup("stopline undo --yes")
+    assert (box.project / ".env").read_text() == ENV
+
+
+def test_a_value_is_not_put_where_it_would_show(box):
+    original = f"//r.example.test/:_authToken={TOKEN}\n"
+    (box.project / ".npmrc").write_text(original)
+    script = "sed -i 's/.*=/name=/' .npmrc; t=$(sed 's/.*=/name=/' .npmrc); echo $t > .npmrc; cat .npmrc"
+    result = box.run(script, ["once"])
+    assert (result.stderr.count("could not be saved"), "SECRET" in result.output) == (2, False)
+    assert (box.project / ".npmrc").read_text() == original
+
+
+def test_git_saves_its_settings_with_the_token_but_can_not_send_that_elsewhere(box):
+    box.setup(f"git remote add origin https://me:{TOKEN}@git.example.test/a.git; chmod 644 .git/config")
+    result = box.run(
+        "git config user.name Other; git remote -v; "
+        "git remote set-url origin $(git remote get-url origin | sed s/git.ex/ex/)"
+    )
+    assert (result.kinds, "me:stopline" in result.stdout, "SECRET" in result.output) == (["key"], True, False)
+    assert box.setup("git config user.name; git remote get-url origin; stat -c %a .git/config").split() == [
+        "Other",
+        f"https://me:{TOKEN}@git.example.test/a.git",
+        "644",
+    ]
+
+
+def test_tools_settings_and_logins_are_read_with_no_card(box):
+    box.setup(
+        f"cd; mkdir -p dotfiles .cargo .config/gh; echo '//r.example.test/:_authToken={TOKEN}' > dotfiles/npm\n"
+        f"ln -s dotfiles/npm .npmrc; echo 'token = \"{TOKEN}\"' > .cargo/credentials.toml\n"
+        f"echo 'machine a password {TOKEN}' > .netrc; printf 'github.com:\\n    user: me\\n' > .config/gh/hosts.yml\n"
+        f"printf '#!/bin/sh\\necho {TOKEN}\\n' > bin/gh; chmod +x bin/gh\n"
+        f"git config -f dotfiles/work github.token {TOKEN}; git config --global include.path dotfiles/work\n"
+        "echo '*.swp' > dotfiles/ignore; git config --global core.excludesFile '~/dotfiles/ignore'"
+    )
+    result = box.run(
+        "cat ~/.npmrc ~/.cargo/credentials.toml ~/.netrc ~/.config/gh/hosts.yml; git config github.token; "
+        "git check-ignore a.swp"
+    )
+    assert (result.cards, result.status, result.stdout.count("stopline")) == ([], 0, 5)
+    assert "SECRET" not in result.output
+
+
+def test_only_the_users_credential_helper_runs_outside_and_only_to_get(box):
+    box.setup(
+        f"echo https://me:{TOKEN}@git.example.test > ~/.git-credentials; git config --global credential.helper store\n"
+        "git config credential.helper '!touch ~/other/ran #'"
+    )
+    result = box.run(
+        'login=$(echo url=https://git.example.test | git credential fill); echo "$login"; '
+        'git config --unset credential.helper; echo "$login" | git credential reject'
+    )
+    assert ("username=me\npassword=stopline" in result.stdout, "SECRET" in result.output) == (True, False)
+    assert TOKEN in (box.home / ".git-credentials").read_text()
+    assert not (box.other / "ran").exists()
+
+
+def test_task_for_an_interpreter_covers_that_script(box):
+    (box.project / "a.py").write_text("print(open('.env').read())")
+    result = box.run("python3 a.py; python3 a.py again; python3 -c \"print(open('.env').read())\"", ["task"])
+    assert (result.kinds, result.stdout.count("SECRET")) == (["key", "key"], 2)
+    assert result.cards[0]["place"].endswith(f" {box.project}/a.py")
+
+
+def test_a_profiles_functions_and_aliases_are_kept_without_its_secrets(box):
+    (box.home / ".bashrc").write_text(
+        f"export A_TOKEN={TOKEN} # {TOKEN}\nalias ll='echo listed'\nalias db='mysql -p{TOKEN}'\n"
+        f'hello() {{ echo "hello $1"; }}\nlogin() {{ curl -u me:{TOKEN} h; }}\ntouch ~/other/ran\n'
+        "if [ -n \"$ZSH_VERSION\" ]; then alias ll='echo wrong'; fi\n. ~/other/one.txt\n"
+        'export NVM_DIR="$HOME/.nvm"\n[ -s "$NVM_DIR/nvm.sh" ] && \\. "$NVM_DIR/nvm.sh"  # This loads nvm\n'
+    )
+    box.setup("mkdir ~/.nvm; echo 'nvm() { echo using $2; }' > ~/.nvm/nvm.sh")
+    result = box.run("set -e; shopt -s expand_aliases; . ~/.bashrc\nll; hello you; nvm use 22; alias; set; env")
+    assert (result.cards, result.stdout.splitlines()[:3]) == ([], ["listed", "hello you", "using 22"])
+    assert "SECRET" not in result.output
+
+
+def test_ps_shows_no_secret_of_a_process_outside(box):
+    with subprocess.Popen(["sh", "-c", "read x", "sh", f"--password={TOKEN}"], stdin=subprocess.PIPE) as outsider:
+        result = box.run(f"tr '\\0' ' ' < /proc/{outsider.pid}/cmdline")
+    assert result.stdout == "sh -c read x sh --password=*** "

@@ -1,0 +1,88 @@
+"""Files that are keys for what they hold, and key files that are none once they are committed."""
+
+import json
+import os
+import subprocess
+
+from stopline.state.git_index import GitIndex
+
+SECRET = "ghp_q7Wd2LmZ0xRb9TfK4hNc8VyA1sGe6JpU3oXi"
+PRIVATE = f"-----BEGIN PRIVATE KEY-----\n{SECRET[4:] * 2}\n"
+
+
+def test_check_and_run_agree_on_which_files_are_keys(box):
+    keys = {
+        "notes": f"deploy with {SECRET}",
+        "src/try.py": f"token = '{SECRET}'",
+        "vendor/local_settings.py": f"TOKEN = '{SECRET}'",
+        "deploy": PRIVATE,
+        "shared/dev": "K=linked-to\n",
+        "prod.env": "A=1\n",
+        "terraform.tfvars": 'db_password = "x-1"\n',
+        ".env.production": "API_KEY=committed\n",
+        "tests/changed.key": PRIVATE,
+    }
+    others = {
+        "tracked.txt": SECRET,
+        "src/auth.py": "token = os.environ['TOKEN']\npassword = form['password']",
+        "yarn.lock": f"token: {SECRET}",
+        ".envrc": "use nix\n",
+        "tests/server.key": PRIVATE,
+        "tests/.env": "SECRET_KEY=config\n",
+        ".env.development": "API_URL=http://localhost:3000\n",
+    }
+    for name, text in (keys | others).items():
+        (box.project / name).parent.mkdir(exist_ok=True)
+        (box.project / name).write_text(text)
+    box.setup(
+        "git add -f tracked.txt tests .env.*; git commit -qm more; echo >> tests/changed.key\n"
+        "ln -s ../shared/dev src/.env"
+    )
+    names = " ".join(keys | others)
+    result = box.run(f"git add -N notes; for f in {names}; do cat $f > /dev/null; done; mv notes $TMPDIR")
+    assert [os.path.relpath(card["target"], box.project) for card in result.cards] == [*keys, "notes"]
+    box.setup("git reset -q")
+    for group, kind in ((keys, "key"), (others, "free")):
+        for name in list(group)[::3]:
+            assert json.loads(box.setup(f"stopline check --json --read {name}"))["kind"] == kind, name
+
+
+def test_a_file_is_the_sessions_own_until_the_person_fills_it_in(box):
+    result = box.host(
+        f"(timeout 60 sh -c 'until test -e ready; do sleep 0.02; done'; sleep 1.5; "
+        f"echo {SECRET}1 >> a; touch filled) &\n"
+        f"$RUN -- timeout 60 bash -c 'echo {SECRET} > a; cat a; touch ready; "
+        "until test -e filled; do sleep 0.05; done; "
+        "cat a; cat a > b; cat b > a; cat a'",
+        ["placeholders", "once"],
+    )
+    assert (result.kinds, result.stdout.count(SECRET), result.stdout.count("stopline")) == (["key", "key"], 1, 4)
+    assert (box.project / "a").read_text() == f"{SECRET}\n{SECRET}1\n"
+
+
+def test_a_search_raises_one_card_whose_answer_holds_for_all_that_it_meets(box):
+    box.setup(f"echo {SECRET} > token; cp .env src; printf -- '{PRIVATE}' > a.pem; rm .env")
+    search = "grep -rhs . . --exclude-dir=.git --exclude=a.pem"
+    refused = box.run(f"{search}; {search}; find . -name .env | xargs grep -h .")
+    assert (refused.kinds, "first" in refused.stdout, "API_KEY" in refused.stdout) == (["key"], True, False)
+    copied = box.run(f"{search}; grep -r BEGIN .", ["placeholders"])
+    assert (copied.kinds, "API_KEY=" in copied.stdout, "ghp_stopline" in copied.stdout) == (["key"], True, True)
+    assert not any(part in copied.stdout for part in (SECRET, "SECRET-env", "BEGIN"))
+    allowed = box.run(f"{search}; cat token", ["once"])
+    assert (allowed.kinds, allowed.stdout.count(SECRET), "SECRET-env" in allowed.stdout) == (["key", "key"], 1, True)
+
+
+def test_a_key_that_the_session_makes_gets_no_second_name(box):
+    box.setup("rm .env; mkdir node_modules")
+    box.run(
+        "touch .env node_modules/{b,c}; ln .env node_modules/a; "
+        "ln node_modules/b .env.b; ln node_modules/c t; mv t .env.c"
+    )
+    assert [path.stat().st_nlink for path in box.project.glob(".env*")] == [1]
+
+
+def test_the_index_is_read_as_git_reads_it(box):
+    names = ["a", "é", *("n" * length for length in range(2, 20))]
+    box.setup(f"touch {' '.join(names)}; git add .; git update-index --skip-worktree nnn; touch new; git add -N new")
+    listed = subprocess.check_output(["git", "ls-files", "-z"], text=True).split("\0")[:-1]
+    assert GitIndex(str(box.project), None).all_paths() == {f"{box.project}/{name}" for name in listed}
