@@ -32,6 +32,7 @@ vendors:
 system_bundles: [/etc/ssl/certs/ca-certificates.crt, /etc/pki/tls/certs/ca-bundle.crt, /etc/ssl/ca-bundle.pem,
                  /etc/ssl/cert.pem]
 # They get the real file, or the session's authority would end up in a copy, a commit or a checksum.
-copying_programs: [git, cp, mv, install, rsync, scp, tar, zip, cpio, diff, cmp, rg, grep, "*sum", dpkg, rpm]
+copying_programs: [git, cp, mv, install, rsync, scp, tar, zip, cpio, diff, cmp, rg, grep, "*sum", dpkg, rpm, sed, patch,
+                   "vim*", nano]
 # The same, but they need the system's bundle for connections of their own.
 package_copying_programs: [uv, docker, docker-buildx, docker-compose, podman]

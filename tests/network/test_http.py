@@ -147,10 +147,21 @@ def test_a_body_that_is_cut_short_does_not_look_whole():
 
 
 def test_a_client_that_hangs_up_cancels_its_request():
-    ends = []
-    with relayed(lambda server: ends.extend([server.recv(999), server.recv(999)])) as client:
+    got, statuses = [], []
+
+    def serve(server):
+        got.extend([server.recv(999), server.recv(999), statuses.copy()])
+
+    with relayed(serve, lambda request: Passage(request, on_end=statuses.append)) as client:
         client.sendall(GET)
-    assert ends == [GET, b""]
+    assert (got, statuses) == ([GET, b"", [None]], [None])
+
+
+def test_nothing_leaves_if_the_gate_fails():
+    def gate(request):
+        raise OSError
+
+    assert talk(GET, gate) == (b"", [])
 
 
 @pytest.mark.parametrize("peeks", [False, True])

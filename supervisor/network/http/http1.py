@@ -47,6 +47,7 @@ def serve(client: Channel, dial: Dial, gate: Gate) -> None:
         conversation.hang_up()
         conversation.send_response(refusal.response(), is_last=True)
     finally:
+        conversation.report()
         conversation.hang_up()
     client.linger()
 
@@ -109,6 +110,8 @@ class _Conversation:
         self._server: Channel | None = None
         self._upload: threading.Thread | None = None
         self._upload_fault: Refusal | None = None
+        self._on_end: Callable[[int | None], None] | None = None
+        self._status: int | None = None
         self._method, self._version = b"GET", b"1.1"
         self._awaits_continue = False
 
@@ -121,6 +124,7 @@ class _Conversation:
         try:
             passage = self._gate(request)
             server = self._live_server()
+            self._on_end, self._status = passage.on_end, None
             self._send_request(passage.request, server)
         except Refusal as refusal:
             if not self._awaits_continue:
@@ -129,21 +133,10 @@ class _Conversation:
             return self.send_response(refusal.response(), is_last=not (reader.is_done and _keeps_alive(request)))
         except ValueError as error:
             raise _malformed(error) from error
-        try:
-            response, replies = self._read_response(server, passage)
-        except BaseException:
-            passage.on_end(None)
-            raise
-        with contextlib.ExitStack() as ending:
-            ending.callback(passage.on_end, response.status)
-            if not self._is_at_hand(response.body):  # Only a short response need not wait for the log.
-                ending.close()
-            return self._pass_response(request, passage, response, server, replies) and reader.is_done
-
-    def _pass_response(
-        self, request: WireRequest, passage: Passage, response: WireResponse, server: Channel, replies: _Reader
-    ) -> bool:
-        status = response.status
+        response, replies = self._read_response(server, passage)
+        self._status = status = response.status
+        if not self._is_at_hand(response.body):  # Only a short response need not wait for the log.
+            self.report()
         if status == HTTPStatus.SWITCHING_PROTOCOLS or (request.method == b"CONNECT" and status < 300):
             self.send_response(passage.on_response(response))
             self._finish_upload()
@@ -152,7 +145,14 @@ class _Conversation:
         # A server that ends its response by closing is dialled again, but a client may rely on that end.
         is_last = not _keeps_alive(request) or _closes(response.headers, replies.parser.their_http_version or b"")
         lives_on = self.send_response(passage.on_response(response), is_last)
-        return self._finish_upload() and replies.is_done and lives_on
+        self.report()
+        return self._finish_upload() and reader.is_done and replies.is_done and lives_on
+
+    def report(self) -> None:
+        """Tell the gate, once, how the request that has left has ended."""
+        on_end, self._on_end = self._on_end, None
+        if on_end:
+            on_end(self._status)
 
     def hang_up(self) -> None:
         """On the server."""
@@ -269,6 +269,7 @@ class _Conversation:
             while not server.is_ready():
                 if self._client.socket.fileno() in dict(poller.poll()) and self._finish_upload():
                     poller.unregister(self._client.socket)
+                    self.report()  # The session may end before the server answers.
                     self._client.unread(rest := self._client.recv())
                     if not rest:
                         server.end_writing()

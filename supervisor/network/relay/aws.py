@@ -68,7 +68,7 @@ def signed_anew(
                 value = _sign(key, _text_to_sign(revealed, signature, payload, *style))
                 headers = [(name, text.replace(signature.value, value)) for name, text in revealed.headers]
                 body = revealed.body
-                if payload.startswith(b"STREAMING-" + _ALGORITHM):
+                if payload.startswith(b"STREAMING-%s-PAYLOAD" % _ALGORITHM):
                     body = Body(_chunks_signed_anew(body, key, signature._replace(value=value)), body.length)
                 target = revealed.target.replace(signature.value, value)
                 return revealed._replace(target=target, headers=headers, body=body), secret
