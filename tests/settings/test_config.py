@@ -204,6 +204,7 @@ FULL = {
     "routine": {"nightly": {"level": "brave"}},
     "keys": ["*.secret"],
     "not_keys": ["~/.env"],
+    "placeholders": [".env"],
     "caches": "shared",
     "trust_my_channel_messages": True,
     "approve_setup_requests": False,
