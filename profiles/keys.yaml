@@ -96,7 +96,7 @@ keys:
             ~/.curlrc, ~/.wgetrc, ~/.aws/config, ~/.gradle/gradle.properties, ~/.m2/settings.xml, ~/.bundle/config,
             ~/.npmrc, ~/.yarnrc, ~/.yarnrc.yml, ~/.gemrc, ~/.condarc,
             ~/.config/gh/config.yml, ~/.config/glab-cli/aliases.yml, ~/.config/hatch/config.toml,
-            ~/.config/pnpm/config.yaml, ~/.config/pnpm/auth.ini]
+            ~/.config/pnpm/config.yaml, ~/.config/pnpm/auth.ini, ~/.config/pypoetry/config.toml, ~/.config/pdm/config.toml]
   - what: your SSH settings
     style: ssh
     programs: [ssh]

@@ -37,6 +37,7 @@ _SECTIONS = {
     "Set up": {
         "init": "init",
         "doctor": "doctor",
+        "clean": "clean",
         "completion": "completion",
     },
 }

@@ -37,6 +37,13 @@ def test_only_this_workspaces_virtual_environments_are_its_own(box):
     assert [file.name for file in box.home.glob(".cache/pypoetry/virtualenvs/*/lib/*")] == ["a.py"]
 
 
+def test_a_change_to_an_installed_file_stays_in_this_project(box):
+    box.setup("mkdir -p node_modules/a; chmod 755 ~/other/one.txt; ln ~/other/*.txt node_modules/a")
+    result = box.run("cd node_modules/a; echo patched >> one.txt; truncate -s 3 two.txt; test -x one.txt && cat *")
+    assert (result.cards, result.stdout) == ([], "outside-one\npatched\nout")
+    assert box.setup("cat ~/other/*") == "outside-one\noutside-two\n"
+
+
 def test_a_rehash_asks_only_for_a_new_shim(box):
     box.setup("mkdir -p ~/.pyenv/{shims,libexec}; touch ~/.pyenv/shims/python")
     (rehash := box.home / ".pyenv/libexec/pyenv-rehash").write_text(REHASH)

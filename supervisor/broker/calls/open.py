@@ -15,7 +15,7 @@ from ...kernel.libc import AT_FDCWD, fail
 from ...policy.model import REDACTABLE, WITH_PLACEHOLDERS, Request
 from ...policy.path_labels import PathLabels, Zone
 from ...state.shared_memory import Fact
-from .. import draft_offers, file_checks, key_copies, undo_hooks
+from .. import draft_offers, file_checks, key_copies, linked_packages, undo_hooks
 from ..blocking import keep_trying
 from ..call import Call, Consult, StartOver
 from ..questions import LOGINS_PATH, Login, TerminalUse
@@ -193,6 +193,7 @@ def _judge(call: Call, entry: Entry, labels: PathLabels, flags: int, spelling: s
         call.view.shared.facts.note(Fact.SUBSTITUTE_READ, (entry.path, None), False)
     if not writes:
         return key_copies.copy_of(call, entry, key.style) if key and copy else proc_and_tty.arguments_of(call, entry)
+    linked_packages.separate_before_writing(call, entry, labels)
     undo_hooks.keep_and_touch(call, Coming.WRITE, entry, labels)
     style = key.style if key else key_copies.style_once_held(call, entry, labels)
     if spelling and style:
