@@ -37,12 +37,17 @@ def init(yes: bool) -> None:
         hosts |= _show(
             heading, {host: source for host, source in _that_would_ask(predictor, found) if host not in hosts}
         )
+    reads = {file: predictor.verdict(predictor.path("read", file)) for file in survey.files([".env", ".env.*"])}
+    key_files = [file for file, (read, verdict) in reads.items() if read.siblings and verdict.verdict == "ask"]
+    files = _show("Key files, to read with placeholders for their secrets", dict.fromkeys(key_files, ""))
     if managers := survey.hook_managers():
         click.echo(f"Hooks of {' and '.join(managers)} need no setting: only a change to one asks.\n")
 
     changes: dict[str, str | list[str] | Changes] = {}
     if hosts:
         changes["permission"] = {"network": dict.fromkeys(hosts, "allow")}
+    if files:
+        changes["placeholders"] = list(dict.fromkeys([*plan.settings.ruleset.placeholders, *files]))
     file = printable(project_file(workspace))
     if not changes:
         click.echo("There is nothing to add to the settings.")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..base import folders
 from ..base.errors import StoplineError
+from ..base.projects import project_of
 from ..policy.model import Rule, Ruleset
 from ..syntax import globs
 from . import consent
@@ -45,6 +46,11 @@ def trust_subject(file: str) -> str:
     return f"trust {file}"
 
 
+def trust_subjects(file: str) -> list[str]:
+    """A worktree's file is also trusted while it is the same as one that was trusted in the main work tree."""
+    return [trust_subject(each) for each in dict.fromkeys((file, project_file(project_of(os.path.dirname(file)))))]
+
+
 def read_given(path: str | None) -> Config:
     """The file that --config names. It may be a pipe."""
     if path is None:
@@ -61,9 +67,8 @@ def read_layers(workspace: str | None, given: Config) -> Layers:
     if workspace is None:
         return Layers(team, own, Config(), False, given)
     project, source = _read_file(project_file(workspace))
-    return Layers(
-        team, own, project, source is not None and consent.is_given(trust_subject(project.file), source), given
-    )
+    is_trusted = source is not None and any(consent.is_given(each, source) for each in trust_subjects(project.file))
+    return Layers(team, own, project, is_trusted, given)
 
 
 def _read_file(file: str, users_own: bool = False) -> tuple[Config, bytes | None]:

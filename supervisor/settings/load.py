@@ -9,7 +9,7 @@ from ..base.projects import project_of
 from ..policy.model import Autonomy, Level, Mode, Origin, Ruleset
 from . import consent, profiles
 from .config import LEVELS, MODES, SWITCHES
-from .layers import Layers, read_given, read_layers, ruleset_of, shipped_agents, tightened, trust_subject
+from .layers import Layers, read_given, read_layers, ruleset_of, shipped_agents, tightened, trust_subjects
 from .model import Config, PolicyOptions, Profile, Settings
 from .yaml_tree import look_up, nearest, unknown
 
@@ -159,7 +159,7 @@ def _files(layers: Layers) -> tuple[str, ...]:
         layers.given.file if os.path.isfile(layers.given.file) else "",
     ]
     if layers.is_trusted:
-        named.append(consent.consent_file(trust_subject(layers.project.file)))
+        named += map(consent.consent_file, trust_subjects(layers.project.file))
     found = []
     for file in filter(None, named):
         # A link counts as well as its target: replacing either changes the settings.

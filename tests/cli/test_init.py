@@ -25,10 +25,17 @@ def test_init_proposes_what_the_project_uses_and_saves_it_only_after_a_yes(box):
     used = ["packages.example.test", "wheels.example.test", "git.example.test", "localhost:5433"]
 
     shown = box.setup("stopline init")
-    assert all(word in shown for word in (*used, "husky", "--yes")), shown
+    assert all(word in shown for word in (*used, ".env", "husky", "--yes")), shown
     assert not any(word in shown for word in ("SECRET", "donate", "banned"))
     assert not (box.project / ".stopline.yaml").exists()
 
     assert "trusted" in box.setup("echo y | script -qec 'stopline init' /dev/null")
     assert verdicts(box, *used, "banned.example.test", "donate.example.test") == ["allow"] * 4 + ["deny", "ask"]
+    guarded = box.run("cat .env")
+    assert (guarded.kinds, "API_KEY=" in guarded.stdout, "SECRET" in guarded.stdout) == ([], True, False)
     assert "nothing to add" in box.setup("stopline init --yes")
+
+    box.setup("git add .; git commit -qm settings; git worktree add -q ~/tree -b side")
+    assert verdicts(box, used[0], folder="tree") == ["allow"]
+    box.setup("echo '# changed' >> ~/tree/.stopline.yaml")
+    assert verdicts(box, used[0], folder="tree") == ["ask"]
