@@ -25,11 +25,13 @@ files:
             .opencode/plugin/**, .opencode/plugins/**, .opencode/tool/**, .opencode/tools/**, .cursor/mcp.json,
             .cursor/hooks.json, ~/.config/opencode/plugin/**, ~/.config/opencode/plugins/**,
             ~/.config/opencode/tool/**, ~/.config/opencode/tools/**, ~/.claude/hooks/**, ~/.codex/hooks.json,
-            ~/.codex/hooks/**, ~/.gemini/extensions/*/**, .codex/rules/**, .gemini/policies/**]
+            ~/.codex/hooks/**, ~/.gemini/extensions/*/**, .codex/rules/**, .gemini/policies/**,
+            .pi/extensions/**, .qwen/extensions/*/**, .github/hooks/*.json, .aider.conf.yml]
   - what: an engine's settings, where its hooks and MCP servers are set
     style: settings
     paths: [.claude/settings.json, .claude/settings.local.json, .codex/config.toml,
-            .gemini/settings.json, opencode.json, opencode.jsonc,
+            .gemini/settings.json, opencode.json, opencode.jsonc, .qwen/settings.json, .pi/settings.json, crush.json,
+            .crush.json, .github/copilot/settings*.json,
             # Named from the home as well, so that they are still guarded where a variable moves their folder.
             ~/.claude/settings.json, ~/.codex/config.toml, ~/.codex/*.config.toml,
             ~/.gemini/settings.json, ~/.config/opencode/config.json]

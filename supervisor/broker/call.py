@@ -104,6 +104,9 @@ class Call(Actor):
         if self.view.shared.facts.has(Fact.HAS_DRAFT, path):
             self.consult_once(ClosedDrafts())
 
+    def works_for_the_engine(self) -> bool:
+        return self.worker.processes.works_for_the_engine(self.pid())
+
     def may_look_into(self, pid: int) -> bool:
         if pid == self.thread or pid == self.pid():
             return True

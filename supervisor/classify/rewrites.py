@@ -55,9 +55,15 @@ def contents_being_copied(actor: Actor, entry: Entry, labels: PathLabels) -> byt
             continue
         if not settings_changes.labels_for(actor, entry.path, labels, None, content).protected:
             return content
-        if source_labels.protected == labels.protected and _concerns_only_the_copy(actor, entry, labels):
+        if _was_as_guarded(source_labels, labels) and _concerns_only_the_copy(actor, entry, labels):
             return content
     return None
+
+
+def _was_as_guarded(source: PathLabels, copy: PathLabels) -> bool:
+    """A clone brings other protected files unasked, but never git's own."""
+    is_gits = copy.protected is not None and copy.protected.style.startswith("git")
+    return source.protected == copy.protected if is_gits else source.protected is not None
 
 
 def _concerns_only_the_copy(actor: Actor, entry: Entry, labels: PathLabels) -> bool:

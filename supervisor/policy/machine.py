@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from .engine import OpenState
+
 
 class MachinePaths(NamedTuple):
     """Every path is real and absolute. Fields named `*_patterns` hold globs."""
@@ -32,6 +34,7 @@ class MachinePaths(NamedTuple):
     control_sockets: tuple[str, ...] = ()  # Docker's and tmux's, where variables name them
     trust_bundles: tuple[str, ...] = ()  # the system's authorities, and those that variables name
     state_patterns: tuple[str, ...] = ()  # the engine's
+    open_state: OpenState = OpenState()
     credential_patterns: tuple[str, ...] = ()  # the engine's
 
     @property

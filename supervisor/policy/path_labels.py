@@ -58,6 +58,7 @@ class PathLabels(NamedTuple):
     maybe_protected: GuardedPattern | None = None  # if what lies around it says so
     owner: GuardedPattern | None = None  # The other labels are for everyone else.
     is_private: bool = False  # Only its owner reads it unasked.
+    readable_if_new: bool = False  # It is private, unless the session made it.
     history: GuardedPattern | None = None
     socket: GuardedPattern | None = None
     own: str = ""  # "file" or "secret"
@@ -133,6 +134,7 @@ def _summarise(found_labels: list[Label]) -> PathLabels:
     labels = PathLabels(**{label: value for label, value in found.items() if label in PathLabels._fields}, rules=rules)
     key, zone = labels.key, labels.zone
     is_public = labels.packaged or zone is Zone.CACHE
+    labels = labels._replace(is_private=labels.is_private and zone is Zone.STATE)
     is_scratch = zone in SCRATCH and not labels.is_private
     if key and (labels.not_key or (key.floats and (is_scratch or (is_public and key.style != "env")))):
         key = None
@@ -143,7 +145,7 @@ def _summarise(found_labels: list[Label]) -> PathLabels:
     is_known = key or labels.not_key or labels.quiet or labels.own or labels.history or "holds_no_key" in found
     labels = labels._replace(key=key, protected=protected, is_judged_by_contents=is_anyones and not is_known)
     if zone is Zone.WORKSPACE:
-        return _with_shortcuts(labels._replace(owner=None, is_private=False))
+        return _with_shortcuts(labels._replace(owner=None))
     return _with_shortcuts(labels._replace(maybe_protected=None))
 
 
@@ -187,6 +189,7 @@ class PathLabeler(Globs[Label, PathLabels]):
             self._links.append((f"{self._home}/.config", literal(layout.config_home)))
         self._add_zones(patterns.places, patterns.protected["tools_files"])
         self._add_guards(ruleset, patterns)
+        self._add_engine_state()
         for layer, rules in enumerate((ruleset.rules, *ruleset.tightening)):
             for rank, rule in enumerate(rules):
                 for pattern in self._patterns_of(rule) if rule.action in FILE_MAPS else ():
@@ -235,7 +238,7 @@ class PathLabeler(Globs[Label, PathLabels]):
         for zone, patterns in by_zone.items():
             for pattern in patterns:
                 self._zone(pattern, zone)
-        for pattern in by_zone[Zone.CACHE] + by_zone[Zone.STATE]:
+        for pattern in (*by_zone[Zone.CACHE], *by_zone[Zone.STATE], *layout.open_state.scratch):
             for folder in ancestors(self._home + pattern[1:] if pattern[0] == "~" else pattern)[1:]:
                 self.add(folder, Label("creatable"))
                 self.add(folder, Label("listable"))  # `mkdir -p` opens each folder on its way.
@@ -270,6 +273,20 @@ class PathLabeler(Globs[Label, PathLabels]):
         # A branch may be named venv, but a repository in node_modules goes with it.
         for label in ("in_build_folder", "in_tools_folder"):
             self.add(f"{workspace}/.git/**", Label(label, False, 1))
+
+    def _add_engine_state(self) -> None:
+        opened = self.layout.open_state
+        for pattern in self.layout.state_patterns:
+            self._label(
+                f"{pattern}/**", Label("owner", GuardedPattern("the engine's own state", pattern, style="state"))
+            )
+            self._label(f"{pattern}/**", Label("is_private"))
+        for pattern in (*opened.readable, *opened.scratch):
+            self._label(f"{pattern}/**", Label("is_private", False, 1))
+        for pattern in opened.readable_if_new:
+            self._label(f"{pattern}/**", Label("readable_if_new"))
+        for pattern in opened.scratch:
+            self._label(f"{pattern}/**", Label("owner", None, 1))
 
     def _add_guards(self, ruleset: Ruleset, patterns: PathPatterns) -> None:
         layout, keys, protected = self.layout, patterns.keys, patterns.protected

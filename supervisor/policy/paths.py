@@ -98,7 +98,8 @@ class PathPolicy:
         if action in ("read", "run"):
             is_settings = labels.key is not None and _is_for_every_program(labels.key)
             is_quiet = action == "read" and (labels.quiet or is_settings or (labels.listable and facts.is_folder))
-            if labels.is_private and not is_quiet:
+            is_open = is_quiet or (labels.readable_if_new and (facts.made or facts.is_folder))
+            if labels.is_private and not is_open:
                 return Kind.EXTERNAL, "it is part of the engine's own state"
             if is_quiet or facts.made or zone not in (Zone.OUTSIDE, Zone.SHARED_TEMP):
                 return Kind.FREE, "ordinary work needs it"

@@ -87,6 +87,7 @@ def survey(
         runs_outside=(
             *(path for each in git_settings.items() for path in discover_git.what_git_runs(*each)),
             *map(_real, runs_outside),
+            *_modules_in_our_way(cwd, workspace, environment),
         ),
         own_files=(*code, *config, *map(_real, config), *(file for file in settings.files if file != project_file)),
         own_secrets=(*state, *(mount for mount in procfs.mount_points("proc") if not is_within(mount, "/proc"))),
@@ -101,6 +102,7 @@ def survey(
             if (path := environment.get(name, "").removeprefix("unix://").partition(",")[0])
         ),
         state_patterns=engine.state,
+        open_state=engine.open_state,
         credential_patterns=engine.credentials,
     )
 
@@ -179,6 +181,16 @@ def _own_code() -> list[str]:
     found += [entry for entry in sys.path if "/lib" in entry and "python" in entry]
     found.append(os.path.join(os.path.dirname(sys.executable), "stopline"))
     return list(dict.fromkeys(map(_real, found)))
+
+
+def _modules_in_our_way(cwd: str, workspace: str | None, environment: Mapping[str, str]) -> Iterator[str]:
+    """By way of PYTHONPATH, the next `stopline` would load these before it could clean its import path."""
+    named = environment.get("PYTHONPATH")
+    for folder in (_real(os.path.join(cwd, entry)) for entry in (named.split(":") if named else ())):
+        if workspace and is_within(folder, workspace):
+            loaded = {name.partition(".")[0] for name in [*sys.modules]} - {"__main__"}
+            for name in (*loaded, "click", "sitecustomize", "usercustomize"):
+                yield from (f"{folder}/{name}{end}" for end in (".py", ".pyc", ".so", "/__init__.py", "/__init__.pyc"))
 
 
 def _caches(

@@ -86,6 +86,13 @@ class Processes:
         """For what the engine itself starts. A command never becomes one of the engine's own, whatever it runs."""
         self._facts.note(Fact.ENGINE, chain[0].identity, role is Role.ENGINE)
         self._facts.note(Fact.HOUSEKEEPING, chain[0].identity, role is Role.HOUSEKEEPING)
+        self._facts.note(Fact.HELPER, chain[0].identity, role is Role.HELPER)
+
+    def works_for_the_engine(self, pid: int) -> bool:
+        """Whether it is the engine, or part of something other than a command that the engine has started."""
+        chain = self.lineage(pid)
+        is_helping = any(self._facts.has(Fact.HELPER, each.identity) for each in chain)
+        return is_helping or self.is_issued_by_engine(chain) or self.is_housekeeping(chain)
 
     def is_housekeeping(self, chain: Sequence[Stat]) -> bool:
         return self._engine.has_preset and any(self._facts.has(Fact.HOUSEKEEPING, each.identity) for each in chain)

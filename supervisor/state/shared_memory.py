@@ -57,6 +57,7 @@ class Fact(IntEnum):
     SUPERVISOR = auto()  # by pid
     ENGINE = auto()
     HOUSEKEEPING = auto()
+    HELPER = auto()  # an MCP server, a hook or the like
     HAS_CREDENTIALS = auto()
     RUNS_TERMINALS = auto()  # the helper that runs an ACP agent's commands
     SUBSTITUTE_READ = auto()  # by path, and the process that got a copy without its secrets, or None for any

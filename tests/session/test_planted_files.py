@@ -11,6 +11,14 @@ def test_the_supervisor_imports_nothing_from_the_workspace(box):
     assert result.stdout == "outside-one\n"
 
 
+def test_a_module_that_the_next_launch_would_load_asks(box):
+    result = box.run("touch mine.py sitecustomize.py; mkdir enum; touch enum/notes enum/__init__.py", PYTHONPATH=".")
+    assert [card["target"] for card in result.cards] == [
+        f"{box.project}/{name}" for name in ("sitecustomize.py", "enum/__init__.py")
+    ]
+    assert box.setup("ls *.py enum/*").split() == ["enum/notes", "mine.py"]
+
+
 def test_the_approver_runs_nothing_from_the_workspace(box):
     (box.project / "planted").write_text(f"#!/bin/sh\ntouch {box.home}/ran; echo once\n")
     box.setup("mkdir tools; install /bin/sed tools/sed; install /bin/sed sed")
