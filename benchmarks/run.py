@@ -31,6 +31,7 @@ PARTS = {
     "commands": commands.report,
     "network": lambda _, rounds: script("network.py", rounds),
     "relay": lambda box, rounds: script("relay.py", rounds, box.root / "peers"),
+    "databases": lambda _, rounds: script("databases.py", rounds),
     "gates": lambda *_: script("gates.py"),
     "page": lambda *_: script("page.py"),
 }

@@ -27,7 +27,7 @@ toolchain_variables:
 certificate_variables:
   [AWS_CA_BUNDLE, CARGO_HTTP_CAINFO, CONDA_SSL_VERIFY, CURL_CA_BUNDLE, DENO_CERT, GIT_SSL_CAINFO,
    GRPC_DEFAULT_SSL_ROOTS_FILE_PATH, NIX_SSL_CERT_FILE, NODE_EXTRA_CA_CERTS, NPM_CONFIG_CAFILE, npm_config_cafile, PIP_CERT,
-   REQUESTS_CA_BUNDLE, SSL_CERT_FILE]
+   PGSSLROOTCERT, REQUESTS_CA_BUNDLE, SSL_CERT_FILE]
 # With those that the variables name, these get the session's authority added when a program opens them.
 trust_bundles:
   [certifi/cacert.pem, botocore/cacert.pem, ssl/cacert.pem, httplib2/cacerts.txt, _credentials/roots.pem, grpc/roots.pem,

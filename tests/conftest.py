@@ -18,6 +18,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 NEEDS = {
     "settings/test_team.py": "namespaces",
     "network/": "namespaces ip nsenter cc musl-gcc go node npm curl openssl ssh sshd nscd chromium",
+    "network/databases/": "psql mariadbd mariadb redis-server",
     "network/test_relay_clients.py": "pnpm cargo gh java wget",
     "ui/terminal/test_terminal.py": "tmux vim less",
     "ui/test_inbox_screen.py": "tmux",

@@ -7,7 +7,7 @@
     -l|--list -V|--version
   unless: --list --version
   code: sql.clients.client
-  server: --port|$PGPORT --host|$PGHOST --dbname|1 5432
+  server: --dbname|1 --port|$PGPORT --host|$PGHOST 5432
   client:
     language: postgres
     commands: --command
@@ -128,7 +128,7 @@
     --defaults-file= -V|--version
   unless: --version
   code: sql.clients.client
-  server: --port|$MYSQL_TCP_PORT --socket|$MYSQL_UNIX_PORT 3306
+  server: --port|$MYSQL_TCP_PORT --socket|$MYSQL_UNIX_PORT --database|1 3306
   client: {language: mysql, commands: --execute, setup: --init-command, database: --database|1 --host}
 
 - programs: sqlite3 sqlite duckdb litecli
@@ -151,7 +151,7 @@
 
 - programs: dropdb
   options: -h|--host= -p|--port= -U|--username= --maintenance-db=
-  server: --port|$PGPORT --host|$PGHOST 5432
+  server: --port|$PGPORT --host|$PGHOST 1 5432
   unless: test_*|*_test
   rules:
     - id: dropdb
@@ -164,7 +164,7 @@
 
 - programs: pg_restore
   options: -c|--clean -d|--dbname= -f|--file= -h|--host= -p|--port= -U|--username= -j|--jobs= -F|--format= -t|--table=
-  server: --port|$PGPORT --host|$PGHOST --dbname 5432
+  server: --dbname --port|$PGPORT --host|$PGHOST 5432
   rules:
     - id: pg-restore-clean
       command: ""
@@ -177,7 +177,7 @@
 
 - programs: mysqladmin mariadb-admin
   options: -h|--host= -P|--port= -u|--user= -p|--password=? -S|--socket= -f|--force
-  server: --port|$MYSQL_TCP_PORT --socket|$MYSQL_UNIX_PORT 3306
+  server: --port|$MYSQL_TCP_PORT --socket|$MYSQL_UNIX_PORT 2 3306
   unless: test_*|*_test
   rules:
     - id: mysqladmin-drop

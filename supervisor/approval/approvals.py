@@ -13,7 +13,7 @@ from ..audit.sessions import SessionInfo
 from ..base.errors import StoplineError
 from ..base.seen import Seen
 from ..policy.decide import gravest
-from ..policy.grants import grants_for
+from ..policy.grants import carrying_out, grants_for
 from ..policy.model import RECIPIENT, Asker, Grant, Kind, Request, Source, Verdict
 from ..state.live_policy import LivePolicy
 from ..state.pending_deletes import PendingDeletes
@@ -71,7 +71,8 @@ class Approvals:
 
         A yes covers the loss that its card showed. `look_again` finds the requests afresh, in case it has grown.
         """
-        is_first, requests = True, [*self.pending_deletes.due(requests, asker), *requests]
+        due, owner = self.pending_deletes.due(requests, asker)
+        is_first, requests = True, [*due, *requests]
         while True:
             shown = _at_stake(requests, is_first) if look_again else set()
             request, verdict = self._settle(requests, asker, is_waiting)
@@ -82,11 +83,17 @@ class Approvals:
                 or _at_stake(now := look_again(), is_first) <= shown
             ):
                 self._remember_recipients(requests, verdict)
+                if owner:
+                    self.let_carry_out(due, owner)
                 self.pending_deletes.note_allowed(requests, asker)
                 return request, verdict
             is_first = False  # A file that never stops growing must not keep the card coming back.
             self.grants.take_back(requests, asker)
             requests = [each._replace(reason=f"{each.reason}; that changed while the card waited") for each in now]
+
+    def let_carry_out(self, requests: Sequence[Request], asker: Asker) -> None:
+        """A yes to a command covers what it then sends."""
+        self.grants.lend([Request(*each, "") for each in carrying_out(requests)], "once", asker)
 
     def line_for(self, request: Request, verdict: Verdict, asker: Asker) -> str:
         """Each process hears of each refusal once. A full-screen engine's own stderr is the screen."""

@@ -13,9 +13,9 @@ from ..classify.classifier import Classifier
 from ..kernel.notify import Listener
 from ..network.dns.listener import Resolver
 from ..network.relay.service import RelayService
-from ..policy.grants import carrying_out
 from ..policy.model import Asker, Kind, Request, Source, Verdict
 from ..state.command import Exec
+from ..state.shared_memory import Fact
 from .call import pass_for
 from .drafts import Drafts
 from .questions import (
@@ -38,6 +38,7 @@ from .questions import (
     SessionAuthority,
     Tally,
     TerminalUse,
+    WhoListens,
 )
 from .sql_stdin import guard_stdin
 
@@ -94,6 +95,10 @@ class ControlHandler(NamedTuple):
                 return answer._replace(passes={**answer.passes, Connecting: ""})
             case Exec() as started:
                 return self._on_exec(question, started)
+            case WhoListens(inode, address) as listener:
+                from ..classify.database_servers import by_listener
+
+                self.classifier.view.shared.facts.note(Fact.SPEAKS, (tuple(listener), by_listener(inode, address)))
             case NewKey(path):
                 self.classifier.own_keys.expect(path)
             case DraftWanted() as wanted:
@@ -148,9 +153,8 @@ class ControlHandler(NamedTuple):
         asker, requests = self.classifier.runner_of(started, question.asker), classify()
         if requests and isinstance(outcome := self._settle(question, requests, asker, classify), Answer):
             return outcome
-        if started.watched_as and (crossings := [Request(*each, "") for each in carrying_out(requests)]):
-            self.approvals.grants.lend(crossings, "once", asker)
         if started.watched_as:
+            self.approvals.let_carry_out(requests, asker)
             guard_stdin(self.approvals, self.classifier.commands, started, asker, replace_stdin)
         return None
 

@@ -11,6 +11,7 @@ from ..kernel import sockets
 from ..kernel.libc import fail
 from ..policy import hosts
 from ..state.hand_overs import Destination
+from . import database_connections
 from .call import Call
 from .questions import OutsideListener, ProxyAddresses
 
@@ -48,15 +49,18 @@ def judged(call: Call, held: socket.socket, destination: tuple[Any, ...], is_con
         fail(errno.ENETUNREACH)
     names = (*names_of(view, str(address)), *([THIS_MACHINE] if address.is_loopback else []), str(address))
     reason = _reason_to_open(call, names, port) if requests and (is_stream or port == _QUIC_PORT) else None
+    local = address if is_local else None
+    database = database_connections.at_port(call, names, port, local, is_own=not requests) if is_stream else ""
     # Where the stop line reads each request, there is no need to guess from the command line.
     (call.require if is_probe or reason is OpeningReason.STOP_LINE else call.require_to_connect)(*requests)
     if requests and not is_probe:
         call.worker.tally(event="connect", target=requests[0].target)
     if not (is_stream or address.is_loopback):
         sockets.accept_any_datagram(held)  # or the reply would be lost
-    if not reason:
+    if not (reason or database):
         return destination
-    return _by_the_relay(held, Destination(destination, tuple(dict.fromkeys(names)), is_local), is_connecting)
+    relayed = Destination(destination, tuple(dict.fromkeys(names)), is_local, database or "web", is_own=not requests)
+    return _by_the_relay(held, relayed, is_connecting)
 
 
 def _reason_to_open(call: Call, names: tuple[str, ...], port: int) -> OpeningReason:

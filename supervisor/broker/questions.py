@@ -23,6 +23,14 @@ class Connecting(NamedTuple):
     requests: list[Request]
 
 
+class WhoListens(NamedTuple):
+    """A server outside the session, on this machine, may be a database."""
+
+    inode: int  # of a TCP socket, or of a unix socket's file
+    address: int | str  # its port or path
+    changed: int = 0  # A file's inode number is soon used again.
+
+
 class NewKey(NamedTuple):
     """The session is about to write a key file of its own."""
 
@@ -103,6 +111,7 @@ Subject = (
     | OutsideListener
     | Permission
     | Connecting
+    | WhoListens
     | CopyOf
     | Restoring
     | Login

@@ -7,8 +7,10 @@ for a simultaneous open. If the server can't be reached, the doorway closes, and
 
 import contextlib
 import errno
+import os
 import select
 import socket
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,9 +23,29 @@ from .destinations import redirected
 _IP_MINTTL, _HIGHEST_TTL = 21, 255
 
 
-@contextlib.contextmanager
-def handing_over(call: Call, held: socket.socket, destination: Destination) -> Iterator[tuple[Any, ...]]:
+def handing_over(call: Call, held: socket.socket, destination: Destination) -> contextlib.AbstractContextManager[Any]:
     """Start the caller's connect within, to the address that this gives."""
+    return _by_unix_socket(call, destination) if held.family == socket.AF_UNIX else _by_tcp(call, held, destination)
+
+
+@contextlib.contextmanager
+def _by_unix_socket(call: Call, destination: Destination) -> Iterator[bytes]:
+    """Both connects end at once, so the relay gets two finished connections."""
+    with socket.socket(socket.AF_UNIX) as server, socket.socket(socket.AF_UNIX) as listener:
+        server.setblocking(False)
+        server.connect(destination.address[0])
+        listener.setblocking(False)
+        listener.bind("")
+        listener.listen()
+        yield listener.getsockname()
+        with listener.accept()[0] as peer:
+            if int.from_bytes(peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 4), sys.byteorder) != os.getpid():
+                fail(errno.ECONNREFUSED)
+            call.view.shared.hand_overs.send(HandOver(destination, call.asker(), ("", 0), peer, server))
+
+
+@contextlib.contextmanager
+def _by_tcp(call: Call, held: socket.socket, destination: Destination) -> Iterator[tuple[Any, ...]]:
     with socket.socket(held.family) as server, socket.socket() as doorway:
         server.setblocking(False)
         error = server.connect_ex(destination.address)

@@ -1,4 +1,4 @@
-"""Judging the statements that a database client reads from stdin.
+"""Judging the statements that a database client reads from stdin, where the relay can't see them on the wire.
 
 The client's stdin is swapped for a pipe of ours as it starts. Unlike a shim on PATH, that can't be skipped by naming
 the client's full path, and it adds no process.
@@ -17,10 +17,12 @@ from collections.abc import Callable
 
 from ..approval.approvals import Approvals
 from ..classify.commands import Commands
+from ..classify.workspace_view import read_exactly
 from ..commands.judge import script_reader
 from ..commands.model import ScriptReader
 from ..kernel.pidfd import open_process, send_signal, take_descriptor
 from ..policy.model import Asker
+from ..policy.path_labels import Zone
 from ..state import tell_stderr
 from ..state.command import Exec
 from ..state.shared_memory import Mark
@@ -33,7 +35,7 @@ def guard_stdin(
     approvals: Approvals, commands: Commands, started: Exec, asker: Asker, replace_stdin: Callable[[int], None]
 ) -> None:
     reader = script_reader(started.as_watched, asker.cwd, started.environment, commands.world)
-    if reader is None:
+    if reader is None or (reader.is_on_the_wire and _is_the_real_client(commands, started, asker)):
         return
     marks = commands.view.shared.marks
     with contextlib.ExitStack() as stack:
@@ -54,6 +56,12 @@ def guard_stdin(
         marks.set(Mark.JUDGED_PIPE, os.fstat(ours).st_ino)
         relay = _Relay(approvals, commands, asker, reader, process, source, ours)
         threading.Thread(target=relay.run, args=(stack.pop_all(),), daemon=True).start()
+
+
+def _is_the_real_client(commands: Commands, started: Exec, asker: Asker) -> bool:
+    """Somebody's script under a client's name may hand its input to anything."""
+    path = os.path.realpath(os.path.join(asker.cwd, started.words[0]))
+    return commands.view.policy.paths.labels(path).zone is Zone.SYSTEM or read_exactly(path, 2) == b"\x7fE"
 
 
 class _Relay:
@@ -86,6 +94,7 @@ class _Relay:
                         request, verdict = self._approvals.settle(requests, self._asker, self._is_running)
                         if verdict.verdict != "allow":
                             return self._stop(self._approvals.line_for(request, verdict, self._asker))
+                        self._approvals.let_carry_out(requests, self._asker)
                     sink.write(statement)
                 sink.flush()
                 if not chunk:

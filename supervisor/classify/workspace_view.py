@@ -16,6 +16,7 @@ from ..policy.path_labels import SCRATCH, PathLabels, Zone
 from ..state.live_policy import LivePolicy
 from ..state.shared_memory import Mark
 from .actor import Actor
+from .database_servers import by_listener
 from .file_acts import request_by_name
 
 
@@ -50,8 +51,9 @@ class LiveWorkspace:
 
     def serves(self, port: int, sockets: Sequence[str]) -> bool:
         inode = receiver_inode(socket.SOCK_STREAM, socket.inet_aton("127.0.0.1"), port % (1 << 16))
-        is_listening = inode is not None and self._view.shared.marks.has(Mark.SOCKET, inode)
-        return is_listening or any(self.made(path) and stat.S_ISSOCK(os.lstat(path).st_mode) for path in sockets)
+        if inode is not None and self._view.shared.marks.has(Mark.SOCKET, inode):
+            return bool(by_listener(inode, port))
+        return any(self.made(path) and by_listener(0, path) for path in sockets)
 
     def made_table(self, name: str) -> bool:
         return self._view.shared.marks.has(Mark.TABLE, name)

@@ -27,7 +27,7 @@ class WorkspaceView(Protocol):
         """Whether the session created this very file or folder."""
 
     def serves(self, port: int, sockets: Sequence[str]) -> bool:
-        """Whether the session listens on this port, or made one of these unix sockets."""
+        """Whether a database server that the session started listens on this port, or on one of these unix sockets."""
 
     def made_table(self, name: str) -> bool:
         """Whether the session created a table, schema or database of this name on any server."""
@@ -63,6 +63,8 @@ class Finding(NamedTuple):
 
 class ScriptReader(Protocol):
     """Cuts what a database client reads into statements. The pieces, joined, are the bytes that were fed."""
+
+    is_on_the_wire: bool  # The client is one whose connection the relay opens.
 
     def feed(self, chunk: bytes) -> list[tuple[bytes, list[Finding]]]: ...
 

@@ -14,10 +14,11 @@ _MAX_COMMAND_CHARACTERS = 8192
 class Destination(NamedTuple):
     """Where the caller meant to connect."""
 
-    address: tuple[Any, ...]  # as the socket module takes it
+    address: tuple[Any, ...]  # as the socket module takes it, or a unix socket's path and 0
     names: tuple[str, ...]  # those that are known to lead there, and last the address itself
     is_local: bool
-    protocol: str = "web"
+    protocol: str = "web"  # or a database's
+    is_own: bool = False  # The session itself listens there.
 
     @property
     def port(self) -> int:
@@ -28,7 +29,9 @@ class HandOver(NamedTuple):
     destination: Destination
     asker: Asker
     client: tuple[str, int]  # the address of the caller's socket, whose connect is under way
-    doorway: socket.socket  # where that connect is aimed. It listens, but lets no packet in
+    doorway: (
+        socket.socket
+    )  # where that connect is aimed. It listens, but lets no packet in. For a unix socket: its peer
     server: socket.socket  # its connect to the destination is under way too
 
 

@@ -33,13 +33,13 @@ class PendingDeletes:
             self._facts.note(Fact.ASKS_TO_CONNECT, process)
             self._facts.note(Fact.ASKS_TO_CONNECT)
 
-    def due(self, requests: Sequence[Request], asker: Asker) -> Sequence[Request]:
-        """What must be allowed along with these requests: that of the nearest such program above the asker."""
-        if not self._requests or not any(
-            each.action in _REACHING_OUT and each.kind is not Kind.FREE for each in requests
-        ):
-            return ()
-        return next(filter(None, map(self._requests.get, asker.lineage)), ())
+    def due(self, requests: Sequence[Request], asker: Asker) -> tuple[Sequence[Request], Asker | None]:
+        """What must be allowed along with these requests, and whose it is: the asker's or an ancestor's."""
+        if any(each.action in _REACHING_OUT and each.kind is not Kind.FREE for each in requests):
+            for at, process in enumerate(asker.lineage):
+                if found := self._requests.get(process):
+                    return found, asker._replace(lineage=asker.lineage[at:])
+        return (), None
 
     def note_allowed(self, requests: Sequence[Request], asker: Asker) -> None:
         """A yes to any delete that is not of a file says what the programs above the asker were for."""

@@ -66,6 +66,7 @@ class Fact(IntEnum):
     HAS_DRAFT = auto()  # by path
     TAKES_LOCK_REQUESTS = auto()  # by inode: a UDP socket outside
     RUNS_CODE = auto()  # by inode: a listener outside, such as a debugger's
+    SPEAKS = auto()  # by server, and a database's protocol or "" for none
     PAST_THE_LAUNCHER = auto()
     PAST_THE_SHIM = auto()
     DESCRIPTORS_ARE_SHARED = auto()  # between some two processes of the session

@@ -1,9 +1,12 @@
 """The files of trusted authorities on this machine, and the variables that lead runtimes to them."""
 
 import os
+import re
 from collections.abc import Mapping
 
 from ..base import data_cache, folders
+
+_IN_A_URL = r"[?&]ssl(?:rootcert|[-_]?ca(?:_certs)?)=([^&]+)"
 
 
 def system_bundle() -> str | None:
@@ -17,7 +20,8 @@ def trust_variables() -> dict[str, str]:
 
 
 def trust_bundles(environment: Mapping[str, str]) -> tuple[str, ...]:
-    """The real paths of the system's, and of those that variables name."""
+    """The real paths of the system's, and of those that variables or the databases' URLs in them name."""
     named = [environment.get(name, "") for name in data_cache.load("places.yaml")["certificate_variables"]]
+    named += [path for value in environment.values() if "://" in value for path in re.findall(_IN_A_URL, value)]
     paths = filter(os.path.isabs, [*trust_variables().values(), *named])
     return tuple(dict.fromkeys(map(os.path.realpath, dict.fromkeys(paths))))

@@ -35,6 +35,7 @@ class Client:
         self._sources = Sources(call, arguments._replace(operands=[w for w in arguments.operands if w not in scripts]))
         self._files_left = MAX_INCLUDED_FILES
         self.language = self._settings["language"]
+        self.is_on_the_wire = bool(entry.server) and not (call.machine or call.foreseen)
         self.commands = self._each("commands")
         self.files = [*self._each("files"), *scripts]
         self._is_on_scrap = "file" in self._settings and self._opens_scrap()
@@ -129,8 +130,9 @@ class Client:
         names_database = thing.kind == "database" or (self.language == "mysql" and len(names) > (thing.kind == "table"))
         if "file" not in self._settings and is_test_database(names[0] if names and names_database else self._database):
             return True
-        is_on_the_wire = self._entry.server and not (self._call.machine or self._call.foreseen)
-        return bool(is_on_the_wire and names) and (thing in self._created or self._call.world.made_table(names[-1]))
+        return bool(self.is_on_the_wire and names) and (
+            thing in self._created or self._call.world.made_table(names[-1])
+        )
 
     def _in_redis(self, line: str) -> Iterator[Finding]:
         options = [
@@ -149,7 +151,10 @@ class Client:
                 yield self._placed(rule.finding(what, loss=(" ".join(statement[:200].split()),), highlight=(found[0],)))
 
     def _placed(self, finding: Finding) -> Finding:
-        named = " on ".join(self._each("database"))
+        name, *hosts = self._each("database") or [""]
+        # Debian's psql is a script that adds the socket's folder, and both execs must have one target.
+        named = " on ".join([name, *(host for host in hosts if not host.startswith("/"))])
+        named = "" if named.startswith("/") and "file" not in self._settings else named
         database = without_login(
             (self._call.path(named) or named) if named and "file" in self._settings else named
         ).strip()
@@ -182,7 +187,7 @@ class Reader:
 
     def __init__(self, call: Invocation, run: Client) -> None:
         self._call, self._run = call, run
-        self._splitter = Splitter(run.language)
+        self._splitter, self.is_on_the_wire = Splitter(run.language), run.is_on_the_wire
 
     def feed(self, chunk: bytes) -> list[tuple[bytes, list[Finding]]]:
         return [self._judged(piece) for piece in self._splitter.feed(chunk)]

@@ -1,4 +1,4 @@
-"""Whether a database client may be pointed at a server of the session's own.
+"""Whether a database client may be pointed at a server or a database of the session's own.
 
 A wrong yes costs little: each statement that reaches any other server is judged on the wire.
 """
@@ -21,4 +21,5 @@ def may_be_own(call: Invocation, entry: ProgramRules) -> bool:
     ports = [int(port) for text in named for port in _PORT.findall(text)] or [int(usual_port)]
     paths = [path for text in named for path in _PATH_WITHIN.findall(text) or [text]]
     sockets = [*paths, *(f"{folder}/.s.PGSQL.{ports[0]}" for folder in [*paths, "/tmp"])]
-    return call.world.serves(ports[0], [path for path in map(call.path, sockets) if path])
+    is_made = any(call.world.made_table(text.partition("?")[0].rpartition("/")[2]) for text in named)
+    return is_made or call.world.serves(ports[0], [path for path in map(call.path, sockets) if path])

@@ -50,7 +50,7 @@ class Enters(NamedTuple):
 
 
 Step = Loses | Creates | Renames | Enters
-TOO_LONG = Loses(Harm("sql-unread", "a statement that is too long to read", ""), "")
+TOO_LONG = Loses(Harm("sql-unread", "whatever a very long statement names", ""), "")
 
 
 def steps_of_query(query: bytes, dialect: str) -> tuple[Step, ...]:

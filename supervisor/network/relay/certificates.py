@@ -27,7 +27,7 @@ class CheckedServer(TlsChannel):
 class Certificates:
     def __init__(self, authority: Authority, bundles: Sequence[str]) -> None:
         """`bundles` are the files of the authorities that the user trusts."""
-        self._authority, self._bundles = authority, bundles
+        self._bundles, self._identity_for = bundles, functools.lru_cache(_REMEMBERED_NAMES)(authority.identity_for)
         self._own_context = functools.lru_cache(_REMEMBERED_NAMES)(self._make_own_context)
         self._offering = threading.Lock()
         self._unwatched = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -51,9 +51,23 @@ class Certificates:
         secured.session.context = self._unwatched  # or `_watch` would be called for every record
         return secured
 
+    def facing_any_server(self, server: Channel, name: str, protocols: Sequence[str] = ()) -> "CheckedServer":
+        """Whatever its certificate."""
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        context.set_alpn_protocols(protocols)
+        context._msg_callback = _watch  # type: ignore[attr-defined]
+        secured = CheckedServer(server, functools.partial(context.wrap_bio, server_hostname=name))
+        secured.session.context = self._unwatched
+        return secured
+
+    def certificate_for(self, name: str) -> str:
+        """The one that clients are shown, as PEM."""
+        return "".join(self._identity_for(name).decode().partition("-----BEGIN CERTIFICATE")[1:])
+
     def _make_own_context(self, name: str, protocol: str | None, asks: bool) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        identity = files.memory_file(self._authority.identity_for(name))
+        identity = files.memory_file(self._identity_for(name))
         try:
             context.load_cert_chain(files.own_link(identity))
         finally:

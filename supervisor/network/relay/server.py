@@ -7,6 +7,7 @@ import os
 import resource
 import select
 import socket
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -25,6 +26,7 @@ from .uses import Uses
 from .web import Web
 
 if TYPE_CHECKING:
+    from ..databases.service import Databases
     from .authority import Authority
     from .certificates import Certificates
 
@@ -47,17 +49,17 @@ class Relay:
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # Each connection holds two descriptors.
         self.uses = Uses(clients, secrets, allowed)
         self.certificates = functools.cache(self._make_certificates)  # Plain traffic never loads them.
+        self._commands, self._loading = classifier.commands, threading.Lock()
         self.web = Web(clients, classifier, self.uses, self.certificates)
 
     def take(self, handed: HandOver) -> None:
         destination, asker = handed.destination, handed.asker
         with handed.doorway:
-            _finish_connecting(handed.server)
-            connection = _meet(handed.doorway, handed.client)
+            connection = handed.doorway.dup() if handed.server.family == socket.AF_UNIX else _meet(handed)
         with self.serving(_channel(connection), asker) as client:
             dial = functools.partial(self._dial_again, destination, asker)
             where = destination.names, destination.port, destination.is_local
-            self._serve(destination.protocol, Relayed(client, _channel(handed.server), dial, *where, asker))
+            self._serve(destination, Relayed(client, _channel(handed.server), dial, *where, asker))
 
     @contextlib.contextmanager
     def serving(self, client: Channel, asker: Asker) -> Iterator[Channel]:
@@ -84,10 +86,14 @@ class Relay:
         for client in list(self._open):
             client.abort()
 
-    def _serve(self, protocol: str, relayed: Relayed) -> None:
-        match protocol:
+    def _serve(self, destination: Destination, relayed: Relayed) -> None:
+        match destination.protocol:
             case "web":
                 self.web.serve(relayed)
+            case protocol:
+                with self._loading:
+                    databases = self._databases
+                databases.serve(protocol, relayed, destination.is_own)
 
     def _dial_again(self, destination: Destination, asker: Asker) -> Channel:
         server = connect(destination.address[0], destination.port)
@@ -97,6 +103,12 @@ class Relay:
             server.close()
             fail(errno.ECONNREFUSED)  # The session itself listens there now, and must get no secret.
         return server
+
+    @functools.cached_property
+    def _databases(self) -> "Databases":
+        from ..databases.service import Databases
+
+        return Databases(self._clients, self._commands, self.uses, self.certificates)
 
     def _make_certificates(self) -> "Certificates":
         from .certificates import Certificates, trusted_by_the_user
@@ -116,18 +128,20 @@ def _finish_connecting(server: socket.socket) -> None:
     server.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, _KEEPALIVE_SECONDS)
 
 
-def _meet(doorway: socket.socket, client: tuple[str, int]) -> socket.socket:
+def _meet(handed: HandOver) -> socket.socket:
     """See broker/relayed.py."""
+    _finish_connecting(handed.server)
     with contextlib.ExitStack() as on_failure:
         connection = on_failure.enter_context(socket.socket())
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
-        connection.bind(doorway.getsockname())
-        connection.connect(client)
+        connection.bind(handed.doorway.getsockname())
+        connection.connect(handed.client)
         on_failure.pop_all()
     return connection
 
 
 def _channel(connection: socket.socket) -> Channel:
     connection.setblocking(True)
-    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if connection.family != socket.AF_UNIX:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return Channel(connection)

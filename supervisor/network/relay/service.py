@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ...base.threads import in_thread
+from ...classify import database_servers
 from ...classify.classifier import Classifier
 from ...state.hand_overs import HandOver
 from ...state.known_secrets import KnownSecrets, Secret
 from ...state.live_policy import LivePolicy
+from ...state.shared_memory import Fact
 from ..clients import MAX_AT_ONCE, Clients
 
 if TYPE_CHECKING:
@@ -21,6 +23,8 @@ def tie_hosts(secrets: KnownSecrets, allowed: Mapping[str, Sequence[str]], view:
     """Keep the workers told of the hosts that secrets give a reason to open. `allowed` is the settings', by name."""
 
     def tell(secret: Secret) -> None:
+        for server in database_servers.in_url(secret.url) if secret.url else ():
+            view.shared.facts.note(Fact.SPEAKS, server)
         given = [host.rpartition("://")[2] for host in allowed.get(secret.name, ())]
         hosts, is_untied = {*secret.hosts, *given} - view.secrets_hosts, secret.is_untied and not given
         if secret.is_held and (hosts or (is_untied and not view.has_untied_secret)):

@@ -1,0 +1,102 @@
+"""Telling which protocol a server speaks, if it is a database's. Each function gives its name, or nothing."""
+
+import contextlib
+import functools
+import itertools
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ..base import data_cache
+from ..kernel import procfs
+from ..syntax import globs
+
+_UID_COLUMN, _INODE_COLUMN = 7, 9  # of /proc/net/tcp
+_UNIX_INODE_COLUMN = 6
+_HOST_AND_PORT = re.compile(r"(\[[^]]*\]|[^,:]+):(\d{1,5})")
+
+
+@functools.cache
+def protocols() -> dict[str, dict[str, Any]]:
+    return dict(data_cache.load("databases.yaml"))
+
+
+def _having(key: str, value: str | int) -> str:
+    return next((name for name, known in protocols().items() if value in known[key]), "")
+
+
+def by_port(port: int) -> str:
+    return _having("ports", port)
+
+
+def by_client(executable: str) -> str:
+    return _having("clients", os.path.basename(executable))
+
+
+def by_socket_name(path: str) -> str:
+    name = os.path.basename(path)
+    return next(
+        (each for each, known in protocols().items() if any(globs.matches(name, g) for g in known["sockets"])), ""
+    )
+
+
+def in_url(url: str) -> Iterator[tuple[tuple[str, int], str]]:
+    """Each host and port that a URL names, with the protocol. Also for `jdbc:postgresql://` and `mysql+pymysql://`."""
+    scheme, _, rest = url.lower().partition("://")
+    if protocol := _having("schemes", scheme.removeprefix("jdbc:").partition("+")[0]):
+        for host, port in _HOST_AND_PORT.findall(rest.partition("/")[0].rpartition("@")[2]):
+            yield (host.strip("[]"), int(port)), protocol
+
+
+def by_listener(inode: int, address: int | str) -> str:
+    """For a TCP socket with its port, or for a unix socket's path."""
+    if isinstance(address, int):
+        owners = [int(row[_UID_COLUMN]) for row in _rows("tcp", "tcp6") if row[_INODE_COLUMN] == str(inode)]
+        return _by_holder([str(inode)], owners) or _behind_docker(address)
+    named = [row for row in _rows("unix") if os.path.basename(row[-1]) == os.path.basename(address)]
+    return _by_holder([row[_UNIX_INODE_COLUMN] for row in named], [os.stat(address).st_uid])
+
+
+def _rows(*tables: str) -> Iterator[list[str]]:
+    for table in tables:
+        with contextlib.suppress(OSError), open(f"/proc/net/{table}", errors="surrogateescape") as file:
+            yield from (line.split() for line in file.read().splitlines()[1:])
+
+
+def _processes() -> Iterator[tuple[int, str]]:
+    for pid in map(int, filter(str.isdecimal, os.listdir("/proc"))):
+        with contextlib.suppress(OSError):
+            yield pid, procfs.stat(pid).name
+
+
+def _by_holder(inodes: list[str], owners: list[int]) -> str:
+    """Another user's descriptors can't be listed, but a database has an account of its own."""
+    wanted = {f"socket:[{inode}]" for inode in inodes}
+    for pid, name in _processes():
+        if protocol := _having("servers", name):
+            with contextlib.suppress(OSError):
+                if _holds(pid, wanted, owners):
+                    return protocol
+    return ""
+
+
+def _holds(pid: int, sockets: set[str], owners: list[int]) -> bool:
+    try:
+        for number in os.listdir(f"/proc/{pid}/fd"):
+            with contextlib.suppress(FileNotFoundError):
+                if os.readlink(f"/proc/{pid}/fd/{number}") in sockets:
+                    return True
+    except PermissionError:
+        return os.stat(f"/proc/{pid}").st_uid in owners
+    return False
+
+
+def _behind_docker(port: int) -> str:
+    for pid in (pid for pid, name in _processes() if name == "docker-proxy"):
+        with contextlib.suppress(OSError, KeyError, ValueError):
+            words = procfs.arguments(pid)
+            options = dict(itertools.pairwise(words))
+            if options["-host-port"] == str(port):
+                return by_port(int(options["-container-port"]))
+    return ""
