@@ -52,8 +52,8 @@ _NOT_PERMITTED = """
     swapoff swapon syslog umount2 unshare userfaultfd vhangup
 """
 
-# Signals that programs handle in passing. Each costs a trap or two whenever a program starts.
-_SURVIVED = "SIGCHLD SIGWINCH SIGALRM SIGVTALRM SIGPROF SIGUSR1 SIGUSR2 SIGIO SIGURG"
+# Signals that programs handle and survive. Each costs a trap or two whenever a program starts.
+_SURVIVED = "CHLD WINCH ALRM VTALRM PROF USR1 USR2 IO URG HUP INT TERM CONT RTMIN"
 
 F_SETOWN, F_SETOWN_EX = 8, 15
 _CLONE_FILES, _CLONE_THREAD, _CLONE_UNTRACED = 0x400, 0x10000, 0x800000
@@ -165,7 +165,7 @@ def _against_interruptions(machine: str) -> list[Row]:
     if machine != "x86_64":
         return _trap_only("rt_sigaction", 0, [signal.SIGCHLD])
     return [
-        *_trap_only("rt_sigaction", 0, [signal.Signals[name] for name in _SURVIVED.split()]),
+        *_trap_only("rt_sigaction", 0, [signal.Signals[f"SIG{name}"] for name in _SURVIVED.split()]),
         Row("rt_sigreturn", "trap"),
     ]
 

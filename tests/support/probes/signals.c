@@ -41,8 +41,8 @@ static void quick_calls_never_fail(int number) {
 
 static void another_signal_may_land_at_any_moment(void) {
     int failures = 0;
-    handle(SIGTERM, 0);
-    timer_t first = send_every(SIGTERM, 530), second = send_every(SIGALRM, 700);
+    handle(SIGQUIT, 0);
+    timer_t first = send_every(SIGQUIT, 530), second = send_every(SIGALRM, 700);
     for (handled = 0; handled < 600;) failures += handle(SIGUSR1, 0) < 0;
     timer_delete(first), timer_delete(second);
     printf("two signals: %d failures\n", failures);
@@ -87,9 +87,10 @@ static void actions_read_back(void) {
 }
 
 int main(void) {
-    int survived[] = {SIGCHLD, SIGWINCH, SIGALRM, SIGVTALRM, SIGPROF, SIGUSR1, SIGUSR2, SIGIO, SIGURG};
+    int survived[] = {SIGCHLD, SIGWINCH, SIGALRM, SIGVTALRM, SIGPROF, SIGUSR1, SIGUSR2, SIGIO, SIGURG,
+                      SIGHUP, SIGINT, SIGTERM, SIGCONT, SIGRTMIN};
     const char *calls[] = {"read", "futex", "open", "wait"};
-    for (int each = 0; each < 9; each++) quick_calls_never_fail(survived[each]);
+    for (int each = 0; each < 14; each++) quick_calls_never_fail(survived[each]);
     another_signal_may_land_at_any_moment();
     signal(SIGCHLD, SIG_DFL);
     for (int each = 0; each < 4; each++) {
