@@ -1,6 +1,7 @@
 import functools
 import os
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -13,6 +14,10 @@ settings.register_profile(
 settings.register_profile("long", parent=settings.get_profile("quick"), derandomize=False, max_examples=20_000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
+# Under nohup or `&` these are ignored, and the programs that tests send them to would inherit that.
+for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 # What the tests under each path need besides Python, git and make. "namespaces" means that `unshare -rn` works.
 NEEDS = {
