@@ -3,6 +3,7 @@
 import json
 import os
 import random
+from pathlib import Path
 
 import pytest
 
@@ -22,7 +23,8 @@ for action, path in json.load(open(sys.argv[1])):
     if not (child := os.fork()):
         try:
             if action == "delete": os.unlink(path)
-            else: os.close(os.open(path, os.O_RDONLY if action == "read" else os.O_WRONLY | os.O_CREAT))
+            elif action == "read": os.open(path, os.O_RDONLY)
+            else: os.write(os.open(path, os.O_WRONLY | os.O_CREAT), b"!")
         except OSError as error:
             os._exit(error.errno)
         os._exit(0)
@@ -74,6 +76,8 @@ def test_check_and_run_agree_on_files(box, seed, level):
     assert len(errors) == len(acts), result.stderr
     assert {verdict.verdict for _, verdict in foreseen} == {"allow", "ask", "deny"}
     for act, (request, verdict), error in zip(acts, foreseen, errors, strict=True):
-        assert (verdict.verdict == "allow") == (error == 0), (act, verdict)
+        # A protected file is judged when it is closed, so only the file shows whether a write went ahead.
+        went_ahead = error == 0 and (act[0] != "write" or Path(act[1]).read_text().startswith("!"))
+        assert (verdict.verdict == "allow") == went_ahead, (act, verdict)
         if verdict.verdict == "ask":
             assert kinds[request.action, request.target] == verdict.kind, act

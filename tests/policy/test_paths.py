@@ -52,7 +52,7 @@ ROWS = {
         write /h/deep/cache/a; read /h/w/.env folder; read /h/w/a.pem; write /tmp/own/.git link; read /h/w/.envrc;
         read /h/.curlrc""",
     Kind.EDIT: """write /h/w/.npmrc;
-        write /h/w/a; delete /h/w/a; write /h/w/.env new; delete /h/w/node_modules/p/.env; write /h/w/a link;
+        write /h/w/a; delete /h/w/a; write /h/w/.env new; write /h/w/a link;
         write /h/w/.git/hooks new folder; delete /h/w/.git/config; delete /h/w/.git/hooks/pre-push made""",
     Kind.EXTERNAL: """read /h/a; run /h/.editorconfig; read /h/a folder; read /tmp; read /tmp/a; write /tmp/a;
         delete /tmp/a; write /h/a new; write /h/a new folder; write /h/deep new; write /h/deep folder;
@@ -62,7 +62,7 @@ ROWS = {
         write /etc/d new folder; write /h/w/.vscode link""",
     Kind.KEY: """read /h/w/.env; write /h/w/.env; delete /h/w/.env; read /h/w/node_modules/p/.env; read /h/w/a alias;
         read /h/w/a.pem secret; read /h/.npmrc secret; write /h/.curlrc; write /h/.ssh/id_rsa new;
-        delete /h/w/dist/.env""",
+        delete /h/w/dist/.env; delete /h/w/node_modules/p/.env""",
     Kind.OWN: """read /h/state/log; write /h/own/config; delete /h/own/config; write /h/own link;
         write /h/own link alias""",
 }

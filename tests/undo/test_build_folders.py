@@ -56,3 +56,9 @@ def test_a_new_environment_is_left_out_and_goes_with_a_folder_that_the_session_m
     result = box.run("python3 -m venv --without-pip .venv; mkdir tool; python3 -m venv --without-pip tool/venv")
     assert "stopline: 1 created;" in result.stderr
     assert "created tool/venv/" in box.setup("stopline undo --yes; test -d .venv -a ! -e tool")
+
+
+def test_a_key_file_that_a_package_brought_goes_with_its_folder(box):
+    box.setup("mkdir -p node_modules/p; echo API_KEY=sample > node_modules/p/.env")
+    result = box.run("rm -rf node_modules")
+    assert not result.cards and not (box.project / "node_modules").exists()
