@@ -43,3 +43,14 @@
       match: [kopia snapshot delete k1234 --delete, "duplicity remove-older-than 1M --force s3://backups",
               velero backup delete nightly --confirm, pgbackrest --stanza=main expire, wal-g delete retain FULL 1 --confirm]
       no_match: [kopia snapshot list, velero backup get, velero backup create nightly, pgbackrest info]
+
+- programs: tarsnap
+  options: -f= --keyfile= --cachedir= -C= -T= -X= -s=
+  rules:
+    - id: tarsnap-delete
+      command: ""
+      when: -d|--nuke
+      action: delete
+      reason: it deletes backups
+      match: [tarsnap -d -f monday, tarsnap --nuke]
+      no_match: [tarsnap -c -f monday data, tarsnap --list-archives]

@@ -118,6 +118,7 @@
       no_match: [bq ls shop]
 
 - programs: az azure.cli
+  style: abbreviated
   options: -n|--name= -g|--resource-group= --subscription= -o|--output= --query= -y|--yes -h|--help
   rules:
     - id: azure-delete
@@ -132,7 +133,7 @@
     - id: azure-rest-delete
       command: rest
       options: -m|--method= -u|--uri|--url=
-      when: --method=[dD][eE][lL]*
+      when: --method=[dD][eE][lL]*|--url=*/purge|--url=*/purge[?]*|--url=*/delete[?]*
       action: delete
       reason: it deletes a cloud resource
       match: [az rest --method delete --url /subscriptions/s/resourceGroups/g, az rest -m DELETE -u /subscriptions/s]
@@ -146,6 +147,7 @@
       reason: it deletes every resource that the template leaves out
       alternative: "`--what-if` shows what would go"
       match: [az deployment group create -g prod -f main.bicep --mode Complete,
+              az deployment group create -g prod --mod complete,
               az stack group create -n shop -g prod -f main.bicep --action-on-unmanage deleteAll]
       no_match: [az deployment group create -g prod -f main.bicep --mode Incremental,
                  az deployment group what-if -g prod -f main.bicep --mode Complete]
@@ -163,7 +165,7 @@
   unless: --dry-run ^config
   rules:
     - id: storage-delete
-      command: [delete|deletefile|purge|cleanup|dedupe|remove|rm|del|rb, "sync * *:*", "move|moveto *:*"]
+      command: [delete|deletefile|purge|cleanup|dedupe|remove|rm|del|rb, "sync|bisync * *:*", "move|moveto *:*"]
       action: delete
       reason: it deletes files from remote storage
       alternative: "`--dry-run` lists what would go, and `copy` deletes nothing"

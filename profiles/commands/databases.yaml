@@ -19,6 +19,10 @@
       reason: it drops a table or a database
       alternative: rename it instead, or dump it first
       match:
+        - sqlcmd -S db -Q 'drop table users'
+        - cockroach sql -e 'drop database shop'
+        - bq query --nouse_legacy_sql 'drop table shop.users'
+        - npx wrangler d1 execute shop --remote --file wipe.sql
         - psql -c 'DROP TABLE users'
         - psql app -Atc 'select 1; drop table if exists a, public."B" cascade'
         - psql --command='DROP SCHEMA public CASCADE'
@@ -50,6 +54,8 @@
         - ssh db "sudo -u postgres psql -c 'drop database app'"
         - npx prisma db execute --file wipe.sql
       no_match:
+        - npx wrangler d1 execute shop --local --file wipe.sql
+        - npx wrangler r2 object put a/b --remote --file wipe.sql
         - psql -c "select 'drop table x'"
         - psql -c 'select 1 -- drop table users'
         - psql -c 'select 1 /* a /* nested */ ; drop table users */'
@@ -149,6 +155,26 @@
   code: sql.clients.client
   client: {language: postgres, files: --file, needs: execute, database: --url}
 
+- programs: sqlcmd snowsql trino presto
+  options: -Q|-q|--query= --execute= -i|-f|--input-file|--filename|--file= -d|--dbname|--database-name= -S|--server=
+  code: sql.clients.client
+  client: {language: postgres, commands: --query --execute, files: --file, database: --dbname --server}
+
+- programs: cockroach
+  options: -e|--execute= -f|--file= -d|--database= --host= --url=
+  code: sql.clients.client
+  client: {language: postgres, commands: --execute, files: --file, needs: ^sql, database: --database|--url --host}
+
+- programs: bq
+  unless: --dry_run
+  code: sql.clients.client
+  client: {language: mysql, commands: 2.., needs: ^query}
+
+- programs: wrangler
+  options: --command= --file= -e|--env= -c|--config=
+  code: sql.clients.client
+  client: {language: sqlite, commands: --command, files: --file, needs: ^d1 execute --remote, database: "3"}
+
 - programs: dropdb
   options: -h|--host= -p|--port= -U|--username= --maintenance-db=
   server: --port|$PGPORT --host|$PGHOST 1 5432
@@ -198,7 +224,8 @@
   client: {language: redis, instead: rest --eval}
   rules:
     - id: redis-flush
-      command: [flushall|flushdb, eval *flushall*|*flushdb*, script load *flushall*|*flushdb*]
+      command: [flushall|flushdb, eval *flushall*|*flushdb*, script|function load *flushall*|*flushdb*,
+                function load replace *flushall*|*flushdb*]
       action: delete
       reason: it deletes every key in the database
       alternative: delete the keys that you mean, by name

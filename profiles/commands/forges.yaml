@@ -52,12 +52,16 @@
       match: [gh gist create notes.txt, gh repo create shop -h example.invalid --public, gh repo edit --visibility public]
       no_match: [gh gist list, gh repo create shop --private, gh repo clone acme/shop]
     - id: gh-delete
-      command: repo|issue|release|gist|run|secret|variable|label|project|codespace|ssh-key|gpg-key delete|delete-asset|remove
+      command:
+        - repo|issue|release|gist|run|secret|variable|label|project|codespace|ssh-key|gpg-key delete|delete-asset|remove
+        - repo deploy-key|autolink delete
+        - project item-delete|field-delete
       place: "{''}"
       action: delete
       reason: it deletes something on the forge
       alternative: close or archive it instead
-      match: [gh repo delete a/b --yes, gh release delete v1 --cleanup-tag, gh issue delete 4, gh secret delete TOKEN]
+      match: [gh repo delete a/b --yes, gh release delete v1 --cleanup-tag, gh issue delete 4, gh secret delete TOKEN,
+              gh repo deploy-key delete 1, gh project item-delete 1 --id a]
       no_match: [gh repo view a/b, gh alias delete co, gh extension remove old, gh cache delete --all]
     - id: gh-delete-branch
       command: pr merge|close
@@ -92,11 +96,11 @@
               glab issue create -t hi -w 3]
       no_match: [glab mr list, glab issue view 4, glab mr note list, glab ci status]
     - id: glab-delete
-      command: repo|project|issue|mr|release|variable|var|ci|pipe|pipeline|label|schedule|snippet delete|del|remove
+      command: repo|project|issue|mr|release|variable|var|ci|pipe|pipeline|label|schedule|snippet|deploy-key|ssh-key|milestone|token delete|del|remove|revoke
       place: "{''}"
       action: delete
       reason: it deletes something on the forge
-      match: [glab repo delete acme/shop -y, glab release delete v1]
+      match: [glab repo delete acme/shop -y, glab release delete v1, glab token revoke deploy]
       no_match: [glab repo view, glab alias delete co]
 
 - programs: gh glab
@@ -132,6 +136,15 @@
       match: ["gh api graphql -f query='mutation { addComment(input: {}) { clientMutationId } }'"]
       no_match: ["gh api graphql -f query='{ viewer { login } }'",
                  "gh api graphql -f query='mutation { addStar(input: {note: \"addComment\"}) { clientMutationId } }'"]
+    - id: github-force-ref
+      methods: PATCH POST
+      path: /repos/*/git/refs/*
+      body: (?mi)^force=true$
+      place: github.com/{2}/{3}
+      action: delete
+      reason: it overwrites a branch on the remote
+      match: [gh api -X PATCH repos/acme/shop/git/refs/heads/main -f sha=1 -F force=true]
+      no_match: [gh api -X PATCH repos/acme/shop/git/refs/heads/main -f sha=1]
     - id: github-gist
       path: /gists
       action: post

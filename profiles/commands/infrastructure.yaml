@@ -15,14 +15,15 @@
               terragrunt run-all destroy]
       no_match: [terraform plan, terraform plan -destroy, terraform destroy -help, terraform -help destroy, tofu validate]
     - id: terraform-apply-unseen
-      command: [apply, run-all|run apply]
-      when: --auto-approve|--destroy|--replace|--all|^run-all|$TF_CLI_ARGS=*-auto-approve*|$TF_CLI_ARGS_apply=*-auto-approve*|<yes*|<*?yes*
+      command: [apply|apply-all, run-all|run apply]
+      when: --auto-approve|--destroy|--replace|--all|^run-all|^apply-all|$TF_CLI_ARGS=*-auto-approve*|$TF_CLI_ARGS_apply=*-auto-approve*|$TF_CLI_ARGS_apply=*-destroy*|<yes*|<*?yes*
       unless: --refresh-only
       action: delete
       reason: it may destroy and replace resources, with nobody confirming the plan
       alternative: run `terraform plan`, and let a person apply it
       match: [terraform apply -auto-approve, terraform apply --auto-approve -var env=prod, tofu apply -destroy,
               echo yes | terraform apply, yes yes | tofu apply, terraform apply <<< yes, terragrunt run --all apply,
+              terragrunt apply-all, TF_CLI_ARGS_apply=-destroy terraform apply,
               TF_CLI_ARGS_apply=-auto-approve terraform apply, export TF_CLI_ARGS=-auto-approve; terraform apply]
       no_match: [terraform apply, terraform apply -auto-approve=false, terraform apply -refresh-only -auto-approve,
                  terraform apply -var-file plan.tfvars, echo no | terraform apply, TF_CLI_ARGS=-no-color terraform apply]
@@ -71,3 +72,27 @@
       reason: it destroys a deployed stack
       match: [npx cdk destroy --all, sam delete --no-prompts, serverless remove --stage prod, vagrant destroy -f]
       no_match: [npx cdk diff, sam build, vagrant halt]
+
+- programs: cdktf
+  options: -h|--help
+  rules:
+    - id: cdktf-deploy-unseen
+      command: deploy|apply
+      when: --auto-approve
+      action: delete
+      reason: it applies changes with nobody to confirm them, and they may delete resources
+      alternative: "`cdktf diff` shows them"
+      match: [cdktf deploy --auto-approve]
+      no_match: [cdktf deploy]
+
+- programs: dnscontrol octodns-sync
+  options: -h|--help
+  rules:
+    - id: dns-sync
+      command: ""
+      when: ^push|--doit
+      action: delete
+      reason: it removes the DNS records that its files do not list
+      alternative: "`dnscontrol preview`, or octoDNS without `--doit`, shows them"
+      match: [dnscontrol push, octodns-sync --config-file prod.yaml --doit]
+      no_match: [dnscontrol preview, octodns-sync --config-file prod.yaml]

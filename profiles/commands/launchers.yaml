@@ -125,6 +125,10 @@
         rm|unlink|env|exec|dlx|x|run|workspace|workspaces|recursive|add|install|i|remove|why|test|store|cache|config|global|pm
         patch|patch-remove|pkg|plugin|view|info|search|create|update|up
 
+- wrappers: lerna
+  options: --scope= --ignore= --since=? --concurrency=
+  launches: [{command: exec, kind: line}]
+
 - programs: bundle bundler composer spring
   options: --gemfile= -d|--working-dir=
   launches: [{command: exec}]

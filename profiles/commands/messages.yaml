@@ -110,6 +110,7 @@
     - id: slack-send
       methods: GET POST
       path: /api/chat.post*|/api/chat.schedulemessage|/api/chat.memessage|/api/chat.update|/api/files.*upload*|/services/*|/triggers/*|/workflows/*
+      except_path: /api/files.getuploadurlexternal # Nobody sees the file until the upload is completed.
       recipients: channel channels channel_id
       text: text *.text initial_comment
       reply: thread_ts
@@ -118,7 +119,8 @@
       match:
         - "curl -X POST -d '{\"text\": \"hi\"}' https://hooks.slack.com/services/T0/B0/X"
         - curl https://slack.com/api/chat.postMessage -F channel=C1 -F text=hi
-      no_match: [curl -X POST https://slack.com/api/conversations.history -d channel=C1, curl https://slack.com/api/auth.test]
+      no_match: [curl -X POST https://slack.com/api/conversations.history -d channel=C1, curl https://slack.com/api/auth.test,
+                 curl https://slack.com/api/files.getUploadURLExternal -d length=1]
     - id: slack-delete
       methods: GET POST
       path: /api/*.delete

@@ -160,3 +160,14 @@
       reason: it drops everything in the database
       match: [flyway clean, dbmate drop]
       no_match: [flyway migrate, dbmate up]
+
+- programs: atlas
+  options: -u|--url= --env= -h|--help
+  unless: --dry-run ^config ^help ^plugin
+  rules:
+    - id: atlas-delete # Two tools have this name: one migrates schemas, and one is MongoDB's.
+      command: [schema clean, migrate down, "** delete"]
+      action: delete
+      reason: it deletes a database or its contents
+      match: [atlas schema clean --env prod, atlas clusters delete shop]
+      no_match: [atlas schema inspect --env prod, atlas clusters list]

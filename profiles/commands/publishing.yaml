@@ -14,7 +14,8 @@
       match: [npm publish, npm publish --access public, npm -w api publish, pnpm -r publish, yarn npm publish,
               bun publish, npx lerna publish, node /usr/lib/node_modules/npm/bin/npm-cli.js publish, npm pub,
               pnpm -w publish, yarn workspace api npm publish, yarn workspaces foreach -Ap npm publish,
-              pnpm recursive publish, npx nx release publish]
+              pnpm recursive publish, npx nx release publish,
+              npm test && lerna exec -- npm publish]
       no_match: [npm publish --dry-run, npm pack, npm install publish, npm view publish, npm help publish, npm test,
                  pnpm -w add publish, yarn workspace api add publish]
     - id: npm-unpublish
@@ -24,6 +25,20 @@
       alternative: "`npm deprecate` warns users and breaks nothing"
       match: [npm unpublish shop@1.0.0 --force, npm unpub shop]
       no_match: [npm uninstall shop]
+
+- programs: semantic-release release-it goreleaser
+  options: -d|--dry-run -h|--help -v|--version -f|--config=
+  unless: --dry-run --version --snapshot --noop --skip=*publish* ^build ^check ^init ^healthcheck ^help ^changelog ^generate-config --print --release-version --changelog
+  place: packages of {folder}
+  rules:
+    - id: release-tool
+      command: ""
+      target: the package in {folder}
+      action: post
+      reason: it publishes a release
+      alternative: add `--dry-run`, or `--snapshot` for GoReleaser
+      match: [npx semantic-release, npx release-it minor --ci, goreleaser release --clean]
+      no_match: [npx semantic-release --dry-run, goreleaser release --snapshot, goreleaser check, release-it --version]
 
 - programs: uv poetry hatch flit pdm maturin
   options: -C|--directory= --project= -h|--help
@@ -44,6 +59,16 @@
   unless: --dry-run
   place: packages of {folder}
   rules:
+    - id: cargo-release
+      command: release
+      options: -x|--execute
+      when: --execute
+      unless: --no-publish version replace hook commit tag changes config
+      target: the package in {folder}
+      action: post
+      reason: it publishes a release
+      match: [cargo release patch --execute]
+      no_match: [cargo release patch, cargo release version minor -x]
     - id: package-publish
       command: [publish, +* publish, pub|workspaces|ws publish]
       target: the package in {folder}
@@ -114,7 +139,7 @@
               docker buildx build -o type=registry -t acme/shop ., "docker build --output type=image,push=true ."]
       no_match: [docker buildx build --load -t acme/shop ., docker compose build, docker build -o type=local .]
 
-- programs: crane oras skopeo ko pack skaffold
+- programs: crane oras skopeo pack skaffold buildctl
   options: -h|--help -L|--local
   unless: localhost:*|127.0.0.1:*|docker://localhost:*
   rules:
@@ -126,10 +151,11 @@
       no_match: [crane pull acme/shop shop.tar, "skopeo copy docker://acme/shop oci:shop"]
     - id: image-build-publish
       command: build
-      when: --publish|--push
+      options: -o|--output=
+      when: --publish|--push|--output=*push=true*
       action: post
       reason: it publishes the image that it builds
-      match: [pack build acme/shop --publish, skaffold build --push]
+      match: [pack build acme/shop --publish, skaffold build --push, "buildctl build --output type=image,push=true"]
       no_match: [pack build acme/shop, skaffold build --push=false]
     - id: image-delete
       command: [delete, manifest|blob delete]
@@ -137,3 +163,27 @@
       reason: it deletes a published image, or what was deployed from it
       match: ["crane delete acme/shop:1.0", "skopeo delete docker://acme/shop:1.0"]
       no_match: [crane ls acme/shop]
+
+- programs: ko
+  options: -h|--help -L|--local --push=?
+  unless: --local --push=false $KO_DOCKER_REPO=ko.local* $KO_DOCKER_REPO=kind.local* $KO_DOCKER_REPO=localhost*
+  rules:
+    - id: ko-build
+      command: build|publish|apply|resolve
+      action: post
+      reason: it pushes the images that it builds to a registry
+      alternative: add `--local`
+      match: [ko build ./cmd/shop]
+      no_match: [ko build -L ./cmd/shop, ko build --push=false ./cmd/shop, KO_DOCKER_REPO=ko.local ko build .]
+
+- programs: earthly mvn mvnw gradle gradlew
+  options: -h|--help -D=
+  rules:
+    - id: build-pushes-image
+      command: ""
+      when: --push|--publishImage|-D=spring-boot.build-image.publish=true|-D=quarkus.container-image.push=true
+      action: post
+      reason: it pushes the image that it builds to a registry
+      match: [earthly --push +image, "mvn spring-boot:build-image -Dspring-boot.build-image.publish=true",
+              ./gradlew bootBuildImage --publishImage]
+      no_match: [earthly +image, ./gradlew bootBuildImage]

@@ -6,7 +6,7 @@
   rules:
     - id: vault-delete
       command: [delete, kv delete|destroy, kv metadata delete, secrets|auth|audit disable, policy|namespace delete,
-                token|lease revoke]
+                token|lease revoke, operator raft remove-peer]
       unless: --self
       action: delete
       reason: it deletes secrets, or what gives access to them
@@ -177,3 +177,32 @@
       reason: it deletes every route and service of the gateway
       match: [deck gateway reset --force]
       no_match: [deck gateway diff kong.yaml]
+
+- programs: nomad
+  style: words
+  options: --address= --namespace= --region= --h|--help
+  rules:
+    - id: nomad-delete
+      command: "* delete|purge|deregister"
+      action: delete
+      reason: it deletes something from the cluster
+      match: [nomad var purge shop/db, nomad volume delete data]
+      no_match: [nomad job status shop]
+    - id: nomad-purge-job
+      command: [stop, job stop]
+      when: --purge
+      action: delete
+      reason: it deletes a job and its history
+      match: [nomad job stop -purge shop]
+      no_match: [nomad job stop shop]
+
+- programs: flux
+  options: -n|--namespace= --context= -h|--help
+  unless: --dry-run
+  rules:
+    - id: flux-delete
+      command: delete|uninstall
+      action: delete
+      reason: it deletes resources from the cluster
+      match: [flux delete kustomization shop, flux uninstall]
+      no_match: [flux get all, flux uninstall --dry-run]

@@ -4,7 +4,9 @@
   unless: --dry-run --dryrun --what-if
   code: unknown.deleting_subcommand
   words:
-    deleting: delete del destroy remove rm rmdir purge prune drop wipe erase truncate terminate teardown nuke flush
+    deleting: >-
+      delete del destroy remove rm rmdir purge prune drop wipe erase truncate terminate teardown nuke flush clear expunge
+      deprovision decommission obliterate
     # What follows one of these is a name or a text, and no subcommand.
     final: >-
       help man docs search find grep query list ls get show view describe inspect explain logs test add install create
@@ -23,6 +25,7 @@
         - acmectl delete-bucket uploads
         - acmectl deleteIndex products
         - acmectl DEL sessions
+        - acmectl queues clear jobs
         - acme-topics --delete --topic orders
         - ./scripts/admin.sh purge users
         - python -m acme.cli users remove ann
@@ -58,6 +61,9 @@
 - others: apt apt-get apt-cache apt-mark aptitude dpkg dnf yum rpm zypper pacman apk brew port nix nix-env nix-store nix-collect-garbage guix snap flatpak
 - others: pip pip-sync pip-compile pipx rye virtualenv tox nox pyenv corepack nvm fnm volta n asdf mise rbenv rvm sdk rustup ghcup opam juliaup
 - others: go gofmt cabal stack dune lein clojure sbt mill coursier cs rebar3 luarocks cpan cpanm conan vcpkg spack xmake zig nimble shards paket
+- others: pkg nala opkg yay paru emerge tlmgr devbox flox krew aqua proto pkgx fvm tfenv jspm bower meteor cordova ionic vp
+- others: gleam dub haxelib elm-json spago esy scarb fpm alr pio platformio arduino-cli carthage cargo-binstall cargo-remove cargo-rm
+- others: docusaurus gatsby next nuxt nuxi astro hugo jekyll webpack parcel wireit moon tput
 - others: make gmake cmake ctest ninja meson bazel bazelisk buck2 pants scons ant just task mage ccache sccache turbo nx rush ng expo vite tsc
 - others: cc c++ gcc g++ clang clang++ ld as ar ranlib strip objcopy nm objdump readelf rustc javac kotlinc perl lua gdb lldb
 - others: pytest py.test unittest jest vitest mocha playwright cypress rspec phpunit cargo-nextest ruff mypy eslint prettier husky

@@ -32,11 +32,12 @@
     --verify= --cert= --cert-key= --timeout= --raw= --max-redirects=
   code: http_clients.httpie
 
-# Any host but this machine, where a DELETE is usually a test of the project's own server.
-- hosts: "*"
+# Any host but this machine, where a DELETE is usually a test of the project's own server. The named
+# ones are opened for these rules, and any other is judged if its connection is opened for a secret.
+- hosts: "* management.azure.com api.cloudflare.com api.fastly.com api.vercel.com api.netlify.com api.heroku.com api.render.com api.digitalocean.com api.hetzner.cloud api.linode.com api.machines.dev api.supabase.com api.planetscale.com api.linear.app api.notion.com api.airtable.com api.dropboxapi.com api.pagerduty.com api.buildkite.com"
   rules:
     - id: web-delete
-      methods: DELETE
+      methods: DELETE PURGE
       # Ending an MCP or WebDriver session, releasing Terraform's lock and giving up an upload lose nothing.
       except_path: "*/wd/hub/session/*|*.tflock|*/terraform/state/*/lock|*/blobs/uploads/*"
       unless: (?m)^uploadId=|^mcp-session-id:$
@@ -49,6 +50,8 @@
         - curl https://example.invalid/a --next -X DELETE https://example.invalid/b
         - wget --method=DELETE https://example.invalid/items/1
         - http DELETE example.invalid/items/1
+        - "curl -X DELETE -H 'X-HTTP-Method-Override: GET' https://example.invalid/items/1"
+        - "curl -X POST -H 'X-HTTP-Method-Override: DELETE' https://example.invalid/items/1"
         - gh api -X DELETE repos/acme/shop/git/refs/heads/old
       no_match:
         - curl -X DELETE http://localhost:3000/items/1
@@ -61,6 +64,25 @@
         - wget -X DELETE https://example.invalid
         - curl -X DELETE 'https://shop.s3.amazonaws.com/big.tar?uploadId=7'
         - "curl -X DELETE -H 'Mcp-Session-Id: 7' https://example.invalid/mcp"
+    - id: web-delete-by-path
+      methods: POST PUT
+      # The last two are gRPC's and Twirp's /package.Service/Method.
+      path: "*/delete|*/destroy|*/purge|*:delete|*:batchdelete|*:destroy|*:purge|*/_delete_by_query|*/dodelete|*/delete_series|*/purge_cache|*/purge_all|*/delete_v2|*/delete_batch|*/delete-batch|*/permanently_delete|*/indexes/*/clear|/v1/*/destroy/*|/*.*service/delete*|/google.*/delete*"
+      except_path: "*/deletesession"
+      unless: "(?m)^x-amz-content-sha256:$" # The path is an object's name.
+      action: delete
+      reason: it deletes something through a web service
+      match:
+        - curl https://search.example.invalid/orders/_delete_by_query --json '{}'
+        - curl https://api.cloudflare.com/client/v4/zones/1/purge_cache --json '{}'
+        - curl -X POST https://ci.example.invalid/job/shop/doDelete
+        - curl -X PUT https://vault.example.invalid/v1/kv/destroy/shop
+        - curl -X POST https://pubsub.googleapis.com/google.pubsub.v1.Publisher/DeleteTopic
+      no_match:
+        - curl https://search.example.invalid/orders/_search --json '{}'
+        - curl https://example.invalid/docs/delete
+        - curl -X POST http://localhost:8000/items/1/delete
+        - curl -X POST https://spanner.googleapis.com/google.spanner.v1.Spanner/DeleteSession
     - id: web-graphql-delete
       methods: POST
       path: "*graphql*"

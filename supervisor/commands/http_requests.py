@@ -39,7 +39,9 @@ class HttpRequest:
             parts = urlsplit(url if "://" in url else f"//{url}")
         except ValueError:
             parts = urlsplit("")  # No client can send to it.
-        self.method = (headers.get("x-http-method-override") or method).upper()
+        override = headers.get("x-http-method-override", "").upper()
+        # A server may ignore the header, so it can only make a request graver.
+        self.method = override if override == "DELETE" else method.upper()
         self.host, self.query = (parts.hostname or "").rstrip("."), parts.query
         # Servers take //a/./b for /a/b.
         path = posixpath.normpath("/" + unquote(parts.path).lstrip("/")).rstrip("/")

@@ -49,8 +49,9 @@ class Client:
 
     @property
     def is_idle(self) -> bool:
-        arguments, needs = self._sources.arguments, self._settings.get("needs")
-        return any_holds(f"--help {self._entry.unless}", arguments) or bool(needs and not any_holds(needs, arguments))
+        arguments, needs = self._sources.arguments, self._settings.get("needs", "").split()
+        is_asked_to = all(any_holds(need, arguments) for need in needs)
+        return any_holds(f"--help {self._entry.unless}", arguments) or not is_asked_to
 
     def _opens_scrap(self) -> bool:
         """Whether the database is in memory, or a file that is the session's to lose."""

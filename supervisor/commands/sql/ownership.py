@@ -26,6 +26,7 @@ class Ownership:
     def __init__(self, on_made: Callable[[str], None]) -> None:
         self._on_made = on_made
         self._is_own: dict[Path, bool] = {}
+        self._moved: set[Path] = set()  # where what is not the session's has been renamed to
 
     def findings(self, steps: Iterable[Step], locate: Locator) -> Iterator[tuple[Finding, str]]:
         """Each with the database that it is in, if known. `locate` tells how things stood before the first step."""
@@ -47,7 +48,12 @@ class Ownership:
                         yield _in_plain_words(step), at_stake[0].path[0] if at_stake[0] else ""
 
     def _may_go(self, found: Located, is_optional: bool = False) -> bool:
-        if found.is_temporary or is_test_database(found.path[0]):
+        if found.is_temporary:
+            return True
+        # Something of the person's may have been moved into it.
+        if any(path[: len(found.path)] == found.path for path in list(self._moved)):
+            return False
+        if is_test_database(found.path[0]):
             return True
         for length in range(len(found.path), 0, -1):
             if (is_own := self._is_own.get(found.path[:length])) is not None:
@@ -58,6 +64,8 @@ class Ownership:
         is_own = old is not None and self._may_go(old)
         if new and not new.exists:
             self._note(new.path, is_own)
+            if old and old.exists and not is_own:
+                self._moved.add(new.path)
         if old and not is_own:  # A rollback may bring it back under its old name.
             self._note(old.path, False)
 

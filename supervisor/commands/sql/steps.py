@@ -102,6 +102,10 @@ def steps_of_statement(statement: str, dialect: str) -> Iterator[Step]:
     elif verb == "rename":
         for _, pair in itertools.groupby(tokens[2:], ",".__eq__):
             yield from _renaming("table", list(pair), "to")
+    elif words[:1] == ["table"] and ("set", "schema") in itertools.pairwise(words):
+        moved = dotted_names(tokens[2:])[0]
+        schema = tokens[len(words) - words[::-1].index("schema") + 1 :][:1]
+        yield Renames(Thing("table", moved), Thing("table", (*schema, moved[-1])))
     elif words and words[0] in KINDS:
         yield from _renaming(words[0], tokens[2:], "rename")
 

@@ -121,8 +121,12 @@ import asyncio, asyncpg; asyncio.run(prepare_then_use())
 db.execute("create table if not exists users (a int)")
 assert is_refused(db.execute, "drop table if exists users")
 assert is_refused(db.execute, "alter table users rename to scratch; drop table if exists scratch")
+db.execute("create schema attic"); db.execute("alter table users set schema attic")
+assert is_refused(db.execute, "drop schema attic cascade")
+db.execute("alter table attic.users set schema public")
 """
-    assert [card["target"].split(" in ")[0] for card in run(source).cards[1:]] == ["table users", "table scratch"]
+    lost = [card["target"].split(" in ")[0] for card in run(source).cards[1:]]
+    assert lost == ["table users", "table scratch", "schema attic"]
 
 
 def test_one_yes_to_a_command_covers_its_statement_and_stdin_is_judged_once(box, run, server):
