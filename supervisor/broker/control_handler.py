@@ -1,13 +1,10 @@
-"""The control process's side of a trapped call: each question from a worker is settled in a thread of its own."""
+"""The control process's side of a trapped call: settling the question that a worker has sent."""
 
-import contextlib
 import errno
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..approval import refusal_text
 from ..approval.approvals import Approvals
-from ..base.threads import in_thread
 from ..classify import code_listeners, related_paths
 from ..classify.classifier import Classifier
 from ..kernel.notify import Listener
@@ -24,7 +21,6 @@ from .questions import (
     Connecting,
     CopyOf,
     DraftWanted,
-    Link,
     Login,
     NewKey,
     OpenLookups,
@@ -32,11 +28,9 @@ from .questions import (
     Permission,
     ProxyAddresses,
     Question,
-    Reading,
     Restoring,
     SentLookup,
     SessionAuthority,
-    Tally,
     TerminalUse,
     WhoListens,
 )
@@ -60,32 +54,7 @@ class ControlHandler(NamedTuple):
     on_terminal_use: Callable[[], None]
     copies: Callable[[], "CopyService"]
 
-    def serve(self, link: Link) -> bool:
-        """True if the worker has sent its last tally, and False if it has died."""
-        for message in link:
-            if isinstance(message, Tally):
-                for record, count in message.counts.items():
-                    self.approvals.record({**dict(record), "count": count})
-                if message.is_last:
-                    return True
-            elif isinstance(message, Reading):
-                self.classifier.commands.note_reading([message.text])
-            else:
-                try:
-                    in_thread(self._answer, link, message)
-                except RuntimeError:
-                    link.send(Answer(message.call, error=errno.EAGAIN))
-        return False
-
-    def _answer(self, link: Link, question: Question) -> None:
-        try:
-            answer = self._answer_to(question) or Answer(question.call, {type(question.subject): ""})
-        except Exception as error:
-            answer = Answer(question.call, error=errno.EACCES, message=refusal_text.of_a_fault(error))
-        with contextlib.suppress(OSError):  # The session may have ended.
-            link.send(answer)
-
-    def _answer_to(self, question: Question) -> Answer | None:
+    def answer_to(self, question: Question) -> Answer | None:
         """None lets the call go on."""
         match question.subject:
             case Permission(requests):

@@ -6,9 +6,8 @@ import re
 from ..policy.engine import Engine
 from .worker import handler_for
 
-# Looking up a user connects.
-_USUAL_CALLS = ("openat", "execve", "rt_sigreturn", "mkdirat", "renameat", "fchmod", "connect")
-_CALLS_OF_AGENTS = ("sendto", "recvfrom", "kill")
+_USUAL_CALLS = ("openat", "execve", "rt_sigreturn", "mkdirat", "renameat", "fchmod")
+_CALLS_OF_AGENTS = ("connect", "sendto", "recvfrom", "kill")
 
 
 def _load(*modules: str) -> None:

@@ -10,7 +10,6 @@ from functools import cached_property
 
 from ..kernel.entry import Entry
 from ..policy.path_labels import GuardedPattern
-from ..state.git_index import GitIndex
 from ..state.live_policy import LivePolicy
 from ..state.shared_memory import Fact, Mark
 from .hard_links import CLOCK_SLACK_NS, Aliases
@@ -27,12 +26,12 @@ class KeysByContents:
         data, workspace = view.policy.data.paths.keys["by_contents"], view.policy.layout.workspace
         self._source_suffixes, self._settings_stems = frozenset(data["source"]), tuple(data["settings"])
         self._top = workspace or ""
-        # As at launch, since `git add -N` has git track a file without reading it.
-        self._index = GitIndex(workspace, lambda arguments, cwd: None) if workspace else None
 
     @cached_property
     def _tracked(self) -> frozenset[str]:
-        return self._index.all_paths() if self._index else frozenset()
+        if not self._view.launch_index:
+            self._view.pin_git_index()
+        return self._view.launch_index.all_paths if self._view.launch_index else frozenset()
 
     @cached_property
     def _tracked_folders(self) -> set[str]:

@@ -132,7 +132,7 @@ class Session:
                     cleanup,
                 )
                 self.services = Supervision(prepared, started, self.say, self._cancel)
-                self._watch.start(self.services.handler.serve, passes_signals=options.interactive)
+                self._watch.start(self.services.serve_worker, passes_signals=options.interactive)
                 self._start_watchers(started.launched.guardian)
             except BaseException:
                 self._watch.stop(lambda pid: False)
@@ -156,6 +156,7 @@ class Session:
         in_thread(watch_writers, self.info.folder, self.view.shared.write_times, guardian, self._ended)
         if self.plan.engine.has_preset:
             in_thread(preload.while_an_agent_starts)
+            in_thread(self.services.handler)
         if any((limits := self.plan.settings.profile.limits)[:3]):
             from .limits import watch
 
@@ -164,7 +165,7 @@ class Session:
     def wait(self) -> int:
         try:
             status, why = self._watch.wait_for_the_engine()
-            self.services.drafts.wait_for_closed(lambda: not why and self._events.empty())
+            self.services.wait_for_drafts(lambda: not why and self._events.empty())
         finally:
             self._ended.set()
             self.services.approvals.close()
@@ -190,7 +191,7 @@ class Session:
         except (OSError, StoplineError) as error:
             self.say(f"the list of this session's changes could not be logged: {error}")
         for warning in self._backstop.warnings(
-            (each.path for each in summary.changes), self.services.classifier.world.git
+            (each.path for each in summary.changes), lambda *given: self.services.classifier.world.git(*given)
         ):
             self.say(warning)
         self.services.approvals.record({"event": "end", "status": status})

@@ -2,6 +2,7 @@
 
 import contextlib
 import socket
+import threading
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,10 +14,9 @@ from ..approval.live_undo import LiveUndo
 from ..approval.session_grants import SessionGrants
 from ..audit.log import Log
 from ..audit.sessions import SessionInfo
-from ..broker.control_handler import ControlHandler
-from ..broker.drafts import Drafts
+from ..broker import control_link
 from ..broker.launch import Started
-from ..classify.classifier import Classifier
+from ..broker.questions import Link
 from ..network.clients import Clients
 from ..network.dns.listener import Resolver
 from ..network.relay.service import RelayService
@@ -29,7 +29,9 @@ from ..ui.phone.surface import phone_surface
 from .plan import Options, Plan
 
 if TYPE_CHECKING:
+    from ..broker.control_handler import ControlHandler
     from ..broker.copy_service import CopyService
+    from ..classify.classifier import Classifier
     from ..engines.launch import HookChannel
     from ..network.proxy.address import Proxy
     from ..ui.terminal.terminal import Terminal
@@ -59,14 +61,17 @@ class Supervision:
         options, plan, info, log, view, grants, terminal, resolver, proxies, hook_channel, secrets, cleanup = prepared
         self._prepared, self._inbox, self._listener = prepared, Inbox(info), started.listener
         self._copies: CopyService | None = None
+        self._classifier: Classifier | None = None
+        self._handler: ControlHandler | None = None
+        self._making = threading.RLock()
+        view.pin_git_index()
         audience = Audience(self._surfaces(), options.wait, say, cancel, terminal is not None)
         self.approvals = Approvals(info, view, grants, log, audience)
-        self.classifier = Classifier(view, plan.settings, plan.environment, info)
         self.processes = Processes(started.launched, view.shared.facts, plan.engine)
         self.undo = LiveUndo(info, view, self.approvals.record, say, secrets)
         clients, relays, hooks = Clients(self.approvals, self.processes), None, None
         resolver.start(clients)
-        relay = RelayService(clients, self.classifier, secrets, plan.settings.secret_hosts)
+        relay = RelayService(clients, lambda: self.classifier, secrets, plan.settings.secret_hosts)
         cleanup.callback(relay.close)
         if proxies:
             from ..network.proxy.server import Relays
@@ -78,36 +83,62 @@ class Supervision:
 
             concealer = Concealer(secrets, view)
             hooks = Hooks(hook_channel, self.approvals, self.classifier, self.processes, concealer, self.undo)
-        on_terminal_use = terminal.want_input if terminal else lambda: None
-        self.drafts = Drafts(self.approvals, self.classifier, started.listener, self._copy_service)
-        self.handler = ControlHandler(
-            self.approvals,
-            self.classifier,
-            started.listener,
-            resolver,
-            self.drafts,
-            relay,
-            relays,
-            hooks,
-            on_terminal_use,
-            self._copy_service,
-        )
+        self._relay, self._relays, self._hooks = relay, relays, hooks
         server = control_socket.serve(
             info, {**self._inbox.operations, **grants.operations, **self.undo.operations, "cancel": cancel}
         )
         cleanup.callback(server.shutdown, socket.SHUT_RDWR)
+
+    @property
+    def classifier(self) -> "Classifier":
+        """It is made by the first need, like the handler. A short session may have none."""
+        with self._making:
+            if self._classifier is None:
+                from ..classify.classifier import Classifier
+
+                plan = self._prepared.plan
+                self._classifier = Classifier(self._prepared.view, plan.settings, plan.environment, self._prepared.info)
+            return self._classifier
+
+    def handler(self) -> "ControlHandler":
+        with self._making:
+            if self._handler is None:
+                from ..broker.control_handler import ControlHandler
+                from ..broker.drafts import Drafts
+
+                terminal = self._prepared.terminal
+                self._handler = ControlHandler(
+                    self.approvals,
+                    self.classifier,
+                    self._listener,
+                    self._prepared.resolver,
+                    Drafts(self.approvals, self.classifier, self._listener, self._copy_service),
+                    self._relay,
+                    self._relays,
+                    self._hooks,
+                    terminal.want_input if terminal else lambda: None,
+                    self._copy_service,
+                )
+            return self._handler
+
+    def serve_worker(self, link: Link) -> bool:
+        return control_link.serve(self.approvals, self.handler, link)
+
+    def wait_for_drafts(self, is_waiting: Callable[[], bool]) -> None:
+        if self._handler:
+            self._handler.drafts.wait_for_closed(is_waiting)
 
     def _copy_service(self) -> "CopyService":
         from ..broker.copy_service import CopyService
         from ..state.file_secrets import FileSecrets
         from ..state.outside_logins import OutsideLogins
 
-        plan, secrets = self._prepared.plan, self._prepared.secrets
+        plan, secrets, classifier = self._prepared.plan, self._prepared.secrets, self.classifier
         with self._prepared.view.lock:
             if self._copies is None:
                 outside = without_workspace_on_path(plan.environment, plan.layout.workspace)
                 logins = OutsideLogins(secrets, plan.layout.git_credentials, outside, plan.cwd)
-                self._copies = CopyService(self.classifier, FileSecrets(secrets), logins, self._listener)
+                self._copies = CopyService(classifier, FileSecrets(secrets), logins, self._listener)
             return self._copies
 
     def add_surface(self, surface: Surface) -> None:

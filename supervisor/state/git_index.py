@@ -1,7 +1,6 @@
 """Which files in a folder git tracks, read from its index where that can be done without running git."""
 
 import contextlib
-import glob
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -41,6 +40,7 @@ class GitIndex:
             self._beneath[folder] = paths
         return self._beneath[folder]
 
+    @cached_property
     def all_paths(self) -> frozenset[str]:
         """Empty where only git could tell. This is on the way of a session's first read."""
         contents = self._contents or b""
@@ -69,7 +69,7 @@ class GitIndex:
         if self._file < 0:
             return None if self._version else b""
         with contextlib.suppress(OSError), open(self._file, "rb") as file:
-            is_split = glob.glob("sharedindex.*", root_dir=os.path.dirname(self._path))
+            is_split = any(name.startswith("sharedindex.") for name in os.listdir(os.path.dirname(self._path)))
             if not is_split and file.read(8) in _WHOLE_PATHS:
                 return file.read(os.fstat(self._file).st_size)
         return None

@@ -12,6 +12,7 @@ from ..policy.matrix import goes_ahead
 from ..policy.model import Asker, Grant, Kind, Request, Ruleset, Verdict
 from ..policy.policy import Policy
 from .build_folders import BuildFolders
+from .git_index import GitIndex
 from .shared_memory import Shared
 
 _MAX_NAMES_PER_ADDRESS = 64
@@ -47,8 +48,14 @@ class LivePolicy:
         self.has_untied_secret = False
         self.authority = b""  # the certificate of the relay's, once a program has needed it
         self.removed_files: dict[str, bytes] = {}  # what protected files held, by path
+        self.launch_index: GitIndex | None = None
         self.read_up_to = 0
         self._sum_up()
+
+    def pin_git_index(self) -> None:
+        """As it is at launch, since `git add -N` has git track a file without reading it. Call it after the forks."""
+        if workspace := self.policy.layout.workspace:
+            self.launch_index = GitIndex(workspace, lambda arguments, cwd: None)
 
     def post(
         self,

@@ -3,7 +3,7 @@ import sys
 # Each takes milliseconds to load, and only some sessions need it.
 HEAVY = {
     *("click", "cryptography", "dataclasses", "dotenv", "h11", "h2", "hashlib", "inspect", "psutil", "sqlglot"),
-    *("sqlite3", "ssl", "subprocess", "tree_sitter", "yaml"),
+    *("sqlite3", "ssl", "subprocess", "tree_sitter", "yaml", "stopline.classify.classifier"),
 }
 
 

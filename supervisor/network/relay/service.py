@@ -1,20 +1,19 @@
 """The relay as a session holds it. It is on the start-up path, so all else is loaded by the first need."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ...base.threads import in_thread
-from ...classify import database_servers
-from ...classify.classifier import Classifier
 from ...state.hand_overs import HandOver
 from ...state.known_secrets import KnownSecrets, Secret
 from ...state.live_policy import LivePolicy
 from ...state.shared_memory import Fact
-from ..clients import MAX_AT_ONCE, Clients
 
 if TYPE_CHECKING:
+    from ...classify.classifier import Classifier
+    from ..clients import Clients
     from .authority import Authority
     from .server import Relay
 
@@ -23,8 +22,11 @@ def tie_hosts(secrets: KnownSecrets, allowed: Mapping[str, Sequence[str]], view:
     """Keep the workers told of the hosts that secrets give a reason to open. `allowed` is the settings', by name."""
 
     def tell(secret: Secret) -> None:
-        for server in database_servers.in_url(secret.url) if secret.url else ():
-            view.shared.facts.note(Fact.SPEAKS, server)
+        if secret.url:
+            from ...classify.database_servers import in_url
+
+            for server in in_url(secret.url):
+                view.shared.facts.note(Fact.SPEAKS, server)
         given = [host.rpartition("://")[2] for host in allowed.get(secret.name, ())]
         hosts, is_untied = {*secret.hosts, *given} - view.secrets_hosts, secret.is_untied and not given
         if secret.is_held and (hosts or (is_untied and not view.has_untied_secret)):
@@ -35,7 +37,11 @@ def tie_hosts(secrets: KnownSecrets, allowed: Mapping[str, Sequence[str]], view:
 
 class RelayService:
     def __init__(
-        self, clients: Clients, classifier: Classifier, secrets: KnownSecrets, allowed: Mapping[str, Sequence[str]]
+        self,
+        clients: "Clients",
+        classifier: "Callable[[], Classifier]",
+        secrets: KnownSecrets,
+        allowed: Mapping[str, Sequence[str]],
     ) -> None:
         self._clients, self._classifier, self._secrets, self._allowed = clients, classifier, secrets, allowed
         self._loading = threading.RLock()
@@ -68,9 +74,11 @@ class RelayService:
             with self._loading:
                 return self._authority
 
-        return Relay(self._clients, self._classifier, self._secrets, self._allowed, authority)
+        return Relay(self._clients, self._classifier(), self._secrets, self._allowed, authority)
 
     def _take_connections(self) -> None:
+        from ..clients import MAX_AT_ONCE
+
         for handed in self._clients.view.shared.hand_overs:
             if not self._clients.spawn(self._take, handed):
                 handed.doorway.close()
