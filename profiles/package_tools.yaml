@@ -36,6 +36,21 @@ helpers:
   bundler: [git*]
   mvnw: ["*"]
   rehash: [cat, chmod, rm]
+  pip: [python*]
+
+# These run any script, too. For `stopline diff`, they are package managers only with these subcommands.
+are_tools_only_for:
+  bun: [install, i, add, a, remove, rm, update, ci, link, patch, pm, build, create]
+  deno: [install, i, add, remove, cache, outdated, compile]
+
+# `stopline diff` counts what these and the tools above write in dependency and build folders, and lists the rest.
+build_tools:
+  [make, gmake, cmake, ctest, ninja, meson, bazel*, buck*, scons, ccache, sccache, "*gcc*", "*g++*", cc, c++, cc1*,
+   clang*, as, "*-as", ld, ld.*, "*-ld*", lld, rust-lld, mold, collect2, lto*, ar, "*-ar", "*ranlib", "*strip",
+   "*objcopy", rustc, rustdoc, clippy-driver, zig, javac, kotlinc, swiftc, swift-*, dart, flutter, mix, beam.smp, dune,
+   node-gyp, gyp_main.py, tsc, tsgo, vue-tsc, esbuild, swc, vite, vitest, rollup, rolldown, webpack, webpack-cli, rspack,
+   parcel, turbo, nx, next, next-*, nuxt, nuxi, astro, svelte-kit, ng, tsup, babel, jest, jest-*, eslint, prettier,
+   prisma, c8, nyc, pytest, py.test, coverage, mypy, dmypy, ruff, build, sphinx*, mkdocs, terraform, tofu]
 
 # Their processes ask one another by UDP to let go of a shared cache's lock, and wait for it otherwise.
 share_locks_by_udp: [gradle]

@@ -147,6 +147,7 @@ def _try_create(
             return False
         try:
             created_file(worker, opened, path, labels)
+            worker.writers.note(thread, "created", path, labels)
             worker.listener.give_descriptor(call, opened, flags & os.O_CLOEXEC)
         finally:
             os.close(opened)

@@ -75,6 +75,8 @@ def keep_and_touch(call: Call, coming: Coming, entry: Entry, labels: PathLabels)
     """So that undo can tell the session's writes from the person's. A hard link may lead to a file that it covers."""
     covered, status = keep(call, coming, entry, labels), entry.status
     if status and stat.S_ISREG(status.st_mode):
+        if coming is Coming.WRITE and (labels.in_build_folder or labels.cache_depth):
+            call.worker.writers.note(call.thread, "changed", entry.path, labels, is_counted=not call.has_made(entry))
         if covered or status.st_nlink > 1 or (labels.in_build_folder and not call.has_made(entry)):
             call.worker.recorder.before_touch(entry.path, status)
         elif labels.zone is not Zone.CACHE:
@@ -104,6 +106,7 @@ def moved(call: Call, source: Entry, target: Entry, was_covered: bool, exchanged
     covered = _covers_new(call.worker, target.path, labels_at(target.path), source.is_folder)
     if was_covered and covered:
         return recorder.renamed(source.path, target.path, exchanged)
+    _note_who_moved(call, source, target, exchanged)
     if exchanged and (was_covered or covered):
         recorder.removed(source.path if was_covered else target.path)
         if was_covered:
@@ -117,6 +120,14 @@ def moved(call: Call, source: Entry, target: Entry, was_covered: bool, exchanged
     return recorder.renamed(source.path, target.path)
 
 
+def _note_who_moved(call: Call, source: Entry, target: Entry, exchanged: bool) -> None:
+    """Tools write each file under another name first, and it was counted then."""
+    note, before, after = call.worker.writers.note, *map(call.view.policy.paths.labels, (source.path, target.path))
+    is_counted = not (source.is_folder or before.in_build_folder or before.cache_depth)
+    note(call.thread, "changed" if exchanged else "deleted", source.path, before, False, source.is_folder)
+    note(call.thread, "changed" if target.status else "created", target.path, after, is_counted, source.is_folder)
+
+
 def _has_made(call: Call, entry: Entry) -> bool:
     try:
         return call.view.shared.marks.made(entry.folder, entry.name)
@@ -127,12 +138,16 @@ def _has_made(call: Call, entry: Entry) -> bool:
 def linked(call: Call, entry: Entry, labels: PathLabels, inode: int) -> None:
     if _covers_new(call.worker, entry.path, labels, is_folder=False):
         call.worker.recorder.linked(entry.path, inode)
+    else:
+        call.worker.writers.note(call.thread, "created", entry.path, labels)
 
 
 def created(call: Call, entry: Entry, labels: PathLabels, is_folder: bool) -> None:
     inode = call.view.shared.marks.note_made(entry.folder, entry.name)
     if _covers_new(call.worker, entry.path, labels, is_folder):
         call.worker.recorder.created(entry.path, inode)
+    elif not is_folder:
+        call.worker.writers.note(call.thread, "created", entry.path, labels)
 
 
 def created_file(worker: WorkerState, descriptor: int, path: str, labels: PathLabels) -> None:

@@ -13,6 +13,7 @@ from ..state.processes import Launched, Processes
 from ..undo.recorder import Recorder
 from .questions import CopyOf, Link, Tally
 from .thread_handles import Callers
+from .writer_notes import WriterNotes
 
 _TALLY_SECONDS = 0.25  # What is left at the end holds up the exit.
 
@@ -27,26 +28,34 @@ class WorkerState:
         self.contents = KeysByContents(view, self.aliases)
         self.copies: dict[CopyOf, bytes] = {}
         self.callers = Callers()
+        self.writers = WriterNotes(view, self.processes, self.callers, self._tally_soon)
         self.probed = -1  # a FIFO that the quick path has opened
         self.refused: dict[Hashable, int] = {}  # the errno, by thread and request
         self._counts: dict[tuple[tuple[str, str], ...], int] = {}
+        self._is_tally_due = False
         # Answers from the control process come on a second thread. The umask and the buffers allow one call at a time.
         self.busy = threading.Lock()
 
     def tally(self, **record: str) -> None:
         """Count something that went ahead. The log gets it within a second."""
-        if not self._counts:
-            timer = threading.Timer(_TALLY_SECONDS, self._send_tally_when_free)
-            timer.daemon = True
-            timer.start()
+        self._tally_soon()
         key = tuple(record.items())
         self._counts[key] = self._counts.get(key, 0) + 1
 
+    def _tally_soon(self) -> None:
+        if not self._is_tally_due:
+            self._is_tally_due = True
+            timer = threading.Timer(_TALLY_SECONDS, self._send_tally_when_free)
+            timer.daemon = True
+            timer.start()
+
     def _send_tally_when_free(self) -> None:
         with self.busy:
+            self._is_tally_due = False
             self.send_tally()
 
     def send_tally(self, is_last: bool = False) -> None:
+        self.writers.save()
         counts, self._counts = self._counts, {}
         with contextlib.suppress(OSError):  # The session may have ended.
             self.link.send(Tally(counts, is_last))

@@ -2,8 +2,8 @@
 
 import functools
 import os
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from ..base import data_cache
 from ..kernel import procfs
@@ -24,6 +24,13 @@ _OPTIONS_WITH_A_VALUE = frozenset(
     }
 )
 _INLINE_CODE = ("-c", "-e", "-p", "--eval")
+
+
+class Writer(NamedTuple):
+    name: str = "a program that has ended"
+    is_tool: bool = False  # a package manager or a build tool
+    is_run_by_tool: bool = False
+    is_python: bool = False
 
 
 @functools.cache
@@ -57,6 +64,27 @@ def tool_at_work(lineage: Iterable[tuple[int, int]]) -> str:
             return tool if all(_is_among(each, _data()["helpers"].get(tool, ())) for each in beneath) else ""
         beneath.append(name)
     return ""
+
+
+def writer_of(lineage: Sequence[tuple[int, int]]) -> Writer:
+    """What to call the first of a lineage, as the one who wrote a file."""
+    if not lineage:
+        return Writer()
+    names = [called(pid) for pid, _ in lineage]
+    tool, words = tool_at_work(lineage), procfs.arguments(lineage[0][0])
+    if (installing := _data()["are_tools_only_for"].get(tool)) and {*words[1:2]}.isdisjoint(installing):
+        tool = ""
+    return Writer(
+        tool or names[0],
+        bool(tool) or _is_build_tool(names[0]),
+        any(_tool_called(name) or _is_build_tool(name) for name in names[1:]),
+        os.path.basename(os.readlink(f"/proc/{lineage[0][0]}/exe")).startswith(("python", "pypy")),
+    )
+
+
+@functools.lru_cache(256)
+def _is_build_tool(name: str) -> bool:
+    return _is_among(name.removesuffix(".js").removesuffix(".mjs").removesuffix(".cjs"), _data()["build_tools"])
 
 
 def called(pid: int) -> str:

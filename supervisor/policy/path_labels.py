@@ -73,6 +73,7 @@ class PathLabels(NamedTuple):
     is_build_folder: bool = False  # by its name
     in_build_folder: bool = False  # It is one, or lies in one. Whether it is rebuildable takes a look at it.
     in_tools_folder: bool = False  # likewise, by a name that only a tool gives
+    cache_depth: int = 0  # how many names at the start of the path make up the cache that it lies in
     rebuildable: bool = False  # known only of a key or a protected file, by `as_rebuildable`
     packaged: bool = False
     is_resolver_file: bool = False
@@ -134,7 +135,9 @@ def _summarise(found_labels: list[Label]) -> PathLabels:
     labels = PathLabels(**{label: value for label, value in found.items() if label in PathLabels._fields}, rules=rules)
     key, zone = labels.key, labels.zone
     is_public = labels.packaged or zone is Zone.CACHE
-    labels = labels._replace(is_private=labels.is_private and zone is Zone.STATE)
+    labels = labels._replace(
+        is_private=labels.is_private and zone is Zone.STATE, cache_depth=labels.cache_depth * (zone is Zone.CACHE)
+    )
     is_scratch = zone in SCRATCH and not labels.is_private
     if key and (labels.not_key or (key.floats and (is_scratch or (is_public and key.style != "env")))):
         key = None
@@ -238,6 +241,10 @@ class PathLabeler(Globs[Label, PathLabels]):
         for zone, patterns in by_zone.items():
             for pattern in patterns:
                 self._zone(pattern, zone)
+        own_caches = [f"{literal(folder)}/*" for folder in layout.caches[:1]]  # Each tool has its folder in there.
+        for pattern in (*by_zone[Zone.CACHE], *own_caches):
+            depth = (pattern := self._spellings(pattern)[0]).count("/")
+            self.add(f"{pattern}/**", Label("cache_depth", depth, depth))
         for pattern in (*by_zone[Zone.CACHE], *by_zone[Zone.STATE], *layout.open_state.scratch):
             for folder in ancestors(self._home + pattern[1:] if pattern[0] == "~" else pattern)[1:]:
                 self.add(folder, Label("creatable"))

@@ -9,21 +9,20 @@ from ..kernel.procfs import Stat
 from ..state.shared_memory import Fact, Facts
 
 _LARGE_FILE_BYTES = 10_000_000
-_MAX_NAMED = 3
 
 
 def name_processes(ended: Sequence[Stat], facts: Facts, say: Callable[[str], None]) -> None:
     ours = {process.pid for process in ended if facts.has(Fact.RUNS_TERMINALS, process.identity)}
     if counts := Counter(each.name for each in ended if ours.isdisjoint((each.pid, each.parent))).most_common():
         named = [name if count == 1 else f"{name} ({count})" for name, count in counts]
-        say(f"ended the processes that the command left running: {_first_few(named)}")
+        say(f"ended the processes that the command left running: {first_few(named)}")
 
 
 def remove_temp_folder(folder: str, say: Callable[[str], None]) -> None:
     if large := Counter(remove_tree(folder, _LARGE_FILE_BYTES)).most_common():
         named = [f"{path} ({size(length)})" for path, length in large]
-        say(f"the session's TMPDIR was removed, and with it {_first_few(named)}")
+        say(f"the session's TMPDIR was removed, and with it {first_few(named)}")
 
 
-def _first_few(items: Sequence[str]) -> str:
-    return ", ".join(items[:_MAX_NAMED]) + (f" and {len(items) - _MAX_NAMED:,} more" if items[_MAX_NAMED:] else "")
+def first_few(items: Sequence[str], most: int = 3) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if items[most:] else "")

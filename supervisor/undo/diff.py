@@ -42,15 +42,29 @@ def headline(change: Change, base: str) -> str:
     return f"{change.action:<8}{source}{shown_path(change.path, base)}{ending}"
 
 
-def diffs(session: SessionInfo, paths: Iterable[str] = (), since: int = 0) -> Iterator[tuple[Change, Iterator[str]]]:
-    """Each change, with the lines that show it. They are made only if they are read."""
+def diffs(
+    session: SessionInfo, paths: Iterable[str] = (), since: int = 0, unkept: Iterable[str] = ()
+) -> Iterator[tuple[Change, Iterator[str]]]:
+    """Each change, with the lines that show it. They are made only if they are read.
+
+    `unkept` are those of the paths at which the session changed files that undo does not cover.
+    """
     sealed = load_settled(session, since)
     changes = net_changes(sealed.history, find_repositories(sealed.history))
-    wanted = resolve(list(paths), changes.values())
+    wanted = resolve(list(paths), changes.values(), map(os.path.realpath, unkept))
     chosen = {node: change for node, change in changes.items() if change.is_among(wanted)}
     keys = _key_patterns(session)
     for node, change in chosen.items():
         yield change, _lines(node, change, sealed.store, session, keys)
+
+
+def old_contents(session: SessionInfo, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """What the files that are now at these paths held before the session, as far as that is known."""
+    sealed = load_settled(session, 0)
+    for path in paths:
+        with contextlib.suppress(_NotShown, OSError):
+            if node := sealed.history.peek(path):
+                yield path, _before(node, sealed.store)
 
 
 def _key_patterns(session: SessionInfo) -> tuple[str, ...]:

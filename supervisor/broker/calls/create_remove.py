@@ -117,6 +117,8 @@ def unlinkat(call: Call, base: int, path: int, flags: int, *_: int) -> int:
     (os.rmdir if wants_folder else os.unlink)(entry.name, dir_fd=entry.folder)
     if is_covered:
         call.worker.recorder.removed(entry.path)
+    elif not wants_folder:
+        call.worker.writers.note(call.thread, "deleted", entry.path, labels)
     return 0
 
 

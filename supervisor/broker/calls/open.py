@@ -250,6 +250,7 @@ def _create(call: Call, entry: Entry, flags: int, mode: int) -> None:
     except FileExistsError:
         raise StartOver from None
     undo_hooks.created_file(call.worker, opened, entry.path, labels)
+    call.worker.writers.note(call.thread, "created", entry.path, labels)
     file_checks.note_new_key(call, entry.path, os.fstat(opened))
     if likely is not None:
         os.write(opened, likely)

@@ -26,6 +26,7 @@ QUERIES = _by_name(
     settings.profiles,
     changes.changes,
     changes.checkpoints,
+    changes.writers,
     changes.diff,
     changes.undo_preview,
 )

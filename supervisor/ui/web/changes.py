@@ -11,6 +11,7 @@ from ...undo import undo as undoing
 from ...undo.changes import Change
 from ...undo.checkpoints import checkpoints_of, find_checkpoint
 from ...undo.diff import diffs, headline
+from ...undo.writers import writers_of
 from .wire import Json, key_of
 from .workspaces import place_of
 
@@ -29,6 +30,17 @@ def changes(session: str, since: str = "") -> Json:
         for change, name in zip(found[:MAX_CHANGES], _identities(found), strict=False)
     ]
     return {"changes": listed, "count": len(found), "undoable": len(plan.undone), "running": info.is_running()}
+
+
+def writers(session: str, since: str = "") -> Json:
+    """What happened in dependency folders, build folders and caches."""
+    info = find_session(session)
+    totals, strays = writers_of(info, find_checkpoint(info, since).time if since else 0)
+    return {
+        "totals": [{"folder": each.folder, "text": str(each)} for each in totals[:MAX_CHANGES]],
+        "strays": [each._asdict() for each in strays[:MAX_CHANGES]],
+        "count": len(strays),
+    }
 
 
 def checkpoints(session: str) -> Json:

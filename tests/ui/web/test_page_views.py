@@ -45,8 +45,11 @@ def test_undo_goes_on_after_a_reload_and_the_list_shows_what_became_of_each_chan
 
 
 def test_each_row_of_a_move_over_a_file_has_its_own_diff(box, page):
-    box.run("mv src/app.py notes.txt; echo more >> notes.txt")
+    box.run("mv src/app.py notes.txt; echo more >> notes.txt; mkdir node_modules; touch 'node_modules/<b>'")
     visit(page, "Changes")
+    expect(page.locator("tbody td")).to_have_text(
+        ["node_modules", "1 file, by touch", "created", "node_modules/<b>", "touch"]
+    )
     for action in ("deleted", "moved"):
         entry(page, action).locator("summary").click()
     expect(entry(page, "deleted").locator(".added, .removed")).to_have_text(

@@ -3,7 +3,7 @@
 import { choose, chosen } from "./address.js";
 import { h } from "./dom.js";
 import { confirmed, toast } from "./messages.js";
-import { badge, code, empty, entry, failure, heading, list, picker } from "./parts.js";
+import { badge, code, empty, entry, failure, heading, list, picker, row, table } from "./parts.js";
 import { act, ask } from "./server.js";
 import { counted, short, when, within } from "./words.js";
 
@@ -35,7 +35,8 @@ const since = (start) => (start ? ` since checkpoint ${start.number}` : "");
 
 async function listing(session, start, workspace, redraw) {
   const { changes: found, count, undoable, running } = await ask("changes", spanOf(session, start));
-  if (!count) return empty("Session ", code(session.label), ` changed no files${since(start)}.`);
+  const unkept = writers(await ask("writers", spanOf(session, start)), workspace);
+  if (!count) return unkept || empty("Session ", code(session.label), ` changed no files${since(start)}.`);
   const undoButton = (label, change, isPossible) =>
     h("button.danger", { disabled: !isPossible, onclick: () => undo(session, start, change, redraw) }, label);
   const rows = found.map(async (change) => {
@@ -52,11 +53,29 @@ async function listing(session, start, workspace, redraw) {
       undoButton("Undo all", "", undoable > 0 || found.some((change) => change.left))),
     h("div.panel", {}, await Promise.all(rows)),
     count > found.length && h("p.lead", {}, `The first ${found.length} are listed; `, code("stopline diff --names"), " lists all."),
+    unkept,
+  ];
+}
+
+const relativeTo = (workspace) => (path) => code(short(within(path, workspace.path, ".")).replace(/^\.\//, ""));
+
+function writers({ totals, strays, count }, workspace) {
+  const relative = relativeTo(workspace);
+  return totals.length > 0 && [
+    h("h2", {}, "Dependencies, builds and caches"),
+    h("p.lead", {}, "Undo keeps no copy of these."),
+    table(["Folder", "What happened"], totals.map((each) => row(each.folder + each.text, relative(each.folder), each.text))),
+    count > 0 && [
+      h("h2", {}, "Changed there by something other than a package manager or build tool"),
+      table(["Change", "File", "By"], strays.map((each) =>
+        row(each.path, badge(each.action, TONES[each.action]), relative(each.path), each.program))),
+    ],
+    count > strays.length && h("p.lead", {}, `The first ${strays.length} are listed; `, code("stopline diff --names"), " lists all."),
   ];
 }
 
 function summary(change, workspace) {
-  const relative = (path) => code(short(within(path, workspace.path, ".")).replace(/^\.\//, ""));
+  const relative = relativeTo(workspace);
   return [
     badge(change.action, change.is_undone ? "" : TONES[change.action]),
     h(change.is_undone ? "span.what.undone" : "span.what", {}, change.source && [relative(change.source), " → "], relative(change.path)),
