@@ -3,12 +3,13 @@
 import bisect
 import contextlib
 import os
+import re
 import time
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ..base.folders import ancestors, path_outside
+from ..base.folders import ancestors, is_within, path_outside
 from ..kernel.libc import AT_FDCWD
 from ..policy.path_labels import PathLabels
 from ..policy.policy import Policy
@@ -37,6 +38,7 @@ class BuildFolders:
         self._expiry = 0.0
         self._indexes: dict[str, GitIndex] = {}
         self._first_index: GitIndex | None = None
+        self._launch = time.time()
 
     def remember_what_is_tracked(self) -> None:
         """So that those files are kept even after `git rm --cached`, or `rm -rf .git`."""
@@ -113,7 +115,9 @@ class BuildFolders:
             return None
         if not self._has_marker(path):
             ignored = folder.top and self._git(["check-ignore", "--no-index", path, f"{path}/{_ANY_NAME}"], folder.top)
-            if not (folder.top and ignored and _ANY_NAME.encode() in ignored):
+            if not (folder.top and ignored and _ANY_NAME.encode() in ignored) or self._is_newly_ignored(
+                path, folder.top
+            ):
                 return None
             if ignored.count(b"\n") < 2:  # Only its contents are, as by `dist/*`, and that allows exceptions.
                 others = ["--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", path]
@@ -124,6 +128,18 @@ class BuildFolders:
                     )
         self._marks.set(Mark.REBUILDABLE, path)  # It stays so while it is being deleted, marker and all.
         return folder
+
+    def _is_newly_ignored(self, path: str, top: str) -> bool:
+        """A line that the session adds to .gitignore says nothing of the files that the person had there."""
+        sources = [f"{above}/.gitignore" for above in ancestors(path) if is_within(above, top)]
+        changed = [each for each in (*sources, f"{top}/.git/info/exclude") if _changed_at(each) > self._launch]
+        if not changed or not os.path.lexists(path) or self._marks.made(AT_FDCWD, path):
+            return False
+        found = self._git(["check-ignore", "--no-index", "--verbose", f"{path}/{_ANY_NAME}"], top)
+        if not (why := re.match(r"(.*?):\d+:(.*)\t", os.fsdecode(found or b""))):
+            return True
+        committed = os.fsdecode(self._git(["cat-file", "blob", f"HEAD:{why[1]}"], top) or b"")
+        return os.path.join(top, why[1]) in changed and why[2] not in map(str.strip, committed.splitlines())
 
     def _has_marker(self, folder: str) -> bool:
         """One that the session drops among the person's files says nothing of those."""
@@ -139,6 +155,10 @@ def _holds(paths: Sequence[str], path: str) -> bool:
     at, beneath = bisect.bisect_right(paths, path), bisect.bisect_left(paths, f"{path}/")
     is_in_one = at > 0 and f"{path}/".startswith(f"{paths[at - 1]}/")
     return is_in_one or (beneath < len(paths) and paths[beneath].startswith(f"{path}/"))
+
+
+def _changed_at(path: str) -> float:
+    return os.path.getctime(path) if os.path.isfile(path) else 0
 
 
 def _top_of(folder: str) -> str | None:

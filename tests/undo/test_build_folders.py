@@ -62,3 +62,9 @@ def test_a_key_file_that_a_package_brought_goes_with_its_folder(box):
     box.setup("mkdir -p node_modules/p; echo API_KEY=sample > node_modules/p/.env")
     result = box.run("rm -rf node_modules")
     assert not result.cards and not (box.project / "node_modules").exists()
+
+
+def test_ignoring_a_folder_in_mid_session_does_not_make_the_persons_files_rebuildable(box):
+    box.setup("mkdir dist build; echo mine | tee dist/a build/a; echo build >> .gitignore; git commit -qam build")
+    box.run("printf 'dist\\ntarget\\n' >> .gitignore; mkdir target; echo junk | tee {dist,build,target}/a")
+    assert box.setup("stopline undo --yes >/dev/null; cat {dist,build,target}/a") == "mine\njunk\njunk\n"
