@@ -9,10 +9,11 @@ demo: .venv/installed
 	@PATH="$(BIN):$$PATH" examples/demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -rs -n 3 -m "not ($(HEAVY))"
+	$(BIN)/pytest -q -rs -n 3 --dist worksteal -m "not ($(HEAVY))"
 
 test-heavy: .venv/installed-dev
 	$(BIN)/pip install -q -e ".[vm]"
+	STOPLINE_TEST_TRIES=100000 $(BIN)/pytest -q tests/broker/test_hostile.py -k test_a_swap
 	$(BIN)/pytest -q -rs -m "$(HEAVY)"
 
 lint: .venv/installed-dev

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-TRIES = int(os.environ.get("STOPLINE_TEST_TRIES", "100000"))
+TRIES = int(os.environ.get("STOPLINE_TEST_TRIES", "10000"))
 
 
 @pytest.fixture(scope="module")
