@@ -21,8 +21,10 @@ def line(request: Request, verdict: Verdict) -> str:
     by_rule = f" [{verdict.rule}]" if verdict.source is Source.RULE and not verdict.lacks_an_answer else ""
     safer = f" (a safer way: {request.alternative.rstrip('.')})" if request.alternative else ""
     verb = _VERBS.get(request.action, request.action)
+    # What follows a reason's first sentence helps a person choose an answer.
+    reason = verdict.reason.replace(request.reason, request.reason.partition(". ")[0])
     return printable(
-        f"stopline: refused to {verb} {target}: {verdict.reason}{by_rule}. "
+        f"stopline: refused to {verb} {target}: {reason}{by_rule}. "
         f"That is final, so do not retry or work around it{safer}."
     )
 

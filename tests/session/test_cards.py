@@ -99,3 +99,9 @@ def test_the_log_holds_each_card_exec_and_change(box):
     ]
     assert sum(each["count"] for each in records if each["event"] == "exec" and each["command"] == "/bin/true") == 3
     assert [each["target"] for each in records if each["event"] == "change"] == [f"{box.project}/made"]
+
+
+@pytest.mark.parametrize("approver", ["", "--approver 'echo deny'"])
+def test_a_refusal_has_two_sentences_however_much_its_card_says(box, approver):
+    line = box.host(f"stopline run {approver} -- cat .env").stderr.splitlines()[0]
+    assert len(line.split(". ")) == 2 and "do not retry" in line
