@@ -31,9 +31,8 @@ def _running_by_themselves(changed: list[str], session: SessionInfo, layout: Mac
     from .runs_by_itself import running_by_themselves
 
     top = session.workspace or session.cwd
-    hook_folders = [*layout.hook_folders, *layout.runs_outside]
     named = [
         f"{path[len(top) + 1 :] if is_within(path, top) else path} ({why})"
-        for path, why in running_by_themselves(changed, session, hook_folders)
+        for path, why in running_by_themselves(changed, session, layout)
     ]
     return [f"Read first what will run by itself, outside: {first_few(named, 5)}"] if named else []

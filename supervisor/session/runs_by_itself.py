@@ -12,6 +12,7 @@ from ..audit.sessions import SessionInfo
 from ..base import data_cache
 from ..classify import git_repositories
 from ..classify.workspace_view import read_exactly
+from ..policy.machine import MachinePaths
 from ..syntax import globs
 
 _MAX_BYTES = 1 << 18
@@ -23,15 +24,15 @@ _NO_COMMANDS = ("permissions", "sandbox")  # An engine's settings name files the
 
 
 def running_by_themselves(
-    changed: Iterable[str], session: SessionInfo, hook_folders: Iterable[str]
+    changed: Iterable[str], session: SessionInfo, layout: MachinePaths
 ) -> Iterator[tuple[str, str]]:
-    """Each such file, and why. `hook_folders` are git's, other than the usual one."""
+    """Each such file, and why."""
     data, paths = data_cache.load("runs_by_itself.yaml"), set(changed)
     found = {path: what for what, patterns in data["names"].items() for path in _named(paths, patterns)}
     top = session.workspace
     manifests = sorted(path for path in paths if os.path.basename(path) in data["install_scripts"])[:_MAX_MANIFESTS]
     changed_scripts = _changed_scripts(session, manifests) if manifests else {}
-    callers = list(_hooks(top, data["hooks"], hook_folders)) if top else []
+    callers = list(_hooks(top, data["hooks"], [*layout.hook_folders, *layout.runs_outside])) if top else []
     for manifest in dict.fromkeys([*manifests, *(f"{top}/{name}" for name in data["install_scripts"] if top)]):
         scripts = _scripts(_text(manifest))
         for name in filter(scripts.__contains__, data["install_scripts"][os.path.basename(manifest)]):
@@ -41,6 +42,9 @@ def running_by_themselves(
     for path, script, caller in _called(callers):
         if path in paths and (not script or script in changed_scripts.get(path, ())):
             found.setdefault(path, f"its {script} script is called by {caller}" if script else f"called by {caller}")
+    for path in paths:
+        if path.rpartition("/")[0] in layout.search_path and os.access(path, os.X_OK):
+            found.setdefault(path, "a program on your PATH")
     return (each for each in sorted(found.items()) if os.path.isfile(each[0]))
 
 

@@ -15,7 +15,7 @@ from ..audit import sessions
 from ..audit.log import Log
 from ..base.errors import StoplineError
 from ..base.secrets import mask_arguments
-from ..base.text import counted, printable
+from ..base.text import printable
 from ..base.threads import in_thread
 from ..broker import preload
 from ..broker.launch import launch
@@ -33,6 +33,7 @@ from ..state.known_secrets import KnownSecrets
 from ..undo import undo
 from ..undo.open_writers import watch_writers
 from . import leftovers, project_caches, setup, temp_files
+from .closing_line import closing_line
 from .git_backstop import GitBackstop
 from .plan import Options, Plan, make_plan
 from .prune import prune
@@ -195,14 +196,8 @@ class Session:
         ):
             self.say(warning)
         self.services.approvals.record({"event": "end", "status": status})
-        if summary or self.services.approvals.refusal_count:
-            name = self.info.short_id
-            hint = (
-                f"`stopline diff {name}` shows the changes, and `stopline undo {name}` takes them back"
-                if summary
-                else f"`stopline log {name}` has the details"
-            )
-            self.say(f"{summary}; {counted(self.services.approvals.refusal_count, 'refusal')}. {hint}")
+        if line := closing_line(self.info, self.view.policy.layout, summary, self.services.approvals.refusal_count):
+            self.say(line)
 
 
 @contextlib.contextmanager
