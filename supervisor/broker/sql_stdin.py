@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable
 
 from ..approval.approvals import Approvals
+from ..base.folders import is_within
 from ..classify.commands import Commands
 from ..classify.workspace_view import read_exactly
 from ..commands.judge import script_reader
@@ -61,7 +62,9 @@ def guard_stdin(
 def _is_the_real_client(commands: Commands, started: Exec, asker: Asker) -> bool:
     """Somebody's script under a client's name may hand its input to anything."""
     path = os.path.realpath(os.path.join(asker.cwd, started.words[0]))
-    return commands.view.policy.paths.labels(path).zone is Zone.SYSTEM or read_exactly(path, 2) == b"\x7fE"
+    policy = commands.view.policy
+    is_the_systems = policy.paths.labels(path).zone is Zone.SYSTEM and not is_within(path, policy.layout.home)
+    return is_the_systems or read_exactly(path, 2) == b"\x7fE"
 
 
 class _Relay:

@@ -1,16 +1,20 @@
 """From a secret that is about to leave for a server to its request."""
 
-from collections.abc import Iterable
+import itertools
+import os
+import re
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..policy import hosts
 from ..policy.matrix import origin_of
 from ..policy.model import USE, Autonomy, Kind, Origin, Request
-from ..state.known_secrets import Secret
+from ..state.known_secrets import KnownSecrets, Secret
 from ..syntax.endpoint import USUAL_PORTS
 from .opening import relay_data
 
 _MARK_CHARACTERS = 8
+_LOGIN_OPTION = re.compile(r"-[A-Za-z]*[Hu]|--header|--user|--oauth2-bearer")
 
 
 class Site(NamedTuple):
@@ -46,6 +50,16 @@ def use_request(secret: Secret, site: Site, what: str, allowed_hosts: Iterable[s
     allowed = [each.removeprefix(f"{site.scheme}://") for each in allowed_hosts if "://" in each or not site.is_exposed]
     is_allowed = site.is_among(allowed) and origin_of(autonomy) is not Origin.CHANNEL_OTHER
     return Request(Kind.FREE if is_allowed else Kind.KEY, USE, place, reason, place, basis="placeholders")
+
+
+def named_in(words: Sequence[str], host: str, secrets: KnownSecrets) -> tuple[list[Secret], Site] | None:
+    """The secrets that a command such as curl's is about to send to `host`, and where exactly."""
+    pattern = re.compile(rf"(https?)://(?:([^/?#\s]*)@)?{re.escape(host)}(?::(\d{{1,5}}))?(?:[/?#]|$)")
+    if not (url := next(filter(None, map(pattern.match, words)), None)):
+        return None
+    logins = [word for before, word in itertools.pairwise(words) if _LOGIN_OPTION.fullmatch(before)]
+    used = secrets.placeholders_in(os.fsencode(" ".join([*logins, url[2] or "", url.string.partition("?")[2]])))
+    return (used, Site(url[1], host, int(url[3] or USUAL_PORTS[url[1]]), url[1] == "http")) if used else None
 
 
 def _vendors_hosts(secret: Secret) -> tuple[str, ...]:

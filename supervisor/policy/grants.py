@@ -149,7 +149,8 @@ def grants_for(answer: str, request: Request, asker: Asker, autonomy: Autonomy, 
         place = request.target if request.action == "command" else request.place
         made.append(lasting._replace(place=place, routine=autonomy.routine))
     if request.action == USE and answer != "once":  # One request may carry several secrets, as AWS's do.
-        made += [made[-1]._replace(place=effect.target) for effect in request.effects if effect.action == USE]
+        shared = [each for each in request.effects if each.action == USE or each.kind is Kind.NETWORK]  # or a new host
+        made += [made[-1]._replace(kind=kind, action=action, place=target) for kind, action, target in shared]
     return made
 
 

@@ -70,9 +70,9 @@ class Supervision:
         self.processes = Processes(started.launched, view.shared.facts, plan.engine)
         self.undo = LiveUndo(info, view, self.approvals.record, say, secrets)
         clients, relays, hooks = Clients(self.approvals, self.processes), None, None
-        resolver.start(clients)
         relay = RelayService(clients, lambda: self.classifier, secrets, plan.settings.secret_hosts)
         cleanup.callback(relay.close)
+        resolver.start(clients, relay.uses)
         if proxies:
             from ..network.proxy.server import Relays
 
@@ -137,7 +137,8 @@ class Supervision:
         with self._prepared.view.lock:
             if self._copies is None:
                 outside = without_workspace_on_path(plan.environment, plan.layout.workspace)
-                logins = OutsideLogins(secrets, plan.layout.git_credentials, outside, plan.cwd)
+                launched, warn = self.approvals.session.started, self.approvals.warn
+                logins = OutsideLogins(secrets, plan.layout.git_credentials, outside, plan.cwd, launched, warn)
                 self._copies = CopyService(classifier, FileSecrets(secrets), logins, self._listener)
             return self._copies
 

@@ -1,13 +1,15 @@
 """Logins that a program outside keeps: git's credential helpers, and gh's keyring. The session gets placeholders."""
 
 import contextlib
+import functools
 import os
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ..base.secrets import has_secret
+from ..syntax.git_config import is_helper
 from ..syntax.secret_values import looks_random
 from .file_secrets import GH_KEYRING
 from .known_secrets import KnownSecrets
@@ -15,15 +17,23 @@ from .known_secrets import KnownSecrets
 TIMEOUT_SECONDS = 60  # A keyring may ask the person to unlock it.
 GIT_HELPER = "git's credential helper"
 _ASKED_FIELDS = r"(?m)^(protocol|host|path|username)=([^\x00-\x1f\x7f]{1,500})$"
+_SCRIPT_ENDINGS = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".rb", ".pl")  # They need not be executable.
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "GIT_ASKPASS": "", "SSH_ASKPASS": ""}
 
 
 class OutsideLogins:
     def __init__(
-        self, secrets: KnownSecrets, settings: Sequence[tuple[str, str]], environment: Mapping[str, str], cwd: str
+        self,
+        secrets: KnownSecrets,
+        settings: Sequence[tuple[str, str]],
+        environment: Mapping[str, str],
+        cwd: str,
+        launched: float,
+        warn: Callable[[str], None],
     ) -> None:
         """`settings` are the user's own `credential` settings at launch. PATH in `environment` has no workspace."""
         self._secrets, self._settings, self._environment, self._cwd = secrets, settings, environment, cwd
+        self._launched, self._warn = launched, functools.cache(warn)
 
     def for_git(self, question: str) -> str:
         """Both are in the form of `git credential`."""
@@ -60,12 +70,28 @@ class OutsideLogins:
         """git knows which included files count here. Whatever it finds that was not there at launch is left out."""
         listed = self._output(["git", "config", "-z", "--get-regexp", r"^credential\."], self._cwd)
         pairs = (entry.partition("\n")[::2] for entry in listed.split("\0"))
-        return [pair for pair in pairs if pair in self._settings]
+        return [
+            (key, value)
+            for key, value in pairs
+            if (key, value) in self._settings and (not is_helper(key) or self._is_as_at_launch(value))
+        ]
+
+    def _is_as_at_launch(self, command: str) -> bool:
+        """Whether no program that it names has changed, as the session could have done after a yes."""
+        words = re.findall(r"[^\s\"'!;&|()]+", command.replace("${HOME}", "~").replace("$HOME", "~"))
+        for name in (*map(os.path.expanduser, words), *(f"git-credential-{word}" for word in words[:1])):
+            is_script = name.startswith("/") and name.endswith(_SCRIPT_ENDINGS)
+            path = name if is_script else shutil.which(name, path=self._environment["PATH"])
+            with contextlib.suppress(OSError):
+                if path and max(os.stat(path).st_ctime, os.lstat(path).st_ctime) > self._launched:
+                    self._warn(f"{path} has changed since the launch, so it is not run outside to fetch a login")
+                    return False
+        return True
 
     def _output(self, command: list[str], cwd: str, stdin: str = "", more: Mapping[str, str] = {}) -> str:
         environment = {**self._environment, **_NO_PROMPTS, **more}
         with contextlib.suppress(OSError, subprocess.SubprocessError):
-            if program := shutil.which(command[0], path=environment["PATH"]):
+            if (program := shutil.which(command[0], path=environment["PATH"])) and self._is_as_at_launch(command[0]):
                 done = subprocess.run(
                     [program, *command[1:]],
                     cwd=cwd,

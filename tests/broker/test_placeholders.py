@@ -119,6 +119,17 @@ def test_only_the_users_credential_helper_runs_outside_and_only_to_get(box):
     assert not (box.other / "ran").exists()
 
 
+def test_a_helper_that_the_session_has_changed_does_not_run_outside(box):
+    box.setup(
+        f"printf '#!/bin/sh\\necho username=me; echo password={TOKEN}\\n' > ~/other/helper; chmod +x ~/other/helper\n"
+        "git config --global credential.helper ~/other/helper"
+    )
+    fill = "echo url=https://git.example.test | git credential fill"
+    result = box.run(f"{fill}; echo 'touch ~/other/ran' >> ~/other/helper; {fill}", ["once"])
+    assert (result.stdout.count("password=stopline"), "has changed since the launch" in result.stderr) == (1, True)
+    assert not (box.other / "ran").exists()
+
+
 def test_task_for_an_interpreter_covers_that_script(box):
     (box.project / "a.py").write_text("print(open('.env').read())")
     result = box.run("python3 a.py; python3 a.py again; python3 -c \"print(open('.env').read())\"", ["task"])

@@ -98,7 +98,7 @@ def mysql(program):
 
 
 @contextlib.contextmanager
-def redis():
+def redis(options=""):
     """It speaks TLS on its other port."""
     with contextlib.ExitStack() as stack:
         server = Server(stack)
@@ -106,7 +106,7 @@ def redis():
         server.start(
             f"redis-server --bind 127.0.0.1 --port {server.port} --unixsocket $PWD/db.sock --unixsocketperm 777"
             f" --requirepass {PASSWORD} --tls-port {server.other_port} --tls-cert-file tls.crt --tls-key-file tls.key"
-            " --tls-auth-clients no --save ''",
+            f" --tls-auth-clients no --save '' {options}",
             f"{client} set kept 42",
         )
         server.query = lambda text: server.shell(f"{client} {text}").stdout.strip()

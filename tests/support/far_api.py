@@ -103,6 +103,8 @@ def echo(web, text, how):
             reply(web, gzip.compress(text), headers={"Content-Encoding": how})
         case "pieces":
             chunks(web, slowly(text), {})
+        case "binary-pieces":
+            chunks(web, slowly(text), {"Content-Type": "application/octet-stream", "Content-Encoding": "utf-8"})
         case "deflated-pieces":
             chunks(web, slowly(zlib.compress(text)), {"Content-Encoding": "deflate"})
         case "header":

@@ -25,6 +25,7 @@ mount -t tmpfs run /run
 real=$(realpath -m /etc/resolv.conf); test -e "$real" || install -D /dev/null "$real"  # It is often a link into /run.
 for name in resolv.conf hosts nsswitch.conf passwd; do mount --bind etc/$name /etc/$name; done
 ip link set lo up
+echo 0 > /proc/sys/net/ipv6/conf/default/accept_dad  # An address that comes late makes Chromium drop its requests.
 ip link add name near type veth peer name far
 ip address add {NEAR}/24 dev near; ip address add 192.168.77.1/24 dev near; ip address add 2001:db8::1/64 dev near nodad
 ip link set near up

@@ -16,6 +16,9 @@ _MAX_LINE_BYTES = 1 << 16  # and its limit on a command that is not an array
 _MAX_ERROR_BYTES = 512
 _TLS_HANDSHAKE, _HTTP2, _ARRAY = b"\x16", b"PRI * HTTP/2", ord("*")
 _LOGINS = (b"auth", b"hello")
+_PASSWORD_SETTINGS = (b"requirepass", b"masterauth", b"primaryauth")
+# A server that lacks the command quotes its arguments.
+_UNKNOWN_LOGIN = re.compile(rb"(-ERR unknown command .(?i:hello|auth).), with args[^\r\n]*")
 _CUT_ERROR = re.compile(rb"-[^\n]*\Z")
 _UNKNOWN_COMMAND = re.compile(rb"-ERR [^\r\n]{0,100}?(refused_by_stopline_\w{12})[^\r\n]*\r\n")
 
@@ -65,8 +68,10 @@ class _Conversation:
 
     def _with_password(self, words: list[bytes]) -> list[bytes]:
         """AUTH [user] password, or HELLO version [SETNAME name] AUTH user password."""
-        lowered = [word.lower() for word in words]
-        at = len(words) - 1 if lowered[0] == b"auth" else lowered.index(b"auth") + 2 if b"auth" in lowered else 0
+        at = len(words) - 1
+        if words[0].lower() == b"hello":
+            option = 4 if b"".join(words[2:3]).lower() == b"setname" else 2
+            at = option + 2 if b"".join(words[option : option + 1]).lower() == b"auth" else 0
         if not 0 < at < len(words):
             return words
         self._given, self._password = words[at], self._gate.password(words[at], is_sent_as_is=True)
@@ -78,8 +83,10 @@ class _Conversation:
                 while _CUT_ERROR.search(chunk[-_MAX_ERROR_BYTES:]) and (more := server.recv()):
                     chunk += more
                 chunk = _UNKNOWN_COMMAND.sub(self._refusal_for, chunk)
-            if self._has_read_settings:
-                chunk = chunk.replace(_setting(self._password), _setting(self._given))
+            if self._password != self._given and self._password[:8] in chunk:
+                chunk = _UNKNOWN_LOGIN.sub(rb"\1", chunk)
+            for name in _PASSWORD_SETTINGS if self._has_read_settings else ():
+                chunk = chunk.replace(_setting(name, self._password), _setting(name, self._given))
             client.sendall(chunk)
 
     def _refusal_for(self, found: re.Match[bytes]) -> bytes:
@@ -87,9 +94,9 @@ class _Conversation:
         return found[0] if text is None else b"-NOPERM %s\r\n" % " ".join(text.split()).encode(errors="replace")
 
 
-def _setting(password: bytes) -> bytes:
+def _setting(name: bytes, password: bytes) -> bytes:
     """As CONFIG GET gives it."""
-    return b"requirepass\r\n$%d\r\n%s\r\n" % (len(password), password)
+    return b"%s\r\n$%d\r\n%s\r\n" % (name, len(password), password)
 
 
 def _packed(words: list[bytes]) -> bytes:

@@ -5,11 +5,13 @@ import errno
 import select
 import socket
 import threading
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ..clients import Clients
+    from ..relay.uses import Uses
     from .server import Stub
 
 ADDRESS = "127.83.76.53"
@@ -32,8 +34,8 @@ class Resolver:
         self._stream, self._datagrams = _bound_pair()
         self.address: tuple[str, int] = self._stream.getsockname()
 
-    def start(self, clients: "Clients") -> None:
-        self._clients, self._loading = clients, threading.Lock()
+    def start(self, clients: "Clients", uses: "Callable[[], Uses]") -> None:
+        self._clients, self._uses, self._loading = clients, uses, threading.Lock()
         threading.Thread(target=self._serve, daemon=True).start()
 
     def close(self) -> None:
@@ -49,8 +51,8 @@ class Resolver:
         from .lookups import Lookups, SearchDomains
         from .server import Stub
 
-        clients = self._clients
-        return Stub(clients, Lookups(clients, SearchDomains.read(self._others)), self._datagrams, self.nameservers)
+        lookups = Lookups(self._clients, SearchDomains.read(self._others), self._uses)
+        return Stub(self._clients, lookups, self._datagrams, self.nameservers)
 
     def _serve(self) -> None:
         with self._stream, self._datagrams:

@@ -6,7 +6,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...classify.hosts import host_request, is_general
 from ...policy import hosts
@@ -14,6 +14,9 @@ from ...policy.model import Asker, Effect, Kind, Request
 from ...state.live_policy import LivePolicy
 from ...syntax.endpoint import USUAL_PORTS
 from ..clients import Clients
+
+if TYPE_CHECKING:
+    from ..relay.uses import Uses
 
 _SAME_LOOKUP_SECONDS = 3.0
 # Refused with no card. A reverse lookup only adorns a log line, a browser does well without a port's HTTPS record
@@ -40,8 +43,8 @@ class SearchDomains(NamedTuple):
 
 
 class Lookups:
-    def __init__(self, clients: Clients, search: SearchDomains) -> None:
-        self._clients, self._view, self._search = clients, clients.view, search
+    def __init__(self, clients: Clients, search: SearchDomains, uses: "Callable[[], Uses]") -> None:
+        self._clients, self._view, self._search, self._uses = clients, clients.view, search, uses
         self._asking: Counter[tuple[int, int]] = Counter()
         self._refused: dict[tuple[tuple[int, int], str], float] = {}  # by process and name: until when
         self._changed = threading.Condition()
@@ -113,7 +116,8 @@ class Lookups:
         with self._changed:
             self._asking[process] += 1
         try:
-            is_allowed = self._clients.refusal([_with_port(request, asker.command)], asker) is None
+            uses = self._uses().foreseen(asker, request) if request.kind is Kind.NETWORK else []
+            is_allowed = self._clients.refusal([*uses, _with_port(request, asker.command)], asker) is None
             return is_allowed
         finally:
             with self._changed:

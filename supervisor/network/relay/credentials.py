@@ -12,6 +12,7 @@ from ...state.known_secrets import KnownSecrets, Secret
 from ..http.messages import Refusal, WireRequest, body_of, header
 
 MAX_TOKEN_MESSAGE_BYTES = 256 << 10
+_SHORTEST_PASSWORD = 8  # To replace a shorter one would damage ordinary text.
 # What these carry is shown or stored, and is never a login.
 _TEXT_HEADERS = re.compile(rb"(?i)host|referer|origin|user-agent|content-.*|.*-(?:meta|metadata|tagging)(?:-.*)?")
 _BASIC = re.compile(rb"(?i)(basic +)([a-z0-9+/]+=*)")
@@ -50,16 +51,16 @@ class Insertion:
         revealed = self._reveal(value)
         if revealed == value and (basic := _BASIC.fullmatch(value)):
             return basic[1] + self._in_login(basic[2])
+        if basic := _BASIC.fullmatch(revealed):  # The secret is a whole login, whose password a server may repeat.
+            password = _decoded(basic[2]).partition(b":")[2]
+            self.encodings |= {password: value.split()[-1]} if len(password) >= _SHORTEST_PASSWORD else {}
         if re.search(rb"[\x00-\x08\n-\x1f\x7f]", revealed) and revealed != value:
             why = f"the secret in the header {name.decode()} holds a line break or the like, which no header can carry"
             raise Refusal(HTTPStatus.BAD_REQUEST, f"stopline: {why}")
         return revealed.strip()
 
     def _in_login(self, encoded: bytes) -> bytes:
-        try:
-            login = base64.b64decode(encoded + b"==")
-        except binascii.Error:
-            return encoded
+        login = _decoded(encoded)
         if (revealed := self._reveal(login)) == login:
             return encoded
         self.encodings[base64.b64encode(revealed).rstrip(b"=")] = encoded.rstrip(b"=")
@@ -106,6 +107,13 @@ class Insertion:
             return content
         changed = {name: os.fsdecode(new) for name, text in texts.items() if (new := self._reveal(text)) != text}
         return json.dumps(fields | changed).encode() if changed else content
+
+
+def _decoded(encoded: bytes) -> bytes:
+    try:
+        return base64.b64decode(encoded + b"==")
+    except binascii.Error:
+        return b""
 
 
 def _spellings(placeholder: str) -> set[bytes]:

@@ -23,7 +23,7 @@ _FORMATS: tuple[tuple[str, Callable[[str], str], Callable[[str], str]], ...] = (
 
 def concealed(response: WireResponse, placeholder_for: Callable[[str], str]) -> WireResponse:
     content = b""
-    for piece in inflated(response.body) if encoding_of(response) not in (b"", b"identity") else response.body:
+    for piece in inflated(response.body) if encoding_of(response) else response.body:
         content += piece
         if len(content) > MAX_TOKEN_MESSAGE_BYTES:
             limit = f"{MAX_TOKEN_MESSAGE_BYTES >> 10} KiB"

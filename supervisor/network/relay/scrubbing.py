@@ -11,6 +11,10 @@ from ..channel import PIECE_BYTES, Channel
 from ..http.messages import Body, Headers, WireResponse, header
 
 READABLE_ENCODINGS = (b"gzip", b"x-gzip", b"deflate", b"identity", b"")
+# Stored objects are often labelled so by mistake, and clients take them as they are.
+_NO_ENCODINGS = (b"identity", b"none", b"utf-8", b"utf8", b"binary", b"7bit", b"8bit", b"base64", b"aws-chunked")
+# Endless streams of binary messages, each of which may end in the middle of a word and must not wait for the next.
+_MESSAGES = re.compile(rb"(?<!octet-)stream|connect\+|grpc|x-git-")
 MAX_REWRITTEN_BYTES = 1 << 20
 MAX_GRPC_MESSAGE_BYTES = 64 << 20
 _GZIP, _GZIP_OR_ZLIB, _RAW = 31, 47, -15  # zlib's names for its formats
@@ -29,7 +33,8 @@ def is_text(response: WireResponse) -> bool:
 
 
 def encoding_of(response: WireResponse) -> bytes:
-    return header(response.headers, b"content-encoding").lower()
+    encoding = header(response.headers, b"content-encoding").lower()
+    return b"" if encoding in _NO_ENCODINGS else encoding
 
 
 def scrubbed_body(response: WireResponse, concealer: Replacer) -> Body:
@@ -39,9 +44,9 @@ def scrubbed_body(response: WireResponse, concealer: Replacer) -> Body:
     length = body.length
     if header(response.headers, b"content-type").partition(b"+")[0] == b"application/grpc":
         pieces, length = _grpc_messages(body, concealer), None
-    elif encoding in (b"", b"identity"):
-        # An endless stream that is not text may end a message in the middle of a word.
-        pieces = _replaced(body, concealer, holds_back=is_text(response) or bool(length))
+    elif not encoding:
+        is_endless = not length and _MESSAGES.search(header(response.headers, b"content-type").lower())
+        pieces = _replaced(body, concealer, holds_back=is_text(response) or not is_endless)
     # A file that is served compressed may be checked against a hash, so its bytes stay as they are if they can.
     elif length is not None and length > MAX_REWRITTEN_BYTES:
         pieces = _watched(body, concealer)

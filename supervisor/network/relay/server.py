@@ -9,7 +9,7 @@ import select
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from ...classify.classifier import Classifier
@@ -18,7 +18,6 @@ from ...kernel.libc import fail
 from ...policy import hosts
 from ...policy.model import Asker
 from ...state.hand_overs import Destination, HandOver
-from ...state.known_secrets import KnownSecrets
 from ..channel import Channel, connect
 from ..clients import Clients
 from .relayed import Relayed
@@ -36,18 +35,13 @@ _KEEPALIVE_SECONDS = 60
 
 class Relay:
     def __init__(
-        self,
-        clients: Clients,
-        classifier: Classifier,
-        secrets: KnownSecrets,
-        allowed: Mapping[str, Sequence[str]],
-        authority: "Callable[[], Authority]",
+        self, clients: Clients, classifier: Classifier, uses: Uses, authority: "Callable[[], Authority]"
     ) -> None:
         self._clients, self._environment, self._authority = clients, classifier.environment, authority
         self._open: set[Channel] = set()
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # Each connection holds two descriptors.
-        self.uses = Uses(clients, secrets, allowed)
+        self.uses = uses
         self.certificates = functools.cache(self._make_certificates)  # Plain traffic never loads them.
         self._commands, self._loading = classifier.commands, threading.Lock()
         self.web = Web(clients, classifier, self.uses, self.certificates)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ..clients import Clients
     from .authority import Authority
     from .server import Relay
+    from .uses import Uses
 
 
 def tie_hosts(secrets: KnownSecrets, allowed: Mapping[str, Sequence[str]], view: LivePolicy) -> None:
@@ -56,6 +57,11 @@ class RelayService:
         with self._loading:
             return self._relay
 
+    def uses(self) -> "Uses":
+        from .uses import Uses
+
+        return Uses(self._clients, self._secrets, self._allowed)
+
     def close(self) -> None:
         if "_relay" in vars(self):
             self._relay.close()
@@ -74,7 +80,7 @@ class RelayService:
             with self._loading:
                 return self._authority
 
-        return Relay(self._clients, self._classifier(), self._secrets, self._allowed, authority)
+        return Relay(self._clients, self._classifier(), self.uses(), authority)
 
     def _take_connections(self) -> None:
         from ..clients import MAX_AT_ONCE

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...classify.secret_uses import Site, use_request
+from ...classify.secret_uses import Site, named_in, use_request
+from ...kernel import procfs
 from ...policy.model import USE, Asker, Request
 from ...state.known_secrets import KnownSecrets, Secret
 from ..clients import Clients
@@ -16,6 +17,16 @@ class Uses:
         """For `Clients.refusal`. `what` names the request or the login."""
         autonomy = self._clients.view.policy.autonomy
         return [use_request(secret, site, what, self._allowed.get(secret.name, ()), autonomy) for secret in used]
+
+    def foreseen(self, asker: Asker, host: Request) -> list[Request]:
+        """Those that the asker's own arguments show. They share the card for a new `host`."""
+        try:
+            named = named_in(procfs.arguments(asker.lineage[0][0]), host.target, self.secrets)
+        except OSError:
+            return []
+        requests = self.requests(*named, "its request") if named else []
+        addition = f". The answer is also for {host.target}: {host.reason}"
+        return [each._replace(reason=each.reason + addition) for each in requests]
 
     def record(self, used: Iterable[Secret], site: Site, asker: Asker, **details: str | int | None) -> None:
         for name in dict.fromkeys(secret.name for secret in used):

@@ -51,3 +51,14 @@ redis-cli -p $port flushall; echo flushall | redis-cli -p $port; redis-cli -p $p
         result = box.run(script, PORT=str(server.port), DB_PASSWORD=PASSWORD)
         assert (result.kinds, server.query("get kept")) == (["stop_line", "stop_line"], "42"), result.output
         assert "where the session itself listens" in result.output
+
+
+def test_the_server_cannot_be_made_to_repeat_the_password(box):
+    box.configure('permission: {network: {"127.0.0.1": allow}}')
+    script = """login="auth $DB_PASSWORD"; say() { printf '%s\\n' "$login" "$@" | redis-cli -p $PORT; }
+say "hello 2 setname auth setname $DB_PASSWORD" 'client getname' 'config get masterauth' "hello 2 auth a $DB_PASSWORD"
+"""
+    for options, reply in (("", "WRONGPASS"), ("--rename-command hello ''", "unknown command 'hello'")):
+        with database_servers.redis(f"--masterauth {PASSWORD} {options}") as server:
+            result = box.run(script, ["task"], PORT=str(server.port), DB_PASSWORD=PASSWORD)
+        assert "masterauth\nstopline" in result.stdout and reply in result.stdout and PASSWORD not in result.output
