@@ -31,6 +31,6 @@ export async function grants(scope, redraw) {
 
 function holder(grant) {
   if (grant.session) return ["session ", code(grant.session_label)];
-  if (grant.project) return `project ${grant.project}`;
+  if (grant.project) return ["project ", code(short(grant.project))];
   return grant.routine ? `routine ${grant.routine}` : grant.agent || "every agent";
 }
