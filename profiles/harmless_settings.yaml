@@ -3,13 +3,17 @@
 
 git:
   [user.*, author.*, committer.*, advice.*, color.*, column.*, i18n.*, status.*, log.*, blame.*, grep.*, pretty.*,
-   rerere.*, index.*, pack.*, feature.*, extensions.*, versionsort.*, commitgraph.*, splitindex.*, sparse.*, gui.*,
+   rerere.*, index.*, pack.*, feature.*, extensions.*, versionsort.*, commitgraph.*, splitindex.*, sparse.*,
    core.repositoryformatversion, core.bare, core.filemode, core.symlinks, core.ignorecase, core.logallrefupdates,
    core.precomposeunicode, core.sharedrepository, core.autocrlf, core.safecrlf, core.eol, core.quotepath, core.abbrev,
    core.whitespace, core.commentchar, core.compression, core.longpaths, core.preloadindex, core.untrackedcache,
    core.splitindex, core.commitgraph, core.multipackindex, core.trustctime, core.checkstat, core.sparsecheckout*,
    core.excludesfile, core.attributesfile, core.fscache, core.fsmonitor=, core.fsmonitor=true, core.fsmonitor=false,
-   core.editor=true, core.pager=cat, pager.*=false, init.defaultbranch, help.autocorrect,
+   core.ignorestat, core.bigfilethreshold, core.editor=true, core.editor=vi, core.editor=vim, core.editor=nano,
+   core.editor=code --wait, core.pager=less, checkout.workers, checkout.guess, fetch.negotiationalgorithm, diff.*.binary,
+   diff.*.xfuncname, diff.indentheuristic, diff.compactionheuristic, diff.colormovedws, diff.wserrorhighlight, merge.*.name,
+   merge.stat, merge.renames, notes.*, gc.*expire*, gc.writecommitgraph, http.sslverify=true, rebase.missingcommitscheck,
+   rebase.abbreviatecommands, stash.show*, clean.requireforce=true, core.pager=cat, pager.*=false, init.defaultbranch, help.autocorrect,
    branch.*.remote, branch.*.pushremote, branch.*.merge, branch.*.rebase, branch.*.description, branch.*-base,
    branch.*.github-pr-*, branch.autosetup*, branch.sort, remote.*.url, remote.*.pushurl, remote.*.fetch, remote.*.mirror,
    remote.*.tagopt, remote.*.prune, remote.*.prunetags, remote.*.promisor, remote.*.partialclonefilter,
@@ -36,8 +40,13 @@ engines:
   [$schema, model, model.name, small_model, model_reasoning_*, model_verbosity, plan_mode_reasoning_effort, service_tier,
    personality, effortlevel, fastmode, alwaysthinkingenabled, outputstyle, language, theme, editormode, verbose,
    includecoauthoredby, attribution.*, cleanupperioddays, spinner*, showturnduration, prefersreducedmotion,
-   autocompactenabled, autoupdateschannel, feedbacksurveystate.*, tui, tui.*, ui.*, notice.*, keybinds.*, username,
+   autocompactenabled, autoupdateschannel, feedbacksurveystate.*, tui, tui.theme,
+   tui.status_line, tui.terminal_title, tui.notifications, tui.notification_method, tui.alternate_screen, tui.diff_style,
+   tui.keymap.*, ui.theme, ui.customthemes.*, ui.loadingphrases, ui.customwittyphrases, ui.footer.items, notice.*, keybinds.*, username,
    general.vimmode, general.previewfeatures, general.sessionretention.*, hide_agent_reasoning]
+
+# Some engines keep commands among these, such as a status line's. So only switches and numbers are harmless.
+engines_switches: [tui.*, ui.*]
 
 # Lists that forbid things. Adding to one is harmless.
 engines_may_add_to: [permissions.deny, permissions.ask, tools.exclude, disabledmcpjsonservers]

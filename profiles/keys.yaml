@@ -18,17 +18,20 @@ keys:
             /etc/ssl/private/**, /etc/pki/tls/private/**, /etc/ssh/ssh_host_*_key, /etc/wireguard/**]
   - what: an environment file, which often holds secrets
     style: env
-    paths: [.env, .env.*, .env~, .env-*, .env_*, "*.env", "*.env~", "*.env.local", "*.env.bak", ..env*.sw?, .dev.vars,
-            .dev.vars.*, .flaskenv]
+    paths: [.env, .env.*, .env~, .env-*, .env_*, "*.env", "*.env~", "*.env.local", "*.env.bak", "*.env.backup",
+            "*.env.old", "*.env.orig", "*.env.save", "#.env*", ..env*.sw?, .dev.vars, .dev.vars.*, .flaskenv, env.local,
+            env.production, env.prod, env.staging, env.development]
     except: [.env*.example, .env*.sample, .env*.template, .env*.dist, .env*-example, .env*_example, .env*-sample,
              .env*_sample, .env*-template, .env*_template, .env.example.*, .env.sample.*, .env.template.*, .env.d.ts,
              "*example.env", "*sample.env", "*template.env", .dev.vars.example, .env-cmdrc*]
   - what: a file of settings, with a secret in it
     style: values
-    paths: [.envrc, .envrc.local, .envrc.private, "*.tfvars", "*.tfvars.json", secrets.yaml, secrets.yml, secrets.json,
-            secrets.toml, secrets.ini, secrets.properties, secret.yaml, secret.yml, "*.secrets.yaml", "*.secrets.yml",
+    paths: [.envrc, .envrc.*, .envrc~, "*.tfvars", "*.tfvars.json", "*.tfvars.bak", "*.tfvars~", secrets.yaml,
+            secrets.yml, secrets.json, secrets.*.yaml, secrets.*.yml, secrets.*.json, secrets.*~, secrets.*.bak,
+            "*.secrets.json", secrets.toml, secrets.ini, secrets.properties, secret.yaml, secret.yml, "*.secrets.yaml", "*.secrets.yml",
             .secrets, .secrets.toml, .secrets.yaml, credentials.yaml, credentials.yml, credentials.toml]
-    except: ["*example.tfvars", "*sample.tfvars"]
+    except: ["*example.tfvars", "*sample.tfvars", .envrc.example, .envrc.sample, .envrc.template, .envrc.dist,
+             secrets.example.*, secrets.sample.*, secrets.template.*, secrets.schema.*, secrets.enc.*, secrets.sops.*]
   - what: Terraform's state, which holds the secrets of all that it manages
     paths: ["*.tfstate", "*.tfstate.backup", "*.tfstate.*.backup"]
   - what: part of your SSH keys
@@ -89,12 +92,13 @@ keys:
     except: [~/.gitconfig*.lock, .git/modules/**/refs/**]
   - what: a package manager's settings, which can hold tokens
     style: lines
-    paths: [.npmrc, .yarnrc, .yarnrc.yml, .bundle/config, ~/.bunfig.toml, ~/.config/pnpm/rc]
+    paths: [.npmrc, .yarnrc, .yarnrc.yml, .bundle/config, .condarc, .mambarc, .mvn/settings.xml, ~/.bunfig.toml, ~/.config/pnpm/rc]
   - what: a tool's settings, which can hold tokens
     style: lines
     paths: [~/.config/pip/pip.conf, ~/.pip/pip.conf, ~/.config/uv/uv.toml, ~/.cargo/config, ~/.cargo/config.toml,
             ~/.curlrc, ~/.wgetrc, ~/.aws/config, ~/.gradle/gradle.properties, ~/.m2/settings.xml, ~/.bundle/config,
-            ~/.npmrc, ~/.yarnrc, ~/.yarnrc.yml, ~/.gemrc, ~/.condarc,
+            ~/.npmrc, ~/.yarnrc, ~/.yarnrc.yml, ~/.gemrc, ~/.condarc, ~/.mambarc,
+            ~/.conda/.condarc, ~/.conda/condarc, ~/.config/conda/.condarc, ~/.config/conda/condarc, ~/.config/bundle/config,
             ~/.config/gh/config.yml, ~/.config/glab-cli/aliases.yml, ~/.config/hatch/config.toml,
             ~/.config/pnpm/config.yaml, ~/.config/pnpm/auth.ini, ~/.config/pypoetry/config.toml, ~/.config/pdm/config.toml]
   - what: your SSH settings
@@ -114,15 +118,16 @@ by_contents:
   # ...unless the rest of their name ends like this.
   settings: [config, Config, conf, settings, Settings, secret, secrets, Secrets, credentials, creds, keys, local, env,
              prod, production, dev, development]
-  never: [.git/**, "*.lock", "*-lock.json", "*-lock.yaml", "*.lockb", "*.lock.hcl", go.sum, npm-shrinkwrap.json]
+  never: [.git/**, "*.lock", "*-lock.json", "*-lock.yaml", "*.lock.json", "*.lockfile", "*.lockb", "*.lock.hcl", go.sum, npm-shrinkwrap.json]
 
 # Programs that get no copy in a key's place, so that their card is about the real file.
 no_copy:
   would_commit: [git, jj, hg, sl, svn]
   would_notice: [cp, install, mv]  # They stop if the file that they opened is not the one that they saw.
 
-# Programs that go through a whole folder. The answer about one key holds for the others that they meet there.
-walkers: [grep, egrep, fgrep, rg, ag, ack, ugrep, find, bfs, fd, fdfind, xargs, tar, zip, rsync, cp, diff]
+# Programs that go through a folder, or through many files. The answer about one key holds for the others that they meet there.
+walkers: [cat, head, tail, wc, awk, sed, file, md5sum, sha256sum, grep, egrep, fgrep, rg, ag, ack, ugrep, find, bfs, fd, fdfind, xargs,
+          tar, zip, rsync, cp, diff, git grep]
 
 # Secrets that must match what is stored elsewhere, or that travel by a protocol that Stopline does not speak.
 must_be_real:

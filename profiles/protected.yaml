@@ -31,7 +31,7 @@ files:
     style: settings
     paths: [.claude/settings.json, .claude/settings.local.json, .codex/config.toml,
             .gemini/settings.json, opencode.json, opencode.jsonc, .qwen/settings.json, .pi/settings.json, crush.json,
-            .crush.json, .github/copilot/settings*.json,
+            .crush.json, .github/copilot/settings*.json, .cursor/cli.json,
             # Named from the home as well, so that they are still guarded where a variable moves their folder.
             ~/.claude/settings.json, ~/.codex/config.toml, ~/.codex/*.config.toml,
             ~/.gemini/settings.json, ~/.config/opencode/config.json]
@@ -175,7 +175,7 @@ sockets:
     paths: [tmux-*/*, /run/screen/**, ~/.screen/**, zellij*/**, vscode-ipc-*.sock, nvim.*, emacs*/server,
             /run/WSL/**]
   - what: a build daemon's socket
-    paths: [.sbt/**/sock, .bloop/**, nx*/**/d.sock, "*-state/sock", turbod/**, jupyter/runtime/*]
+    paths: [.sbt/**/sock, .bloop/**, d.sock, "*-state/sock", turbod/**, jupyter/runtime/*]
   - what: the display (screen, keyboard and clipboard)
     style: display
     paths: [.X11-unix/*, wayland-*, sway-ipc.*, /run/user/*/hypr/**, /run/user/*/i3/**]

@@ -33,7 +33,12 @@ def doubtful_changes(style: str, old: bytes, new: bytes, harmless: Harmless, by_
     if style == "notebook" and by_engine:
         return [each for each in changed if _is_listed(each, harmless["notebook_except"])]
     allowed = [*harmless["engines"], *(harmless["engines_own_notes"] if by_engine else ())]
-    return [each for each in changed if not _is_listed(each, allowed)]
+    switches = {each for each in changed if re.fullmatch(r"true|false|[\d.]+", each[1])}
+    return [
+        each
+        for each in changed
+        if not (_is_listed(each, allowed) or (each in switches and _is_listed(each, harmless["engines_switches"])))
+    ]
 
 
 def new_local_remotes(old: bytes, new: bytes) -> list[Setting]:
