@@ -18,9 +18,12 @@ _PARTS = {
     "policy/hosts.py": "tests/policy/test_hosts.py",
     "policy/message_gate.py": "tests/policy/test_messages.py",
     "classify/tool_meaning.py": "tests/classify/test_tool_meaning.py",
-    "classify/files.py classify/git_init.py classify/hard_links.py classify/related_paths.py": _SESSIONS,
+    "classify/file_acts.py classify/hard_links.py": "tests/classify/test_file_acts.py",
+    "broker/resolve.py": "tests/broker/test_resolve.py",
+    "broker/confine.py": "tests/broker/test_floor.py",
+    "classify/git_init.py classify/ways_out.py classify/related_paths.py": _SESSIONS,
     "policy/path_labels.py policy/config_changes.py policy/redaction.py": f"tests/policy/test_paths.py {_SESSIONS}",
-    "broker/confine.py broker/resolve.py broker/fast_open.py broker/config_files.py": _SESSIONS,
+    "broker/fast_open.py broker/config_files.py": _SESSIONS,
     "broker/calls/open.py broker/calls/create_remove.py broker/calls/rename.py broker/calls/metadata.py": _SESSIONS,
 }
 # Changes to conditions. The others mostly hit type unions, or swap `is` for `==`.
