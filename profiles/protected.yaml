@@ -162,12 +162,16 @@ listeners:
 #
 # style   key        an agent that holds keys
 #         display    screen control
+#         containers if an engine listens there, each request is judged by containers.yaml
 #         harmless   goes ahead
 #         needless   refused with no card, because its clients have another way
 sockets:
   - what: a container engine's socket
-    paths: [docker*.sock, podman.sock, containerd*.sock, crio.sock, buildkitd.sock, libvirt*-sock, lxd/unix.socket,
-            incus/unix.socket, snapd.socket, /@/containerd*/**]
+    paths: [containerd*.sock, crio.sock, buildkitd.sock, libvirt*-sock, lxd/unix.socket, incus/unix.socket, snapd.socket,
+            /@/containerd*/**]
+  - what: a container engine's socket
+    style: containers
+    paths: [docker*.sock, podman.sock]
   - what: a D-Bus or systemd socket
     paths: [/run/dbus/**, system_bus_socket, /run/user/*/bus, /run/user/*/at-spi/**, /tmp/dbus-*, /@/tmp/dbus-*,
             /run/systemd/**, systemd/private, /run/user/*/systemd/**]

@@ -11,6 +11,7 @@ _VERBS = {
     "connect": "connect to",
     "socket": "connect to",
     "tool": "use",
+    "container": "use",
     "listen": "listen on",
     "post": "post to",
 }

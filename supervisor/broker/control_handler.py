@@ -33,6 +33,7 @@ from .questions import (
     SessionAuthority,
     TerminalUse,
     WhoListens,
+    WhoseSocket,
 )
 from .sql_stdin import guard_stdin
 
@@ -68,6 +69,10 @@ class ControlHandler(NamedTuple):
                 from ..classify.database_servers import by_listener
 
                 self.classifier.view.shared.facts.note(Fact.SPEAKS, (tuple(listener), by_listener(inode, address)))
+            case WhoseSocket(path) as named:
+                from ..classify.containers.sockets import is_an_engines
+
+                self.classifier.view.shared.facts.note(Fact.SPEAKS, tuple(named), is_an_engines(path))
             case NewKey(path):
                 self.classifier.own_keys.expect(path)
             case DraftWanted() as wanted:

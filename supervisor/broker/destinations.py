@@ -10,8 +10,8 @@ from ..classify.opening import OpeningReason, may_open, reason_to_open
 from ..kernel import sockets
 from ..kernel.libc import fail
 from ..policy import hosts
-from ..state.hand_overs import Destination
-from . import database_connections
+from ..state.hand_overs import CONTAINERS, Destination
+from . import container_connections, database_connections
 from .call import Call
 from .questions import OutsideListener, ProxyAddresses
 
@@ -48,6 +48,10 @@ def judged(call: Call, held: socket.socket, destination: tuple[Any, ...], is_con
     if is_probe and not all(map(call.allows, requests)):
         fail(errno.ENETUNREACH)
     names = (*names_of(view, str(address)), *([THIS_MACHINE] if address.is_loopback else []), str(address))
+    if is_stream and container_connections.at_port(call, names, port, requests):
+        call.require(*(map(container_connections.as_gated, requests) if is_local else requests))
+        call.worker.tally(event="connect", target=requests[0].target)
+        return _by_the_relay(held, Destination(destination, names, is_local, CONTAINERS), is_connecting)
     reason = _reason_to_open(call, names, port) if requests and (is_stream or port == _QUIC_PORT) else None
     local = address if is_local else None
     database = database_connections.at_port(call, names, port, local, is_own=not requests) if is_stream else ""

@@ -31,6 +31,14 @@ class WhoListens(NamedTuple):
     changed: int = 0  # A file's inode number is soon used again.
 
 
+class WhoseSocket(NamedTuple):
+    """A socket is named like a container engine's."""
+
+    path: str
+    inode: int
+    changed: int
+
+
 class NewKey(NamedTuple):
     """The session is about to write a key file of its own."""
 
@@ -112,6 +120,7 @@ Subject = (
     | Permission
     | Connecting
     | WhoListens
+    | WhoseSocket
     | CopyOf
     | Restoring
     | Login

@@ -5,7 +5,7 @@ import functools
 import itertools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..base import data_cache
@@ -53,9 +53,18 @@ def by_listener(inode: int, address: int | str) -> str:
     """For a TCP socket with its port, or for a unix socket's path."""
     if isinstance(address, int):
         owners = [int(row[_UID_COLUMN]) for row in _rows("tcp", "tcp6") if row[_INODE_COLUMN] == str(inode)]
-        return _by_holder([str(inode)], owners) or _behind_docker(address)
-    named = [row for row in _rows("unix") if os.path.basename(row[-1]) == os.path.basename(address)]
-    return _by_holder([row[_UNIX_INODE_COLUMN] for row in named], [os.stat(address).st_uid])
+        return _having("servers", _holder([str(inode)], owners, _is_a_server)) or _behind_docker(address)
+    return _having("servers", holder_of(address, _is_a_server))
+
+
+def holder_of(path: str, is_wanted: Callable[[str], bool]) -> str:
+    """The name of a process that holds this unix socket, if it is a wanted one."""
+    named = [row for row in _rows("unix") if os.path.basename(row[-1]) == os.path.basename(path)]
+    return _holder([row[_UNIX_INODE_COLUMN] for row in named], [os.stat(path).st_uid], is_wanted)
+
+
+def _is_a_server(name: str) -> bool:
+    return bool(_having("servers", name))
 
 
 def _rows(*tables: str) -> Iterator[list[str]]:
@@ -70,14 +79,14 @@ def _processes() -> Iterator[tuple[int, str]]:
             yield pid, procfs.stat(pid).name
 
 
-def _by_holder(inodes: list[str], owners: list[int]) -> str:
+def _holder(inodes: list[str], owners: list[int], is_wanted: Callable[[str], bool]) -> str:
     """Another user's descriptors can't be listed, but a database has an account of its own."""
     wanted = {f"socket:[{inode}]" for inode in inodes}
     for pid, name in _processes():
-        if protocol := _having("servers", name):
+        if is_wanted(name):
             with contextlib.suppress(OSError):
                 if _holds(pid, wanted, owners):
-                    return protocol
+                    return name
     return ""
 
 

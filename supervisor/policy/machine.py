@@ -32,6 +32,7 @@ class MachinePaths(NamedTuple):
     config_home: str = ""  # where ~/.config really is, if XDG says otherwise
     agent_sockets: tuple[str, ...] = ()  # ssh-agent's
     control_sockets: tuple[str, ...] = ()  # Docker's and tmux's, where variables name them
+    container_engines: tuple[str, ...] = ()  # the paths and plain TCP endpoints that variables name
     trust_bundles: tuple[str, ...] = ()  # the system's authorities, and those that variables name
     state_patterns: tuple[str, ...] = ()  # the engine's
     open_state: OpenState = OpenState()

@@ -16,6 +16,7 @@ from ..policy.model import Rule, Ruleset
 from ..policy.path_labels import FILE_MAPS, expand
 from ..settings.model import Settings
 from ..syntax import git_config
+from ..syntax.endpoint import split_port
 from ..syntax.globs import has_wildcard, literal
 from . import discover_git
 from .discover_environments import environment_patterns
@@ -24,6 +25,7 @@ from .project_caches import cache_folder
 _TOOLCHAIN_SIGNS = ("pyvenv.cfg", "conda-meta", "libexec", "include", "versions", "installs")
 _PACKAGE_SIGNS = ("lib", "package.json")
 _real = os.path.realpath
+_CONTAINER_HOSTS = ("DOCKER_HOST", "CONTAINER_HOST")
 
 
 def survey(
@@ -98,13 +100,24 @@ def survey(
         agent_sockets=tuple(_real(path) for path in [environment.get("SSH_AUTH_SOCK")] if path),
         control_sockets=tuple(
             _real(path)
-            for name in ("DOCKER_HOST", "TMUX")
+            for name in (*_CONTAINER_HOSTS, "TMUX")
             if (path := environment.get(name, "").removeprefix("unix://").partition(",")[0])
         ),
+        container_engines=tuple(_container_engines(environment)),
         state_patterns=engine.state,
         open_state=engine.open_state,
         credential_patterns=engine.credentials,
     )
+
+
+def _container_engines(environment: Mapping[str, str]) -> Iterator[str]:
+    """One behind TLS or SSH can't be gated, and takes a key to reach."""
+    for scheme, _, address in (environment.get(name, "").partition("://") for name in _CONTAINER_HOSTS):
+        if scheme == "unix" and address:
+            yield _real(address)
+        elif scheme in ("tcp", "http") and not (environment.get("DOCKER_TLS_VERIFY") or environment.get("DOCKER_TLS")):
+            host, port = split_port(address.partition("/")[0])
+            yield f"{f'[{host}]' if ':' in host else host or 'localhost'}:{port or 2375}"
 
 
 def with_real_paths(ruleset: Ruleset, layout: MachinePaths) -> Ruleset:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ..policy.model import Asker
 
+CONTAINERS = "containers"  # the protocol of Docker's and Podman's API
 _MAX_MESSAGE_BYTES = 1 << 18
 _MAX_COMMAND_CHARACTERS = 8192
 
@@ -17,7 +18,7 @@ class Destination(NamedTuple):
     address: tuple[Any, ...]  # as the socket module takes it, or a unix socket's path and 0
     names: tuple[str, ...]  # those that are known to lead there, and last the address itself
     is_local: bool
-    protocol: str = "web"  # or a database's
+    protocol: str = "web"  # or CONTAINERS, or a database's
     is_own: bool = False  # The session itself listens there.
 
     @property

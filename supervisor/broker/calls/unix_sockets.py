@@ -9,9 +9,9 @@ from ...classify import file_acts
 from ...kernel import files, sockets
 from ...kernel.libc import AT_FDCWD, fail
 from ...policy.model import Kind, Request
-from ...state.hand_overs import Destination
+from ...state.hand_overs import CONTAINERS, Destination
 from ...state.shared_memory import Mark
-from .. import database_connections
+from .. import container_connections, database_connections
 from ..call import Call
 from ..resolve import name_of, pin_descriptor, pinned, resolve
 from . import create_remove
@@ -22,10 +22,13 @@ def judged(call: Call, held: socket.socket, name: bytes) -> bytes | Destination:
     if not name:
         fail(errno.EINVAL)
     request, address = _by_name(call, held, name) if name[0] == 0 else _by_path(call, name)
-    call.require_to_connect(request)
-    if request.kind is not Kind.FREE:
-        call.worker.tally(event="connect", target=request.target)
     is_own, is_stream = request.kind is Kind.FREE, held.type == socket.SOCK_STREAM
+    is_gated = is_stream and name[0] and container_connections.at_path(call, request, address)
+    call.require_to_connect(container_connections.as_gated(request) if is_gated else request)
+    if not is_own:
+        call.worker.tally(event="connect", target=request.target)
+    if is_gated:
+        return Destination((address, 0), (request.target,), True, CONTAINERS)
     if is_stream and name[0] and (protocol := database_connections.at_path(call, request.target, address, is_own)):
         return Destination((address, 0), (request.target,), True, protocol, is_own)
     return address

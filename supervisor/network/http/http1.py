@@ -138,7 +138,7 @@ class _Conversation:
         if not self._is_at_hand(response.body):  # Only a short response need not wait for the log.
             self.report()
         if status == HTTPStatus.SWITCHING_PROTOCOLS or (request.method == b"CONNECT" and status < 300):
-            self.send_response(passage.on_response(response))
+            self._client.sendall(_response_head(passage.on_response(response)))
             self._finish_upload()
             passage.on_switch(self._client, server)
             return False
@@ -174,7 +174,7 @@ class _Conversation:
             is_last |= body.length is None and not is_chunked
         if is_last:
             headers = [*without(headers, b"connection", b"keep-alive"), (b"Connection", b"close")]
-        head = _head(b"HTTP/1.1 %d %s" % (response.status, response.phrase), headers)
+        head = _response_head(response._replace(headers=headers))
         # One write for a short response. The head of a long or slow one must not wait for its body.
         _send(self._client, head, None if is_empty else body, is_chunked, self._is_at_hand(body))
         return not is_last
@@ -298,6 +298,10 @@ def _framed(headers: Headers, length: int | None, is_chunked: bool) -> Headers:
     if is_chunked:
         return [*kept, (b"Transfer-Encoding", b"chunked")]
     return kept if length is None else [*kept, (b"Content-Length", b"%d" % length)]
+
+
+def _response_head(response: WireResponse) -> bytes:
+    return _head(b"HTTP/1.1 %d %s" % (response.status, response.phrase), response.headers)
 
 
 def _head(first_line: bytes, headers: Headers) -> bytes:

@@ -17,7 +17,7 @@ from ...classify.hosts import local_requests
 from ...kernel.libc import fail
 from ...policy import hosts
 from ...policy.model import Asker
-from ...state.hand_overs import Destination, HandOver
+from ...state.hand_overs import CONTAINERS, Destination, HandOver
 from ..channel import Channel, connect
 from ..clients import Clients
 from .relayed import Relayed
@@ -25,6 +25,7 @@ from .uses import Uses
 from .web import Web
 
 if TYPE_CHECKING:
+    from ..containers.gate import ContainerGate
     from ..databases.service import Databases
     from .authority import Authority
     from .certificates import Certificates
@@ -43,7 +44,7 @@ class Relay:
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # Each connection holds two descriptors.
         self.uses = uses
         self.certificates = functools.cache(self._make_certificates)  # Plain traffic never loads them.
-        self._commands, self._loading = classifier.commands, threading.Lock()
+        self._classifier, self._loading = classifier, threading.Lock()
         self.web = Web(clients, classifier, self.uses, self.certificates)
 
     def take(self, handed: HandOver) -> None:
@@ -79,11 +80,17 @@ class Relay:
             time.sleep(0.002)
         for client in list(self._open):
             client.abort()
+        if "_containers" in vars(self):
+            self._containers.close()
 
     def _serve(self, destination: Destination, relayed: Relayed) -> None:
         match destination.protocol:
             case "web":
                 self.web.serve(relayed)
+            case protocol if protocol == CONTAINERS:
+                with self._loading:
+                    containers = self._containers
+                containers.serve(relayed)
             case protocol:
                 with self._loading:
                     databases = self._databases
@@ -99,10 +106,16 @@ class Relay:
         return server
 
     @functools.cached_property
+    def _containers(self) -> "ContainerGate":
+        from ..containers.gate import ContainerGate
+
+        return ContainerGate(self._clients, self._classifier, self.uses)
+
+    @functools.cached_property
     def _databases(self) -> "Databases":
         from ..databases.service import Databases
 
-        return Databases(self._clients, self._commands, self.uses, self.certificates)
+        return Databases(self._clients, self._classifier.commands, self.uses, self.certificates)
 
     def _make_certificates(self) -> "Certificates":
         from .certificates import Certificates, trusted_by_the_user

@@ -1,0 +1,1 @@
+"""From a request to a container engine to the requests of the policy."""

@@ -1,0 +1,67 @@
+"""What a build would make, send and be entitled to, whether it is asked of the engine or of its BuildKit."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ...syntax import protobuf
+from ...syntax.image_names import short_name
+from . import fields
+from .calls import Call
+from .fields import Malformed, typed
+
+# The numbers of SolveRequest's fields, from BuildKit's control.proto.
+_REF, _EXPORTER, _EXPORTER_ATTRIBUTES, _CACHE, _ENTITLEMENTS, _EXPORTERS = 1, 3, 4, 8, 9, 13
+_SOLVE_FIELDS = range(1, 14)
+_CACHE_REF, _CACHE_EXPORTS = 1, 4
+Output = tuple[str, dict[str, str]]  # its type and attributes
+
+
+class Build(NamedTuple):
+    images: list[str]
+    pushed: list[str]
+    rights: list[str]
+    reference: str = ""
+
+
+def of_call(call: Call) -> Build:
+    try:
+        listed = typed(json.loads(call.value("outputs") or "[]"), list, "outputs")
+    except (ValueError, RecursionError) as error:
+        raise Malformed("its outputs are not JSON") from error
+    outputs = [fields.folded(each, ["Type", "Attrs"], "an output") for each in listed]
+    build = _of_outputs((str(each.get("Type")), typed(each.get("Attrs"), dict, "Attrs")) for each in outputs)
+    return build._replace(images=[*map(short_name, filter(None, call.values("t"))), *build.images])
+
+
+def of_solve(message: bytes) -> Build:
+    """Raises ValueError for one that is malformed."""
+    solve = protobuf.fields(message)
+    outputs = [(protobuf.text(solve, _EXPORTER), protobuf.text_map(solve, _EXPORTER_ATTRIBUTES))]
+    build = _of_outputs([*outputs, *map(_entry, solve.get(_EXPORTERS, ()))])
+    cache = protobuf.fields(b"".join(solve.get(_CACHE, ())))
+    build.pushed.extend(filter(None, [protobuf.text(cache, _CACHE_REF)]))
+    for kind, attributes in map(_entry, cache.get(_CACHE_EXPORTS, ())):
+        if kind not in fields.known()["buildkit"]["cache_exporters"]:
+            build.pushed.append(attributes.get("ref", f"a build's cache, by {kind}"))
+    build.rights.extend(fields.right("the entitlement", each.decode()) for each in solve.get(_ENTITLEMENTS, ()))
+    build.rights.extend(f"the unknown field {number}" for number in solve if number not in _SOLVE_FIELDS)
+    return build._replace(reference=protobuf.text(solve, _REF))
+
+
+def _entry(message: bytes) -> Output:
+    entry = protobuf.fields(message)
+    return protobuf.text(entry, 1), protobuf.text_map(entry, 2)
+
+
+def _of_outputs(outputs: Iterable[Output]) -> Build:
+    build = Build([], [], [])
+    for kind, attributes in outputs:
+        names = [short_name(name.strip()) for name in str(attributes.get("name", "")).split(",") if name]
+        build.images.extend(names)
+        # BuildKit takes an empty value for true.
+        if kind == "registry" or any(name.startswith("push") and attributes[name] != "false" for name in attributes):
+            build.pushed.extend(names or ["the image that it builds"])
+        elif kind and kind not in fields.known()["buildkit"]["exporters"]:
+            build.rights.append(fields.right("the unknown output", kind))
+    return build

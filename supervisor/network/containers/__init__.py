@@ -1,0 +1,1 @@
+"""The gate in front of a container engine's API."""

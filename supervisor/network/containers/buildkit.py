@@ -1,0 +1,91 @@
+"""BuildKit, whose two connections turn to gRPC: the client's calls to it, and its calls back to the client."""
+
+import functools
+import re
+from collections.abc import Callable
+from http import HTTPStatus
+
+from ...classify.containers import builds, cards, fields
+from ...classify.containers.fields import MAX_BODY_BYTES, Malformed
+from ...syntax import protobuf
+from ...syntax.image_names import registry_at
+from ..channel import Channel
+from ..http import http2
+from ..http.messages import Body, Passage, Refusal, WireRequest, WireResponse, body_of
+from . import logins
+from .exchange import Exchange
+from .images import require_build
+
+_CONTROL, _CREDENTIALS = "/moby.buildkit.v1.Control/", b"/moby.filesync.v1.Auth/Credentials"
+# The field that names a build, in the calls that are harmless for the session's own.
+_HISTORY = {f"{_CONTROL}ListenBuildHistory": 2, f"{_CONTROL}UpdateBuildHistory": 1}
+_HOST, _SECRET = 1, 2  # in CredentialsRequest and CredentialsResponse
+
+
+def build_control(exchange: Exchange) -> Passage:
+    exchange.require()
+    return exchange.passage()._replace(on_switch=functools.partial(_serve, functools.partial(_admit, exchange)))
+
+
+def build_session(exchange: Exchange) -> Passage:
+    def serve_the_engine(client: Channel, engine: Channel) -> None:
+        _serve(functools.partial(_call_back, exchange), engine, client)
+
+    exchange.require()
+    return exchange.passage()._replace(on_switch=serve_the_engine)
+
+
+def _serve(gate: Callable[[WireRequest], Passage], caller: Channel, callee: Channel) -> None:
+    unused = [callee]
+
+    def dial() -> Channel:
+        if not unused:
+            raise Refusal(HTTPStatus.BAD_GATEWAY, "stopline: the other end of this build has hung up")
+        return unused.pop()
+
+    def admit(request: WireRequest) -> Passage:
+        try:
+            return gate(request)
+        except (ValueError, Malformed) as error:
+            raise Refusal(HTTPStatus.BAD_REQUEST, f"stopline: can't judge this call to BuildKit: {error}") from error
+
+    http2.serve(caller, dial, admit)
+
+
+def _admit(exchange: Exchange, request: WireRequest) -> Passage:
+    method, own = request.target.decode(), exchange.context.builds
+    if method == f"{_CONTROL}Solve":
+        wanted = builds.of_solve(_message(request.body))
+        own.add(wanted.reference)
+        require_build(exchange, wanted)
+    elif method in _HISTORY:
+        if protobuf.text(protobuf.fields(_message(request.body)), _HISTORY[method]) not in own - {""}:
+            exchange.require(cards.entering("the record of earlier builds"))
+    elif not re.fullmatch(fields.known()["buildkit"]["harmless"], method, re.VERBOSE):
+        exchange.require(cards.unknown(method))
+    return Passage(request)
+
+
+def _call_back(exchange: Exchange, request: WireRequest) -> Passage:
+    """The client reads the build's files itself, inside the sandbox. Only its logins need us."""
+    if request.target != _CREDENTIALS:
+        return Passage(request)
+    registry = registry_at(protobuf.text(protobuf.fields(_message(request.body)), _HOST))
+
+    def with_the_value(response: WireResponse) -> WireResponse:
+        if not response.body.peek(MAX_BODY_BYTES):
+            return response
+        message = _message(response.body)
+        login = logins.revealed(exchange, {"password": protobuf.text(protobuf.fields(message), _SECRET)}, registry)
+        exchange.require(*login.requests(exchange))
+        login.record(exchange)
+        content = protobuf.framed(message + protobuf.text_field(_SECRET, login.fields["password"]))
+        return response._replace(body=Body(body_of(content), None, response.body.trailers))
+
+    return Passage(request, with_the_value)
+
+
+def _message(body: Body) -> bytes:
+    if len(content := body.peek(MAX_BODY_BYTES)) > MAX_BODY_BYTES:
+        raise Malformed(f"it is over the limit of {MAX_BODY_BYTES >> 20} MiB")
+    return protobuf.unframed(content)

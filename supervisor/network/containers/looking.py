@@ -1,0 +1,69 @@
+"""Looking, without other containers' secrets. Each function is an `act` of containers.yaml."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from http import HTTPStatus
+from typing import Any
+
+from ...classify.containers import looks
+from ..http.messages import Body, Passage, WireResponse, header
+from .engine import content_of, with_content
+from .exchange import Exchange
+
+
+def look(exchange: Exchange) -> Passage:
+    exchange.require()
+    return exchange.passage()
+
+
+def look_without_secrets(exchange: Exchange) -> Passage:
+    return _changed(exchange, lambda told: looks.without_secrets(told, exchange.holdings.has))
+
+
+def list_containers(exchange: Exchange) -> Passage:
+    # Compose looks for its project's containers before it pulls or builds, and those requests name no project.
+    project = re.search(r'"com\.docker\.compose\.project=([\w.-]+)"', exchange.call.value("filters"))
+    if project and b"compose" in header(exchange.sent.headers, b"user-agent").lower():
+        exchange.context.compose_projects[exchange.asker.lineage[0]] = project[1]
+    return _changed(exchange, lambda told: [_of_a_container(exchange, each) for each in told])
+
+
+def inspect(exchange: Exchange) -> Passage:
+    return _changed(exchange, lambda told: _of_a_container(exchange, told))
+
+
+def top(exchange: Exchange) -> Passage:
+    container = exchange.engine.inspect("containers", exchange.call.subject)
+    exchange = exchange.about(container["Id"])
+    return look(exchange) if exchange.holdings.has(container) else _changed(exchange, looks.processes_without_secrets)
+
+
+def events(exchange: Exchange) -> Passage:
+    def lines(body: Body) -> Iterator[bytes]:
+        rest = b""
+        for piece in body:
+            *whole, rest = (rest + piece).split(b"\n")
+            for line in filter(bytes.strip, whole):
+                event = json.loads(line)
+                is_own = exchange.holdings.has({"Id": (event.get("Actor") or {}).get("ID")})
+                yield (line if is_own else json.dumps(looks.event_without_secrets(event)).encode()) + b"\n"
+
+    exchange.require()
+    return exchange.passage(lambda told: told._replace(body=Body(lines(told.body), None)) if _is_ok(told) else told)
+
+
+def _of_a_container(exchange: Exchange, told: Any) -> Any:
+    if not exchange.holdings.has(told):
+        return looks.without_secrets(told, lambda _: False)
+    exchange.holdings.open_ports(told)
+    return told
+
+
+def _changed(exchange: Exchange, change: Callable[[Any], Any]) -> Passage:
+    exchange.require()
+    return exchange.passage(lambda told: with_content(told, change(content_of(told))) if _is_ok(told) else told)
+
+
+def _is_ok(response: WireResponse) -> bool:
+    return response.status == HTTPStatus.OK
