@@ -18,7 +18,7 @@ from ..state.command import Exec
 from ..state.environment import without_workspace_on_path
 from ..state.live_policy import LivePolicy
 from ..state.pending_deletes import ON_CONNECT
-from . import git_init
+from . import git_init, saves
 from .commands import Commands
 from .related_paths import deletes_behind_a_listing, widened
 from .session_made_keys import OwnKeys
@@ -70,8 +70,12 @@ class Classifier:
             asked[0] = with_its_names(read, self.view) if read.siblings and self._would_ask(read, asker) else read
         if not self._would_ask(asked[0], asker):
             return asked
+        for write in saves.writes_behind_a_new_file(asked[0], asker, self.world):
+            if self.view.peek(write, asker).verdict == "allow":
+                return [write, *asked[1:]]
         return deletes_behind_a_listing(asked[0], asker, self.commands) or [
-            self._described(each, asker) for each in asked
+            *saves.write_behind_a_read(asked[0], asker, self.world),
+            *(self._described(each, asker) for each in asked),
         ]
 
     def runner_of(self, started: Exec, caller: Asker) -> Asker:

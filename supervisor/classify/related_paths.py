@@ -9,15 +9,12 @@ from ..base.folders import ancestors, is_within
 from ..kernel import procfs
 from ..policy.engine_commands import SHELLS, command_text
 from ..policy.model import Asker, Effect, Kind, Request
-from . import package_tools, rewrites
+from . import package_tools, rewrites, saves
 from .commands import Commands
 from .workspace_view import LiveWorkspace
 
 _MAX_OPERANDS = 200
 _MAX_SCRIPT_BYTES = 1 << 16
-# name.lock, name.tmp.123, .name.swp, name~ and the like
-_SCRATCH_NAME = r"\.?(.+?)(?:~|\.(?:lock|tmp|temp|new|bak|orig|part|sw[a-p])\b.*|[._-][A-Za-z0-9]{6,}|\.\d+)"
-_RANDOM_NAME = r"(sed|\.?tmp|XX|\.goutputstream)[\w.-]{6,}|[\w.-]{6,}\.tmp"
 _REMOVES_A_TREE = r"\b(rmtree|rmSync|rm_rf?|remove_tree|removeSync|rimraf)\b"
 _LISTS_FOR_ITSELF = r"\b(listdir|scandir|walk|r?glob|iterdir|readdir\w*|copytree|cpSync)\b"
 
@@ -70,7 +67,7 @@ def _with_its_operands(request: Request, asker: Asker, world: LiveWorkspace) -> 
     # `git clone ~/lib` and `cp -r . ~/backup` are about the folder, whichever file in it they reach first.
     extra = [path for path in _operands_above(request.target, asker) if not is_within(world.home, path)]
     if request.action == "write" and not os.path.lexists(request.target):
-        extra += (replaced := _about_to_be_replaced(request.target, asker, world))
+        extra += (replaced := saves.about_to_be_replaced(request.target, asker, world))
         if replaced == [folder := os.path.dirname(request.target)]:
             request = request._replace(loss=(f"it will take the place of a file, and a yes covers any in {folder}",))
     return request._replace(
@@ -148,20 +145,6 @@ def _deletes_behind_a_glob(request: Request, asker: Asker, line: str, commands: 
         )
         for found in deletes
     ]
-
-
-def _about_to_be_replaced(scratch: str, asker: Asker, world: LiveWorkspace) -> list[str]:
-    """An editor saves by writing a new file and renaming it over the old one."""
-    folder, name = os.path.split(scratch)
-    if stem := re.fullmatch(_SCRATCH_NAME, name):
-        named = [path for path in (f"{folder}/{stem[1]}", f"{folder}/.{stem[1]}") if os.path.isfile(path)]
-        if named or name.endswith(".lock") or (".tmp" in name[1:] and "." in stem[1][1:]):
-            return named or [scratch[: len(folder) + 1 + stem.end(1)]]
-    if not re.fullmatch(_RANDOM_NAME, name):
-        return []
-    names = dict.fromkeys(map(os.path.basename, rewrites.words_of(asker)[:_MAX_OPERANDS]))
-    named = [path for name in names if os.path.isfile(path := f"{folder}/{name}")]
-    return named or ([] if is_within(world.home, folder) else [folder])
 
 
 def _is_plain(path: str, world: LiveWorkspace) -> bool:

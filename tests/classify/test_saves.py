@@ -1,0 +1,5 @@
+def test_editing_in_place_outside_takes_one_card_that_covers_no_other_file(box):
+    result = box.run("cd ~/other; sed -i s/one/1/ one.txt two.txt; touch sedabcdef", ["once"])
+    asked = [(card["action"], card["target"].rpartition("/")[2]) for card in result.cards]
+    assert asked == [("write", "one.txt"), ("write", "two.txt"), ("write", "sedabcdef")]
+    assert box.setup("cat ~/other/*") == "outside-1\noutside-two\n"
