@@ -26,8 +26,9 @@ def likely_contents(call: Call, entry: Entry, labels: PathLabels, request: Reque
     """For a file that is being created, if it could hold those with no card."""
     if not _would_ask(call, labels, request, flags):
         return None
-    if entry.path in call.view.removed_files and not rewrites.is_named_by(call.asker(), entry.path):
-        return call.view.removed_files[entry.path]
+    removed = call.view.removed_files.get((entry.path, os.fstat(entry.folder).st_ino))
+    if removed is not None and not rewrites.is_named_by(call.asker(), entry.path):
+        return removed
     return rewrites.contents_being_copied(call, entry, labels)
 
 
@@ -35,8 +36,9 @@ def remember_removal(call: Call, entry: Entry, labels: PathLabels) -> None:
     """husky deletes one of its files, and then writes it as it was."""
     status = entry.existing()
     is_small = stat.S_ISREG(status.st_mode) and status.st_size <= _MAX_REMEMBERED_BYTES
-    if labels.protected and labels.reads_freely and is_small and status.st_nlink == 1 and not call.has_made(entry):
-        call.view.post(LivePolicy.note_removal, entry.path, entry.contents(_MAX_REMEMBERED_BYTES))
+    if labels.protected and labels.reads_freely and is_small and status.st_nlink == 1:
+        folder = os.fstat(entry.folder).st_ino  # Another may take its name.
+        call.view.post(LivePolicy.note_removal, entry.path, folder, entry.contents(_MAX_REMEMBERED_BYTES))
 
 
 def asking_for_a_draft(path: str, status: os.stat_result, flags: int) -> Consult:

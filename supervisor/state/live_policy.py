@@ -47,7 +47,7 @@ class LivePolicy:
         self.secrets_hosts: set[str] = set()  # patterns of those that the session's placeholders are tied to
         self.has_untied_secret = False
         self.authority = b""  # the certificate of the relay's, once a program has needed it
-        self.removed_files: dict[str, bytes] = {}  # what protected files held, by path
+        self.removed_files: dict[tuple[str, int], bytes] = {}  # what protected files held, by path and folder
         self.launch_index: GitIndex | None = None
         self.read_up_to = 0
         self._sum_up()
@@ -112,8 +112,8 @@ class LivePolicy:
     def set_authority(self, certificate: bytes) -> None:
         self.authority = certificate
 
-    def note_removal(self, path: str, content: bytes) -> None:
-        self.removed_files[path] = content
+    def note_removal(self, path: str, folder_inode: int, content: bytes) -> None:
+        self.removed_files[path, folder_inode] = content
 
     def add_redirect(self, proxy: tuple[str, int], relay: tuple[str, int]) -> None:
         self.redirects[proxy] = relay

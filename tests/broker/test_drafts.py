@@ -34,8 +34,8 @@ def test_a_tool_that_changes_them_takes_one_card_and_can_be_undone(box):
     refused = box.run("python3 set_up.py two")
     assert (refused.kinds, refused.stdout, hooks(box)) == (["protected"], "one\n", ["one", "one", "common"])
     assert f"refused to write {box.project}/.hooks/pre-commit" in refused.stderr
-    allowed = box.run("python3 set_up.py two", ["once 0.3"])
-    assert (allowed.kinds, allowed.stdout, hooks(box)) == (["protected"], "two\n", ["two", "two", "common"])
+    allowed = box.run("python3 set_up.py two; python3 set_up.py two", ["once 0.3"])
+    assert (allowed.kinds, allowed.stdout, hooks(box)) == (["protected"], "two\ntwo\n", ["two", "two", "common"])
     box.setup("stopline undo --yes")
     assert hooks(box) == ["one", "one", "common"]
 
