@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ..policy.path_labels import GuardedPattern, Label, PathLabels
@@ -43,10 +43,10 @@ def _keys_beneath(state: State[Label, PathLabels]) -> Iterator[GuardedPattern | 
     return (mark.value for mark in state.leads_to() if mark.label == "key")
 
 
-def is_named_as_a_fixture(path: str, workspace: str | None) -> bool:
-    if not (workspace and path.startswith(f"{workspace}/")):
+def is_named_as_a_fixture(path: str, work_folders: Iterable[str]) -> bool:
+    if not (top := max((top for top in work_folders if path.startswith(f"{top}/")), key=len, default="")):
         return False
-    words = "".join(char if char.isalnum() else " " for char in path[len(workspace) :].lower())
+    words = "".join(char if char.isalnum() else " " for char in path[len(top) :].lower())
     return not _FIXTURE_WORDS.isdisjoint(words.split())
 
 
@@ -55,7 +55,7 @@ def learn_values(files: "FileSecrets", paths: PathPolicy, is_held: bool = False)
     for entry, key in key_files(paths, lambda key: key.style in WITH_VALUES):
         with contextlib.suppress(OSError):
             is_small = entry.is_file() and entry.stat().st_size <= MAX_COPY_BYTES
-            if is_small and not is_named_as_a_fixture(entry.path, paths.layout.workspace):
+            if is_small and not is_named_as_a_fixture(entry.path, paths.layout.work_folders):
                 with open(os.open(entry.path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
                     content = file.read(MAX_COPY_BYTES)
                 files.copy(os.path.realpath(entry.path), key.style, content, is_held)

@@ -120,7 +120,7 @@ class OwnKeys:
         if not key.floats:
             return False
         is_secret_free = key.style in ("env", "values") and not holds_secret("lines", path, content)
-        return is_secret_free or is_named_as_a_fixture(path, self._world.workspace)
+        return is_secret_free or is_named_as_a_fixture(path, self._view.policy.layout.work_folders)
 
     def _is_at_head(self, path: str, content: bytes) -> bool:
         folder, name = os.path.split(path)

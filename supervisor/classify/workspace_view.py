@@ -41,7 +41,8 @@ class LiveWorkspace:
         return self._view.policy.paths.labels(real_path)
 
     def _holds_more(self, temp_path: str) -> bool:
-        return any(f"{folder}/".startswith(f"{temp_path}/") for folder in (self.home, self.workspace) if folder)
+        folders = (self.home, *self._view.policy.layout.work_folders)
+        return any(f"{folder}/".startswith(f"{temp_path}/") for folder in folders)
 
     def made(self, real_path: str) -> bool:
         try:

@@ -22,23 +22,21 @@ class GitBackstop:
 
     def __init__(self, view: LivePolicy, session: SessionInfo, environment: Mapping[str, str]) -> None:
         self._view, self._session, self._environment = view, session, environment
-        self._workspace = view.policy.layout.workspace
         self._started = time.time_ns() - _CLOCK_TICK_NANOSECONDS
-        self._settings = discover_git.stored_settings(self._workspace, environment)
-        self._git_folder = self._workspace and git_repositories.git_folder_of(self._workspace)
+        self._at_first = {top: self._look_at(top) for top in view.policy.layout.work_folders}
+
+    def _look_at(self, top: str) -> tuple[str | None, list[git_repositories.StoredSetting]]:
+        return git_repositories.git_folder_of(top), discover_git.stored_settings(top, self._environment)
 
     def warnings(self, changed: Iterable[str], git: Git) -> Iterator[str]:
         """`changed` are the paths that the session changed."""
-        if self._workspace is None:
+        if not self._at_first:
             return
         nested = {
             os.path.dirname(path) for path in changed if path.endswith(("/.git", "/HEAD")) and "/.git/" not in path
         }
-        is_as_it_was = (
-            git_repositories.git_folder_of(self._workspace) == self._git_folder
-            and discover_git.stored_settings(self._workspace, self._environment) == self._settings
-        )
-        tops = [*([] if is_as_it_was else [self._workspace]), *sorted(filter(git_repositories.git_folder_of, nested))]
+        tops = [top for top, at_first in self._at_first.items() if self._look_at(top) != at_first]
+        tops += sorted(filter(git_repositories.git_folder_of, nested))
         found = {each: None for top in tops[:_MAX_REPOSITORIES] for each in self._news(top, git)}
         approved = self._approved() if found else []
         for file, what in found:
@@ -48,7 +46,8 @@ class GitBackstop:
     def _news(self, top: str, git: Git) -> Iterator[tuple[str, str]]:
         from ..policy.config_changes import doubtful_git_settings
 
-        harmless, known = data_cache.load("harmless_settings.yaml"), {setting[1:] for setting in self._settings}
+        harmless = data_cache.load("harmless_settings.yaml")
+        known = {setting[1:] for _, settings in self._at_first.values() for setting in settings}
         listed = os.fsdecode(git(["config", "--list", "--show-origin", "-z"], top, self._environment) or b"").split(
             "\0"
         )

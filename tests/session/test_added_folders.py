@@ -18,3 +18,11 @@ def test_the_home_or_a_missing_folder_can_not_be_added(box):
         result = box.run("touch ran", flags=f"--add-dir {folder}")
         assert (result.status, words in result.stderr) == (125, True)
     assert not (box.project / "ran").exists()
+
+
+def test_what_git_tracks_in_an_added_folder_counts_as_in_the_workspace(box):
+    box.setup("""cd ~/other; git init -q; mkdir tests build; echo fixture > tests/a.key; echo kept > build/a
+        echo build > .gitignore; git add -f .; git commit -qm start; echo edited > build/a""")
+    result = box.run("cd ~/other; cat tests/a.key; git rm -q --cached build/a; rm build/a", flags="--add-dir ~/other")
+    assert (result.cards, result.stdout) == ([], "fixture\n")
+    assert box.setup("stopline undo --yes >&2; cat ~/other/build/a") == "edited\n"
