@@ -7,11 +7,14 @@ from ..approval.approvals import Approvals
 from ..base.errors import StoplineError
 from ..settings.load import reload_rules
 from ..settings.model import PolicyOptions
+from ..settings.versions import versions_of
 from ..state.live_policy import LivePolicy
 from .discover_machine import with_real_paths
 from .plan import Plan
 
-_WATCH_AFTER_SECONDS = 0.25  # The engine's start comes first.
+_FIRST_LOOK_SECONDS = 0.25  # The engine's start comes first.
+_LOOK_SECONDS = 0.05
+_LOOKS_BEFORE_WATCHING = 100
 
 
 def follow_settings(options: PolicyOptions, plan: Plan, approvals: Approvals, ended: threading.Event) -> None:
@@ -26,10 +29,19 @@ def follow_settings(options: PolicyOptions, plan: Plan, approvals: Approvals, en
                 approvals.view.post(LivePolicy.replace_rules, ruleset)
                 approvals.reconsider()
 
-    if not ended.wait(_WATCH_AFTER_SECONDS):
-        from ..settings.watch import watch
+    if ended.wait(_FIRST_LOOK_SECONDS):
+        return
+    seen = versions_of(files := [*plan.settings.files, grant_store.store_path()])
+    reload()
+    # To load the watcher costs as much as a short command does, so that waits for a change or a longer session.
+    for _ in range(_LOOKS_BEFORE_WATCHING):
+        if ended.wait(_LOOK_SECONDS):
+            return
+        if versions_of(files) != seen:
+            break
+    from ..settings.watch import watch
 
-        stop = watch([*plan.settings.files, grant_store.store_path()], reload)
-        reload()
-        ended.wait()
-        stop()
+    stop = watch(files, reload)
+    reload()
+    ended.wait()
+    stop()

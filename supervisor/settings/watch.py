@@ -10,6 +10,7 @@ from watchdog import events
 from watchdog.observers.inotify import InotifyObserver
 
 from ..base.folders import ancestors
+from .versions import versions_of
 
 _SETTLE_SECONDS = 0.03  # One save is several events, and the file may be empty between them.
 _POLL_SECONDS = 1
@@ -30,7 +31,7 @@ def watch(paths: Iterable[str], changed: Callable[[], None]) -> Callable[[], Non
 class _Watcher(events.FileSystemEventHandler):
     def __init__(self, paths: list[str], changed: Callable[[], None]) -> None:
         self._paths, self._stirred, self._is_stopped = paths, threading.Event(), False
-        self._seen = self._look()
+        self._seen = versions_of(self._paths)
         self._observer = InotifyObserver()
         self._observer.start()
         self._aim()
@@ -43,27 +44,19 @@ class _Watcher(events.FileSystemEventHandler):
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         is_ours = event.src_path in self._names or event.dest_path in self._names
         # SQLite opens a file for writing even to read it.
-        if is_ours and not (isinstance(event, events.FileClosedEvent) and self._look() == self._seen):
+        if is_ours and not (isinstance(event, events.FileClosedEvent) and versions_of(self._paths) == self._seen):
             self._stirred.set()
 
     def _run(self, changed: Callable[[], None]) -> None:
         while not self._is_stopped:
             # When the user's inotify watches have run out, a revoked grant must still arrive.
-            if self._stirred.wait(_POLL_SECONDS if self._is_blind else None) or self._look() != self._seen:
+            if self._stirred.wait(_POLL_SECONDS if self._is_blind else None) or versions_of(self._paths) != self._seen:
                 time.sleep(_SETTLE_SECONDS)
                 self._stirred.clear()
                 if not self._is_stopped:
                     self._aim()
                     changed()
         self._observer.stop()
-
-    def _look(self) -> list[tuple[str, int, int, int]]:
-        found = []
-        for path in self._paths:
-            with contextlib.suppress(OSError):
-                status = os.stat(path)
-                found.append((path, status.st_ino, status.st_size, status.st_ctime_ns))
-        return found
 
     def _aim(self) -> None:
         """Watch the folder that holds each name, or the nearest one that exists; and its parent, in case it moves."""
@@ -77,7 +70,7 @@ class _Watcher(events.FileSystemEventHandler):
                     self._observer.schedule(self, folder, event_filter=kinds)
                 except OSError:
                     self._is_blind |= folder in folders
-        self._seen = self._look()
+        self._seen = versions_of(self._paths)
 
     def _targets(self) -> tuple[set[str], set[tuple[str, int]]]:
         names, wanted = set(), set()
