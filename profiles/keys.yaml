@@ -111,7 +111,7 @@ keys:
 
 # Any other small file that git does not track is a key if it plainly holds a secret.
 by_contents:
-  # Files with these endings are too many to look into where git tracks nothing else in their folder...
+  # Files with these endings are not all looked into when they are read in bulk from a folder where git tracks nothing...
   source: [c, h, cc, cpp, cxx, hh, hpp, hxx, tcc, inc, inl, ipp, def, s, S, asm, m, mm, rs, go, zig, java, kt, scala,
            cs, fs, swift, dart, py, pyi, pyx, rb, php, pl, pm, lua, ex, exs, erl, hs, ml, clj, js, mjs, cjs, jsx, ts,
            mts, tsx, vue, svelte, css, scss, less, html, svg, map, proto, cmake, o, d, a, so, pyc, class, png, jpg]

@@ -12,12 +12,14 @@ from . import data_cache
 
 MASK = "***"
 SHORTEST_KNOWN = 4
+# Bundler keeps a login under the name of its host.
+BUNDLER_HOST = r"BUNDLE_(?!BUILD__|GEM__(?!\w*__)|LOCAL__|MIRROR__|PATH__)\S*?__\S*?"
 
 _Span = tuple[int, int]
 
 _SECRET_ENDINGS = ("TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWORDS", "PASSWD", "PASSPHRASE", "CREDENTIAL")
 _SECRET_ENDINGS_OF_KEYS = ("APIKEY", "ACCESSKEY", "SECRETKEY", "PRIVATEKEY", "AUTHKEY", "MASTERKEY", "SSHPASS")
-_SECRET_WORDS = {"CREDENTIALS", "CREDS", "AUTHORIZATION", "BEARER", "MNEMONIC"}
+_SECRET_WORDS = {"REQUIREPASS", "MASTERAUTH", "CREDENTIALS", "CREDS", "AUTHORIZATION", "BEARER", "MNEMONIC"}
 _SECRET_LAST_WORDS = {"KEY", "KEYS", "AUTH", "PASS", "PW", "PAT", "JWT", "COOKIE", "COOKIES", "DSN", "OTP", "WEBHOOK"}
 _SECRET_PHRASES = (
     *("_API_KEY_", "_ACCESS_KEY_", "_PRIVATE_KEY_", "_AUTH_CONFIG_", "_AUTH_HEADER_", "_CLIENT_KEY_DATA_"),
@@ -49,7 +51,7 @@ _SHAPES = (
     ("@", r"://[^\s/:'\"]*+:(?!\$[{(A-Z])([^\s/\"]+)@"),
     ("@", r"https?://(?![A-Za-z][a-z0-9._%-]{0,18}@|[A-Za-z]{1,19}@)([\w.%-]++):?@"),  # where a user's name would be
     ("jdbc:oracle:", r"jdbc:oracle:\w++:[\w$#]++/([^\s@]++)@"),
-    ("/t/", r"https?://[^/\s]++/t/(?=[\w-]*\d)([\w-]{16,}+)/"),  # a conda channel's token
+    ("/t/", r"https?://[^/\s]++/t/(?=[\w-]*[\dA-Z])([\w-]{10,}+)/"),  # a conda channel's token
     ("authorization", r"(?i)authorization\\?[\"']?[:=] ?\\?[\"']?(?:[a-z]{3,10} )?+([\w+/=.~:-]++)"),
     ("bearer ", r"\bBearer ([\w+/=.~-]{16,}+)"),
     ("hooks.slack.com/", r"hooks\.slack\.com/\w++/([\w/]++)"),
@@ -130,6 +132,24 @@ def has_secret(value: str) -> bool:
     return any(_shaped(value, _SHAPES)) or any(token_spans(value))
 
 
+def is_secret_variable(name: str, value: str) -> bool:
+    """Variables are few, and a placeholder for one costs no card. So here a weaker sign will do."""
+    if is_secret_name(name) or has_secret(value):
+        return True
+    named = _named(value) if "=" in value or '"' in value else ()  # options, a query, a connection string or JSON
+    if any(_compiled(r"(?![/~.]|[\d;]++\b|true|false).{6}").match(value, *span) for span in named):
+        return True
+    if name.startswith("BUNDLE_") and _compiled(BUNDLER_HOST).fullmatch(name):
+        return True
+    words = words_of(name)
+    return (
+        any(word in ("KEY", "PASS", "PAT") and is_secret_name("_".join(words[:at])) for at, word in enumerate(words, 1))
+        and words[-1] not in _ABOUT_A_SECRET
+        and not name.startswith("GIT_CONFIG_KEY_")
+        and bool(_compiled(r"(?![/~.]|\w++://)(?=\S*\d)(?=\S*[A-Za-z])\S{8,}").fullmatch(value))
+    )
+
+
 def token_spans(text: str) -> Iterator[_Span]:
     """Where the tokens of profiles/tokens.yaml are."""
     for prefix, rest in token_shapes().items():
@@ -162,7 +182,7 @@ def secret_parts(name: str, value: str) -> list[_Span]:
     """Where the secrets are in a setting's value that is taken to hold one. When in doubt, it is all secret."""
     start, end = len(value) - len(value.lstrip()), len(value.rstrip())
     origin = _compiled(r"[\w+.:-]++//[^/?#\s]*+/?").match(value, start)
-    if not origin and (is_secret_name(name) or not has_secret(value)):
+    if not origin and (is_secret_name(name) or not (has_secret(value) or any(_named(value)))):
         scheme = _compiled(r"(?i)(?:authorization: ?)?(?:bearer|basic|token) (?=\S++\s*$)").match(value, start)
         return [(scheme.end() if scheme else start, end)]
     parts: list[_Span] = []
@@ -179,7 +199,7 @@ def mask(text: str, known: Iterable[str] = ()) -> str:
     """The text, often a command line, with the `known` values and whatever looks like a secret replaced."""
     pieces: list[str] = []
     done = 0
-    for start, end in _secret_spans(text, known):
+    for start, end in secret_spans(text, known):
         if start > done or not pieces:
             pieces += (text[done:start], MASK)
         done = max(done, end)
@@ -190,7 +210,7 @@ def mask_arguments(arguments: Iterable[str], known: Iterable[str] = ()) -> list[
     """Like `mask`, for a command that is a list of words. A word may be a secret only because of the one before."""
     words, known = list(arguments), tuple(known)
     line = " ".join(word.translate(_WITHOUT_SHELL_SYNTAX) for word in words)
-    spans = _secret_spans(line, ())[::-1]
+    spans = secret_spans(line, ())[::-1]
     masked, end = [], -1
     for word in words:
         start, end = end + 1, end + 1 + len(word)
@@ -203,7 +223,8 @@ def mask_arguments(arguments: Iterable[str], known: Iterable[str] = ()) -> list[
     return masked
 
 
-def _secret_spans(text: str, known: Iterable[str]) -> list[_Span]:
+def secret_spans(text: str, known: Iterable[str]) -> list[_Span]:
+    """Where all is that `mask` replaces."""
     spans = [*_known(text, known), *_shaped(text, _SHAPES + _COMMAND_SHAPES), *token_spans(text)]
     if " " in text or "=" in text or ":" in text:
         spans += [*_named(text), *_passed_as_options(text)]

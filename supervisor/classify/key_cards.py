@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 
 from ..base import data_cache
 from ..base.folders import is_within
@@ -10,28 +11,45 @@ from ..kernel import procfs
 from ..policy.model import Asker, Kind, Request, Search
 from ..policy.paths import MAX_COPY_BYTES
 from ..state.live_policy import LivePolicy
+from ..syntax.git_argv import git_subcommand
 from .workspace_view import read_exactly
 
 _MAX_NAMES = 12
 _MAX_OPERANDS = 200
+_MAX_SCRIPT_BYTES = 1 << 16
+_INTERPRETERS = ("python", "node", "ruby", "perl")
+_WALKS_A_TREE = r"\b(?:os\.walk|rglob|readdirSync|Find\.find|File::Find)\b|\*\*/\*"
 
 
 def with_its_search(request: Request, asker: Asker) -> Request:
     """A program that walks a tree meets keys that nobody has named. One card stands for them all."""
     if request.kind is not Kind.KEY or request.action != "read" or not asker.lineage:
         return request
-    walkers = data_cache.load("keys.yaml")["walkers"]
     for process in asker.lineage[1::-1]:  # `xargs grep` is one search, too.
         with contextlib.suppress(OSError):
-            name, *words = procfs.arguments(process[0])[:_MAX_OPERANDS]
-            if os.path.basename(name) not in walkers:
-                continue
-            operands = [os.path.realpath(os.path.join(asker.cwd, word)) for word in words]
-            around = [path for path in operands if is_within(request.target, path)] or [asker.cwd]
-            if request.target not in around and is_within(request.target, folder := max(around, key=len)):
+            words = procfs.arguments(process[0])[:_MAX_OPERANDS]
+            if _walks(words, asker.cwd) and (folder := _searched_folder(words[1:], asker.cwd, request.target)):
                 reason = f"{request.reason}. The answer also holds for other keys that this command meets in {folder}"
                 return request._replace(search=Search(folder, process), reason=reason)
     return request
+
+
+def _walks(words: list[str], cwd: str) -> bool:
+    name, walkers = os.path.basename(words[0]), data_cache.load("keys.yaml")["walkers"]
+    if name.startswith(_INTERPRETERS):
+        script = read_exactly(os.path.realpath(os.path.join(cwd, "".join(words[1:2]))), _MAX_SCRIPT_BYTES) or b""
+        return bool(re.search(_WALKS_A_TREE, " ".join([*words, os.fsdecode(script)])))
+    return (f"git {git_subcommand(words)[0]}" if name == "git" else name) in walkers
+
+
+def _searched_folder(words: list[str], cwd: str, key: str) -> str:
+    """Empty if the key is all that the command was told to read here, or is no part of it."""
+    operands = {os.path.realpath(os.path.join(cwd, word)) for word in words if word}
+    here = [path for path in operands if is_within(path, cwd) and os.path.exists(path)]
+    around = [path for path in operands if is_within(key, path)] or [cwd]
+    if len(here) > 1 and is_within(key, shared := os.path.commonpath(here)):
+        return shared  # as from `grep x *`
+    return folder if is_within(key, folder := max(around, key=len)) and key != folder else ""
 
 
 def with_its_names(request: Request, view: LivePolicy) -> Request:

@@ -15,9 +15,13 @@ from ..state.shared_memory import Fact, Mark
 from .hard_links import CLOCK_SLACK_NS, Aliases
 
 MAX_JUDGED_BYTES = 128 << 10
+# For source in a vendored or generated tree, or in a project without git. Past these it is being read in bulk.
+_LOOKS_IN_A_ROW = 32
+_LOOKS_A_SECOND = 50
 _SECRET = GuardedPattern("a file that git does not track, with a secret in it", "by contents", style="found")
+_WITH_NO_COPY = _SECRET._replace(style="")
 _PRIVATE_KEY = GuardedPattern("a private key", "by contents")
-_STARTS_WITH_A_VARIABLE = rb"(?:\s*+#[^\n]*+)*+\s*+(?:export )?\w++="
+_STARTS_WITH_A_VARIABLE = rb"(?:\xef\xbb\xbf)?(?:\s*+[#\[][^\n]*+)*+\s*+(?:export )?\w++ ?="
 
 
 class KeysByContents:
@@ -26,6 +30,7 @@ class KeysByContents:
         data, workspace = view.policy.data.paths.keys["by_contents"], view.policy.layout.workspace
         self._source_suffixes, self._settings_stems = frozenset(data["source"]), tuple(data["settings"])
         self._top = workspace or ""
+        self._next_look = 0.0
 
     @cached_property
     def _tracked(self) -> frozenset[str]:
@@ -38,15 +43,16 @@ class KeysByContents:
         return {self._top, *(path.rpartition("/")[0] for path in self._tracked)}
 
     def is_spared(self, path: str) -> bool:
-        """It is tracked, or it is source code in a folder where nothing is, as in a vendored or generated tree."""
+        """It is tracked, or it is source code that is read in bulk from a folder where nothing is tracked."""
         if path in self._tracked:
             return True
         stem, _, suffix = path.rpartition(".")
-        return (
-            suffix in self._source_suffixes
-            and stem.rpartition("/")[0] not in self._tracked_folders
-            and not stem.endswith(self._settings_stems)
-        )
+        if suffix not in self._source_suffixes or stem.rpartition("/")[0] in self._tracked_folders:
+            return False
+        if (now := time.monotonic()) > self._next_look:
+            self._next_look = max(self._next_look, now - _LOOKS_IN_A_ROW / _LOOKS_A_SECOND) + 1 / _LOOKS_A_SECOND
+            return False
+        return not (stem.endswith(self._settings_stems) or self._view.shared.facts.has(Fact.HELD_A_SECRET, path))
 
     def key_of(self, entry: Entry) -> GuardedPattern | None:
         """For a regular file that is not spared."""
@@ -69,12 +75,18 @@ class KeysByContents:
         return key
 
     def _judged(self, entry: Entry, content: bytes) -> GuardedPattern | None:
-        from ..syntax.secret_places import plainly_holds_secret
+        from ..syntax.plain_secrets import is_only_a_secret, plainly_holds_secret
 
-        if b"\0" in content:
+        is_utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))  # as PowerShell writes
+        if b"\0" in content and not is_utf16:
             return None
-        if re.match(_STARTS_WITH_A_VARIABLE, content) and (key := self._aliases.key_of(entry.existing(), self._view)):
+        text, name = content.decode("utf-16" if is_utf16 else "utf-8", "replace"), entry.path.rpartition("/")[2]
+        is_code = name.rpartition(".")[2] in self._source_suffixes and "." in name
+        may_be_linked_to = not is_code and re.match(_STARTS_WITH_A_VARIABLE, content)
+        if may_be_linked_to and (key := self._aliases.key_of(entry.existing(), self._view)):
             return key  # A .env somewhere is a symlink to it.
-        if not plainly_holds_secret(content.decode("utf-8", "replace")):
-            return None
+        if not plainly_holds_secret(text, is_code):
+            return _WITH_NO_COPY if is_only_a_secret(name, text) else None
+        if is_utf16:
+            return _WITH_NO_COPY
         return _PRIVATE_KEY if content.lstrip().startswith((b"-----BEGIN ", b"PuTTY-")) else _SECRET

@@ -37,9 +37,13 @@ def redacted(content: bytes) -> bytes:
 
 def line_heads(text: str) -> dict[int, str]:
     """All that is sure to be no secret, by where its line starts: `NAME=`, or a heading."""
-    heads = {}
+    heads, is_lost = {}, False
     for piece in pieces(text):
         head = re.sub(r"[ \t]++=", "=", piece.head) or text[piece.start : piece.end]
-        if piece.head or re.fullmatch(r"\[[\w .-]++\]", head):
-            heads[text.rfind("\n", 0, piece.start) + 1] = head
+        start = text.rfind("\n", 0, piece.start) + 1
+        # What is indented under a line that can't be parsed may be a block of its value, as in YAML.
+        is_known = (piece.head and not (is_lost and text[start] in " \t")) or re.fullmatch(r"\[[\w .-]++\]", head)
+        if is_known:
+            heads[start] = head
+        is_lost = is_lost if piece.is_comment else not is_known
     return heads

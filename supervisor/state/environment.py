@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from ..base import data_cache
 from ..base.errors import StoplineError
 from ..base.folders import path_outside, xdg
-from ..base.secrets import has_secret, is_secret_name
+from ..base.secrets import is_secret_variable
 from ..policy.engine import Engine
 from ..policy.machine import MachinePaths
 from ..settings.model import Settings
@@ -20,7 +20,7 @@ def secrets_in(environment: Mapping[str, str]) -> dict[str, str]:
     return {
         name: value
         for name, value in environment.items()
-        if value.lower() not in _SWITCH_VALUES and (is_secret_name(name) or has_secret(value))
+        if value.lower() not in _SWITCH_VALUES and is_secret_variable(name, value)
     }
 
 

@@ -10,8 +10,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..base.secrets import has_secret, is_secret_name, shaped_spans
-from .secret_values import is_called_secret, is_harmless, is_made_up, looks_random
+from ..base.secrets import BUNDLER_HOST, has_secret, is_secret_name, shaped_spans
+from .secret_values import is_called_secret, is_harmless, looks_random
 
 _compiled = functools.cache(re.compile)
 
@@ -25,18 +25,24 @@ _URL = r"""(?<![\w+.-])[A-Za-z][\w+.:-]{0,30}://[^\s"'<>]++"""
 # Logins whose name does not say so. (Text that must be there, a pattern with the `name` and `value`.)
 _LOGINS = (
     ("</", r"(?i)<(?P<name>[\w.-]*?(?:password|passphrase|token|secret|key))>\s*+(?P<value>[^<]*[^<\s])"),
+    ("<![CDATA[", r"(?i)<(?P<name>[\w.-]*?(?:password|passphrase|token|secret|key))>\s*+<!\[CDATA\[(?P<value>.*?)]]>"),
     ("</value>", r"<name>(?P<name>[\w-]*(?:Token|Authorization|Key))</name>\s*+<value>(?P<value>[^<]++)"),
-    ("BUNDLE_", r"""(?m)^(?P<name>BUNDLE_(?!BUILD__|GEM__|LOCAL__|MIRROR__)\S*?__\S*?): ["']?(?:[a-z][\w.@-]*+:)?"""
-                r"""(?P<value>[^"'\r\n]++)"""),
+    ("BUNDLE_", rf"""(?m)^(?P<name>{BUNDLER_HOST}): ["']?"""
+                r"""(?:[a-z][a-z_.@-]*+\d{0,2}:)?(?P<value>[^"'\r\n]++)"""),
+    (" ", r"""(?mi)^[ \t]*+"?(?P<name>[^\s"#;=<]*?(?:_auth|_authtoken|[._]password))"?[ \t]++"?"""  # Yarn 1, Gradle
+          r"""(?P<value>[^\s"=:][^\s"]*+)"?[ \t\r]*+$"""),
     ("u", r"""(?m)^[ \t]*+-{0,2}(?P<name>[uU]|user|proxy-user)[ \t=:]++["']?[^\s:"']*+:(?P<value>[^"'\r\n]++)"""),
     ("bearer", r"""(?m)^[ \t]*+-{0,2}(?P<name>oauth2-bearer)[ \t=:]++["']?(?P<value>[^"'\s]++)"""),
     ("eader", r"""(?i)header[ \t=:]++["']?(?P<name>[\w-]++): ?(?:(?:bearer|basic|token) )?(?P<value>[^"'\r\n]++)"""),
     ("npmAuthIdent", r"""(?P<name>npmAuthIdent): ["']?(?:[\w.@-]++:)?(?P<value>[^"'\s]++)"""),
     ("password=", r"""[ "](?P<name>password)=(?!\$|\\?")(?P<value>[^\s;&"'\\]++)"""),  # in a credential helper
 )  # fmt: skip
-_IN_SECRET_NAMES = ("token", "secret", "pass", "pwd", "key", "auth", "cred", "dsn")
 _NETRC = r'(?<!\S)(?:machine\s++(\S++)|(default)(?!\S)|login\s++(\S++)|(?:password|account)\s++(?:"([^"]*+)"|(\S++)))'
 _YAML_BLOCK = r"""(?m)^( *+)["']?([\w.-]++)["']?: ++[|>][-+]?\r?\n\1 ++(.*+(?:\n\1 .*+)*+)"""
+_WRAPPED = (
+    r"""(?m)^( *+)["']?([\w.-]++)["']? ?[:=] *+(?:[|>][-+]?|\\)?\r?\n"""
+    r"""\1 ++([^\s:#\[{-][^\s:]*+(?:\r?\n\1 ++[^\s:]++(?=\r?$))*+)\r?$"""
+)
 _NO_VALUES = r"(?m)^[ \t]*+(?:[#;].*|\[[\w .:/@-]++\][ \t\r]*+$)"  # comments and headings
 _PGPASS = r"(?m)^(?:(?:\\.|[^:\\\n])*+:){4}([^\r\n]++)"
 
@@ -60,30 +66,6 @@ def secret_places(style: str, text: str) -> list[SecretPlace]:
     return found
 
 
-def plainly_holds_secret(text: str) -> bool:
-    """For a file of any kind. Code that handles secrets, and made-up examples, hold none."""
-    for start, end in shaped_spans(text):
-        value = text[start:end]
-        is_key = text.endswith("-----", 0, start)
-        if _compiled(r"[A-Za-z0-9+/]{40}").search(value) if is_key else _is_real(value):
-            return True
-    if text.startswith("PuTTY-User-Key-File-"):
-        return True
-    lower = text.lower()
-    if not (words := [word for word in _IN_SECRET_NAMES if word in lower]):
-        return False
-    named = "\n".join(line for line in text.split("\n") if any(map(line.lower().__contains__, words)))
-    return any(_is_real(value := named[start:end]) and _is_literal(value) for start, end, *_ in _called_secret(named))
-
-
-def _is_real(value: str) -> bool:
-    return len(value) >= 12 and looks_random(value) and not is_made_up(value)
-
-
-def _is_literal(value: str) -> bool:
-    return not _compiled(r"\s|\w\(|^(?:[A-Za-z_]\w*+\.)++\w++[,;]?$|^sha\d++[-:]|^ENC\[").search(value)
-
-
 def _pairs(text: str) -> Iterator[tuple[str, int, int]]:
     for match in _compiled(_PAIR).finditer(text):
         yield match[1] or match[2] or match[3], *match.span(match.lastindex or 0)
@@ -99,6 +81,13 @@ def _called_secret(text: str) -> Iterator[SecretPlace]:
         is_public = name.lower() in ("signingkey", "key", "keys")  # git's is an id, and the others may be anything.
         if not is_public and is_secret_name(name.rpartition(":")[2]) and is_called_secret(name, text[start:end]):
             yield _place_of(name, start, end)
+
+
+def _wrapped(text: str) -> Iterator[SecretPlace]:
+    """A value that starts on the line below its name."""
+    for match in _compiled(_WRAPPED).finditer(text):
+        if is_secret_name(match[2]) and is_called_secret(match[2], match[3]):
+            yield SecretPlace(*match.span(3), match[2])
 
 
 def _logins(text: str) -> Iterator[SecretPlace]:
@@ -172,7 +161,7 @@ def _in_doubt(text: str) -> Iterator[SecretPlace]:
 
 def _loose_words(text: str, start: int, end: int) -> Iterator[SecretPlace]:
     for word in _compiled(r"""[^\s"',\[\]{}]++(?=(["']?[ \t]*+[:=])?)""").finditer(text, start, end):
-        is_name = word[1] or word[0][-1] in ":=" or _compiled(r"[a-z_]++[\d.]{0,4}").fullmatch(word[0])
+        is_name = word[1] or word[0][-1] in ":=" or _compiled(r"(?:[A-Z]*+_)?[a-z_]++[\d.]{0,4}").fullmatch(word[0])
         if looks_random(word[0]) or not (is_name or is_harmless("", word[0])):
             yield SecretPlace(*word.span(), "a value")
 
@@ -196,6 +185,10 @@ def _in_netrc(text: str) -> Iterator[SecretPlace]:
             )
 
 
+def _in_a_found_netrc(text: str) -> Iterator[SecretPlace]:
+    return _in_netrc(text) if text.startswith("machine ") else iter(())
+
+
 def _in_pgpass(text: str) -> Iterator[SecretPlace]:
     return (SecretPlace(*line.span(1), "a PostgreSQL password") for line in _compiled(_PGPASS).finditer(text))
 
@@ -205,7 +198,7 @@ def _in_comments(text: str) -> Iterator[SecretPlace]:
         yield from _in_prose(text, *comment.span())
 
 
-_IN_SETTINGS = (_private_keys, _logins, _called_secret, _urls, _shaped)
+_IN_SETTINGS = (_private_keys, _logins, _called_secret, _wrapped, _urls, _shaped)
 _FINDERS: dict[str, tuple[Callable[[str], Iterator[SecretPlace]], ...]] = {
     "env": (_in_env_file,),
     "values": (_private_keys, _in_doubt, _shaped),
@@ -213,5 +206,8 @@ _FINDERS: dict[str, tuple[Callable[[str], Iterator[SecretPlace]], ...]] = {
     "forge": (_of_forge_hosts, _shaped),
     "netrc": (_in_netrc, _in_comments),
     "pgpass": (_in_pgpass, _in_comments),
-    **dict.fromkeys(("lines", "git", "ssh", "found"), _IN_SETTINGS),
+    "named": (_logins, _called_secret),
+    "wrapped": (_wrapped,),
+    "found": (*_IN_SETTINGS, _in_a_found_netrc),
+    **dict.fromkeys(("lines", "git", "ssh"), _IN_SETTINGS),
 }

@@ -4,13 +4,12 @@ import contextlib
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from ..audit.reader import read_records
 from ..audit.sessions import SessionInfo
 from ..base.errors import StoplineError
 from ..base.folders import is_within
-from ..base.secrets import MASK, has_key_lines, has_secret, mask
 from ..base.text import printable, size
 from ..settings.layers import read_given, read_layers
 from . import files
@@ -23,9 +22,6 @@ from .plan import is_as_left
 from .tree import TreeNode
 
 MAX_DIFF_BYTES = 5_000_000
-
-# The last line of a value in base64 also ends in "=", but has lower case in it.
-_SETTING = re.compile(r"\s*(?:export\s+)?(?:[A-Z_][A-Z0-9_]*\s*=|[A-Za-z_][\w.-]*\s*=(?=\s*[^\s=\"']|\s*[\"']\S))")
 
 
 class _NotShown(Exception):
@@ -98,7 +94,7 @@ def _lines(node: TreeNode, change: Change, store: str, session: SessionInfo, key
         elif node.final and node.final.doubt:
             yield f"  {node.final.doubt}"
         styles = {key_style(path, session.workspace, keys) for path in (node.origin, node.path)}
-        yield from _compare(change, before, after, session.workspace or session.cwd, _censor(styles, before + after))
+        yield from _compare(change, before, after, session.workspace or session.cwd, styles)
     except _NotShown as reason:
         yield f"  {reason}"
     except OSError as error:
@@ -142,31 +138,23 @@ def _check_readable(mode: int, byte_count: int) -> None:
         raise _NotShown(f"too large to show ({size(byte_count)}; the limit is {size(MAX_DIFF_BYTES)})")
 
 
-def _censor(key_styles: set[str | None], contents: bytes) -> Callable[[str], str]:
-    if key_styles - {None, "sniff", "shell", "git"} or has_key_lines(contents):
-        return _without_value
-    if key_styles != {None}:  # A shell profile or git's settings: what the session added there must be readable.
-        return mask
-    if has_secret(contents.decode(errors="replace")):
-        return lambda line: mask(line) if has_secret(line) else line
-    return str
-
-
 def _split(contents: bytes) -> list[str]:
-    return re.findall(r"[^\n]*\n|[^\n]+", contents.decode(errors="surrogateescape"))
+    return re.findall(r"[^\n]*\n|[^\n]+", os.fsdecode(contents))
 
 
-def _compare(change: Change, before: bytes, after: bytes, base: str, censor: Callable[[str], str]) -> Iterator[str]:
+def _compare(change: Change, before: bytes, after: bytes, base: str, styles: set[str | None]) -> Iterator[str]:
     if b"\0" in before or b"\0" in after:
         raise _NotShown(f"binary, {size(len(before))} -> {size(len(after))}")
     if before == after:
         return
+    from .censor import censored_lines
+
+    censored = censored_lines(styles, before, after)
     yield "--- " + ("/dev/null" if change.action == "created" else _label("a", change.source or change.path, base))
     yield "+++ " + ("/dev/null" if change.action == "deleted" else _label("b", change.path, base))
     for mark, line in hunks(_split(before), _split(after)):
         text = line.removesuffix("\n")
-        if mark != "@":
-            text = censor(text)
+        text = censored.get(text, text)
         yield mark + "\t".join(map(printable, text.split("\t")))
         if not line.endswith("\n"):
             yield "\\ No newline at end of file"
@@ -175,8 +163,3 @@ def _compare(change: Change, before: bytes, after: bytes, base: str, censor: Cal
 def _label(side: str, path: str, base: str) -> str:
     shown = shown_path(path, base)
     return shown if shown.startswith("/") else f"{side}/{shown}"
-
-
-def _without_value(line: str) -> str:
-    setting = _SETTING.match(line)
-    return f"{setting[0] if setting else ''}{MASK}" if line.strip() else line

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stopline.base import data_cache
-from stopline.base.secrets import has_secret, is_secret_name, mask, mask_arguments, token_spans
+from stopline.base.secrets import has_secret, is_secret_name, is_secret_variable, mask, mask_arguments, token_spans
 
 SECRET_NAMES = """
 TOKEN GITHUB_TOKEN GH_TOKEN_2 NPM_TOKEN OPENAI_API_KEY APIKEY STRIPE_KEY AWS_SECRET_ACCESS_KEY AWS_ACCESS_KEY_ID
@@ -161,3 +161,13 @@ def test_each_shape_of_token_fits_its_examples():
                 assert (2, 2 + len(prefix + rest)) in token_spans(f"a {prefix}{rest} b")
                 assert not any(token_spans(f"a{prefix}{rest}"))
             assert not any(has_secret(prefix + rest) for rest in shape["no_match"])
+
+
+def test_variables_that_hold_a_secret_by_a_weaker_sign():
+    secret = """OPENAI_KEY_ACME=abcd-1234 PASS_DB=hunter2x JAVA_OPTS=-Ddb.password=hunter2 URL=https://h/x?api_key=abcdef
+        BUNDLE_GEMS__EXAMPLE__COM=me:word SETTINGS={"password":"hunter2"}"""
+    plain = """KEY_BINDINGS=vi-insert API_KEY_FILE=keys/1.txt PUBLIC_KEY_PROD=abcd-1234 BUNDLE_GEM__TEST=rspec
+        LS_COLORS=rs=0:*.key=01;31:*.pass=00;90 JAVA_OPTS=-Dssl.key=/etc/a.pem GIT_CONFIG_KEY_0=url.h1.insteadOf"""
+    for entries, expected in ((secret, True), (plain, False)):
+        for entry in entries.split():
+            assert is_secret_variable(*entry.split("=", 1)) == expected, entry

@@ -15,7 +15,9 @@ def test_check_and_run_agree_on_which_files_are_keys(box):
         "notes": f"deploy with {SECRET}",
         "src/try.py": f"token = '{SECRET}'",
         "vendor/local_settings.py": f"TOKEN = '{SECRET}'",
+        "vendor/run.py": f"TOKEN = '{SECRET}'",
         "deploy": PRIVATE,
+        ".vault_pass": "hunter2\n",
         "shared/dev": "K=linked-to\n",
         "prod.env": "A=1\n",
         "terraform.tfvars": 'db_password = "x-1"\n',
@@ -65,6 +67,9 @@ def test_a_search_raises_one_card_whose_answer_holds_for_all_that_it_meets(box):
     search = "grep -rhs . . --exclude-dir=.git --exclude=a.pem"
     refused = box.run(f"{search}; {search}; find . -name .env | xargs grep -h .")
     assert (refused.kinds, "first" in refused.stdout, "API_KEY" in refused.stdout) == (["key"], True, False)
+    walk = "import os\nfor top, _, names in os.walk('.'): [os.close(os.open(f'{top}/{n}', 0)) for n in names]"
+    for other in ("grep -s . token a.pem src/.env", "git grep --no-index .", f'python3 -c "{walk}"'):
+        assert box.run(other, ["once"]).kinds == ["key"], other
     copied = box.run(f"{search}; grep -r BEGIN .", ["placeholders"])
     assert (copied.kinds, "API_KEY=" in copied.stdout, "ghp_stopline" in copied.stdout) == (["key"], True, True)
     assert not any(part in copied.stdout for part in (SECRET, "SECRET-env", "BEGIN"))

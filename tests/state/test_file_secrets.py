@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from stopline.policy.paths import WITH_VALUES
 from stopline.state.file_secrets import FileSecrets, WouldExpose
 from stopline.state.known_secrets import KnownSecrets
-from stopline.syntax.secret_places import plainly_holds_secret
+from stopline.syntax.plain_secrets import plainly_holds_secret
+from stopline.syntax.secret_places import secret_places
 
 RANDOM = "q7Wd2LmZ0xRb9TfK4hNc8VyA1sGe6JpU3oXi"
 SAMPLES = [
@@ -116,6 +117,12 @@ def test_a_value_goes_back_only_into_its_own_file_and_where_it_stays_hidden():
         f'{{"port": 1, "password": "{RANDOM}"}}',
         f"SECRET_KEY = '{RANDOM}'",
         f"url: postgres://app:{RANDOM}@db/app",
+        "url: postgres://app:s3cretPw9x@db/app",
+        f"api:\n  token: >-\n    {RANDOM}\n",
+        "spring.datasource.password=S3cr3t!pass",
+        '{"private_key": "-----BEGIN PRIVATE KEY-----\\nshortbody\\n-----END PRIVATE KEY-----\\n"}',
+        f"<server><password>{RANDOM}</password></server>",
+        f"machine forge login me password {RANDOM}",
     ],
 )
 def test_text_that_plainly_holds_a_secret(text):
@@ -131,7 +138,29 @@ def test_text_that_plainly_holds_a_secret(text):
         f'"js-tokens": "sha512-{RANDOM}", "commit": "{RANDOM}", "key": "{RANDOM}"',
         'TOKEN_HEADER = "X-Authentication-Token"\nPASSWORD = "correctHorseBattery"',
         f"TOKEN=ghp_stopline{RANDOM}",
+        "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\npassword: <password1>\npassword_length: 12",
     ],
 )
 def test_text_that_only_mentions_secrets(text):
     assert not plainly_holds_secret(text)
+
+
+def test_in_code_a_secret_is_quoted_and_random():
+    assert not plainly_holds_secret("secret_key = sha256HashOfV2Token\npassword = 'hunter2hunter2'", is_code=True)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<password><![CDATA[HIDDEN-1]]></password>",
+        "- https://conda.example/t/HIDDEN-token/channel",
+        'BUNDLE_GEM__FURY__IO: "HIDDEN"',
+        'BUNDLE_GITHUB__COM: "f00d1HIDDEN:x-oauth-basic"',
+        "_authToken HIDDEN",
+        '"//registry/:_password" HIDDEN',
+        "signing.password HIDDEN",
+    ],
+)
+def test_logins_in_their_vendors_forms(line):
+    text = f'BUNDLE_GEM__TEST: "rspec"\n{line}\n'
+    assert ["HIDDEN" in text[start:end] for start, end, *_ in secret_places("lines", text)] == [True]

@@ -57,7 +57,10 @@ def test_odd_files_are_safe_to_show(box):
 def test_the_values_of_keys_are_not_shown(box):
     box.configure("keys: [vault.txt]")
     with Recording(box.project) as files:
-        files.write(".env", 'API_KEY=SECRET-new\nCERT="one\nSECRETtwo=="\n# SECRET-old\n')
+        files.write(".env", 'API_KEY=SECRET-new\nCERT="one\nSECRET_TWO=x"\nK=a\\\nSECRET_B=\n# SECRET-old\n')
+        files.write("secrets.yaml", "key: |\n  SECRET_C=1\n")
+        files.write("../.bashrc", 'export TOKEN="a\nSECRET-rc"\nalias l=ls\n')
+        files.write("conf.txt", "password = 'SECRETa81Kf0zQ7pLm2Xw9'\n")
         files.rename(".env", "plain.txt")
         files.write("../.ssh/id_ed25519", "SECRET-other\n")
         files.write("vault.txt", "SECRET-mine\n")
@@ -66,7 +69,7 @@ def test_the_values_of_keys_are_not_shown(box):
     shown = box.setup("stopline diff")
     assert "SECRET" not in shown
     assert "-API_KEY=***\n+API_KEY=***\n+CERT=***\n" in shown
-    assert "+token = read()" in shown
+    assert "+token = read()" in shown and "+alias l=ls" in shown
 
 
 def test_paths_lists_and_later_edits(box):
