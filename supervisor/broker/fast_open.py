@@ -38,7 +38,12 @@ _THROUGH_LINKS = open_how(os.O_PATH, 0, files.RESOLVE_NO_XDEV | files.RESOLVE_NO
 _NOT_BY_NAME_ALONE = (stat.S_IFIFO, stat.S_IFCHR, stat.S_IFBLK)
 
 
-def try_open(worker: WorkerState, call: int, thread: int, base: int, address: int, flags: int, mode: int) -> bool:
+def open(worker: WorkerState, call: int, thread: int, address: int, flags: int, mode: int, _: int) -> bool:
+    """musl uses this one."""
+    return openat(worker, call, thread, AT_FDCWD, address, flags, mode)
+
+
+def openat(worker: WorkerState, call: int, thread: int, base: int, address: int, flags: int, mode: int) -> bool:
     """True if the call has been answered. An OSError is the answer to give."""
     flags &= 0xFFFFFFFF
     reads = flags | _READING == _READING

@@ -27,9 +27,10 @@ from ..state.processes import Launched
 from ..state.shared_memory import Fact
 from . import guardian, preload
 from .questions import Link
+from .turns import Turns
 from .worker import Worker
 
-MAX_WORKERS = 6  # The kernel wakes every idle worker for each call, so more would only slow it down.
+MAX_WORKERS = 6  # Each adds to the start and to the memory.
 
 
 class Started(NamedTuple):
@@ -53,6 +54,7 @@ def launch(
     `meanwhile` runs here while the others start, when the control process has nothing else to do.
     """
     count = max(2, min(MAX_WORKERS, len(os.sched_getaffinity(0))))
+    turns = Turns(count)
     links = [socket.socketpair() for _ in range(count + 1)]
     deliveries, sender = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     preload.before_the_forks(view.setup.engine)
@@ -76,12 +78,13 @@ def launch(
             )
         guardian.keep_only([2, links[index][1].fileno(), deliveries.fileno(), *view.shared.descriptors()])
         view.shared.names.detach()
+        turns.rank = index
         # Each call wakes every idle worker. As batch jobs, those that come too late do not push the callers aside.
         with contextlib.suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         with contextlib.suppress(StoplineError, ConnectionError):  # The control process says why the launch failed.
             listener, launched = _receive(deliveries)
-            Worker(view, filters.trapped, listener, Link(links[index][1]), launched).serve()
+            Worker(view, filters.trapped, listener, Link(links[index][1]), launched).serve(turns)
         signal.pause()
 
     sys.stdout.flush()

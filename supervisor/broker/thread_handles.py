@@ -23,7 +23,7 @@ class _Handles(dict[int, int]):
 
 class Callers:
     def __init__(self) -> None:
-        self._status_files, self._pidfds = _Handles(), _Handles()
+        self._files, self._pidfds = {"status": _Handles(), "syscall": _Handles()}, _Handles()
         self._processes: dict[int, int] = {}
 
     def process_of(self, thread: int) -> int:
@@ -33,14 +33,16 @@ class Callers:
             pid = self._processes[thread] = self.field(thread, b"Tgid")
         return pid
 
-    def field(self, thread: int, name: bytes, base: int = 10) -> int:
-        """From /proc/THREAD/status."""
+    def read(self, thread: int, name: str) -> bytes:
+        """/proc/THREAD/status or syscall."""
+        handles = self._files[name]
         try:
-            status = os.pread(self._status_files[thread], 4096, 0)
+            return os.pread(handles[thread], 4096, 0)
         except (KeyError, ProcessLookupError):
-            file = self._status_files.renew(thread, lambda: os.open(f"/proc/{thread}/status", os.O_RDONLY))
-            status = os.pread(file, 4096, 0)
-        return procfs.field(status, name, base)
+            return os.pread(handles.renew(thread, lambda: os.open(f"/proc/{thread}/{name}", os.O_RDONLY)), 4096, 0)
+
+    def field(self, thread: int, name: bytes, base: int = 10) -> int:
+        return procfs.field(self.read(thread, "status"), name, base)
 
     def take_umask(self, thread: int) -> None:
         # The kernel applies it, or a default ACL in its place. A worker takes one call at a time.

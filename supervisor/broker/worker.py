@@ -20,14 +20,14 @@ from collections.abc import Callable
 
 from ..approval import refusal_text
 from ..base.errors import FAILURE_STATUS
-from ..kernel.libc import AT_FDCWD
 from ..kernel.notify import Listener
 from ..state import tell_stderr
 from ..state.live_policy import LivePolicy
 from ..state.processes import Launched
+from . import fast_change, fast_open
 from .call import Call, Consult, StartOver
-from .fast_open import try_open
 from .questions import Answer, Link, Question
+from .turns import Turns
 from .worker_state import WorkerState
 
 # Each trapped call has a function of its own name in one of these. They are imported when first needed.
@@ -48,6 +48,16 @@ FAMILIES = {
     "sysv_ipc": "shmget shmat shmctl semget semop semtimedop semctl msgget msgsnd msgrcv msgctl",
 }
 _FAMILY_OF = {name: family for family, names in FAMILIES.items() for name in names.split()}
+# These get the first four registers, and say whether they have answered. If not, the call goes to its family.
+_SHORTCUTS: dict[str, Callable[..., bool]] = {
+    "open": fast_open.open,
+    "openat": fast_open.openat,
+    "unlink": fast_change.unlink,
+    "unlinkat": fast_change.unlinkat,
+    "fchmod": fast_change.fchmod,
+    "fchown": fast_change.fchown,
+    "utimensat": fast_change.utimensat,
+}
 _MAX_FRESH_STARTS = 1000
 _MAX_REMEMBERED_REFUSALS = 1000
 
@@ -75,31 +85,31 @@ class Worker(WorkerState):
         self._handlers: dict[int, Handler] = {}
         self._consulting: dict[int, Call] = {}
 
-    def serve(self) -> None:
+    def serve(self, turns: Turns) -> None:
         """Returns when no process is left to call."""
         threading.excepthook = _give_up
         threading.Thread(target=self._take_answers, daemon=True).start()
         receive, view, busy, posted = self.listener.receive, self.view, self.busy, self.view.shared.updates.length
-        numbers = {name: number for number, name in self._trapped.items()}
-        openat, legacy_open = numbers["openat"], numbers.get("open")  # musl uses the latter.
+        shortcut_for = {number: _SHORTCUTS.get(name) for number, name in self._trapped.items()}
         while True:
+            turns.end()
             try:
                 notification = receive()
             except (FileNotFoundError, InterruptedError):
                 if self.listener.has_no_callers_left():
                     return
                 continue
+            call, thread, number, first, second, third, fourth, _, _ = notification
+            turns.begin(thread)
+            shortcut = shortcut_for[number]
             with busy:
                 if posted[0] != view.read_up_to:
                     view.catch_up()
-                call, thread, number, first, second, third, fourth, _, _ = notification
                 try:
-                    if number == openat and try_open(self, call, thread, first, second, third, fourth):
+                    if shortcut and shortcut(self, call, thread, first, second, third, fourth):
                         continue
-                    if number == legacy_open and try_open(self, call, thread, AT_FDCWD, first, second, third):
-                        continue
-                except OSError as error:
-                    self._fail(call, error.errno or errno.EACCES)
+                except Exception as error:
+                    self._fail(call, self._errno_of(error, thread))
                     continue
                 self._handle(Call(self, notification))
                 if self.probed >= 0:
@@ -125,14 +135,18 @@ class Worker(WorkerState):
                     call.release()
                 return None if result is None else self.listener.give(call.id, result)
             problem = errno.EAGAIN
-        except OSError as error:
-            problem = error.errno or errno.EACCES
-        except (OverflowError, ValueError):
-            problem = errno.EINVAL
-        except Exception as error:  # A fault of ours costs this call, not the person's whole session.
-            tell_stderr.tell(self.processes, call.thread, refusal_text.of_a_fault(error))
-            problem = errno.EACCES
+        except Exception as error:
+            problem = self._errno_of(error, call.thread)
         return self._fail(call.id, problem)
+
+    def _errno_of(self, error: Exception, thread: int) -> int:
+        if isinstance(error, OSError):
+            return error.errno or errno.EACCES
+        if isinstance(error, OverflowError | ValueError):
+            return errno.EINVAL
+        # A fault of ours costs this call, not the person's whole session.
+        tell_stderr.tell(self.processes, thread, refusal_text.of_a_fault(error))
+        return errno.EACCES
 
     def _fail(self, call: int, problem: int) -> None:
         with contextlib.suppress(OSError):  # The caller may have been killed, or answered already.

@@ -43,13 +43,13 @@ def rename(source_folder: int, source: str, target_folder: int, target: str, fla
     checked(syscall(_RENAMEAT2, source_folder, os.fsencode(source), target_folder, os.fsencode(target), flags))
 
 
-def set_times(descriptor: int, timespecs: bytes | None, is_open: bool = False) -> None:
+def set_times(pin: int, timespecs: bytes | None) -> None:
     """Unlike os.utime, this takes UTIME_NOW and UTIME_OMIT. Through /proc it also reaches a pinned symlink itself."""
-    checked(
-        libc.futimens(descriptor, timespecs)
-        if is_open
-        else libc.utimensat(0, own_link(descriptor).encode(), timespecs, 0)
-    )
+    checked(libc.utimensat(0, own_link(pin).encode(), timespecs, 0))
+
+
+def set_open_files_times(descriptor: int, timespecs: bytes | None) -> None:
+    checked(libc.futimens(descriptor, timespecs))
 
 
 def own_link(descriptor: int) -> str:

@@ -2,8 +2,10 @@
 
 import ctypes
 import errno
+import functools
 import struct
 import sys
+from typing import NoReturn
 
 from .libc import PAGE_SIZE, fail, libc
 
@@ -13,7 +15,7 @@ _MAX_STRING_BYTES = 32 * PAGE_SIZE  # as in the kernel
 _USUAL_PATH = 256
 _ENCODING = sys.getfilesystemencoding()
 
-_readv = libc.process_vm_readv
+_readv, _writev = libc.process_vm_readv, libc.process_vm_writev
 
 # One buffer for all paths, since a worker handles one call at a time.
 _buffer = ctypes.create_string_buffer(PATH_MAX)
@@ -22,8 +24,14 @@ _pointer = struct.Struct("Q").unpack_from
 _iovec = struct.Struct("QQ").pack
 
 
-def _fault() -> None:
-    fail(errno.EFAULT if ctypes.get_errno() in (errno.EFAULT, 0) else errno.EACCES)
+def _fault(count: int) -> NoReturn:
+    fail(errno.EFAULT if count >= 0 or ctypes.get_errno() == errno.EFAULT else errno.EACCES)
+
+
+@functools.lru_cache(64)
+def _bytes_type(size: int) -> "type[ctypes.Array[ctypes.c_char]]":
+    """ctypes would make the type anew after each garbage collection."""
+    return ctypes.c_char * size
 
 
 def read_path(thread: int, address: int) -> str:
@@ -36,23 +44,21 @@ def read_path(thread: int, address: int) -> str:
         if count == PATH_MAX == len(text):
             fail(errno.ENAMETOOLONG)
         if len(text) >= count:
-            _fault()
+            _fault(count)
     return text.decode(_ENCODING, "surrogateescape")
 
 
 def read(thread: int, address: int, size: int) -> bytes:
-    buffer = (ctypes.c_char * size)()
-    ctypes.set_errno(0)
-    if size and _readv(thread, _iovec(ctypes.addressof(buffer), size), 1, _iovec(address, size), 1, 0) != size:
-        _fault()
-    return buffer.raw
+    buffer = _bytes_type(size)()
+    count = size and _readv(thread, _iovec(ctypes.addressof(buffer), size), 1, _iovec(address, size), 1, 0)
+    return buffer.raw if count == size else _fault(count)
 
 
 def write(thread: int, address: int, content: bytes) -> None:
-    buffer = ctypes.create_string_buffer(content, len(content))
-    local = _iovec(ctypes.addressof(buffer), len(content))
-    if libc.process_vm_writev(thread, local, 1, _iovec(address, len(content)), 1, 0) != len(content):
-        _fault()
+    size = len(content)
+    buffer = _bytes_type(size).from_buffer_copy(content)
+    if (count := _writev(thread, _iovec(ctypes.addressof(buffer), size), 1, _iovec(address, size), 1, 0)) != size:
+        _fault(count)
 
 
 class _Pages(dict[int, bytes]):

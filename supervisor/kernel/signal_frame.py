@@ -3,35 +3,19 @@
 import os
 import struct
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
-from . import memory, procfs
+from . import memory
 
 SA_RESTART = 0x10000000
 SIG_IGN = 1
-ACTION_BYTES = 32
 
-_ACTION = struct.Struct("4Q")
+ACTION = struct.Struct("4Q")  # the kernel's struct sigaction: handler, flags, restorer and mask
 _REGISTERS_AT = 40  # in a ucontext
 _REGISTERS = struct.Struct("3Q40x2Q16xQq16xQ")  # r8, r9, r10, rdi, rsi, rdx, rax, rip
 _RAX_AT, _RIP_AT = _REGISTERS_AT + 104, _REGISTERS_AT + 128
 _YIELDS, _PAUSE_SECONDS = 3, 0.0001
-
-
-class Action(NamedTuple):
-    """The kernel's struct sigaction."""
-
-    handler: int
-    flags: int
-    restorer: int
-    mask: int
-
-    @classmethod
-    def unpacked(cls, packed: bytes) -> "Action":
-        return cls(*_ACTION.unpack(packed))
-
-    def packed(self) -> bytes:
-        return _ACTION.pack(*self)
 
 
 class Frame(NamedTuple):
@@ -47,11 +31,11 @@ class Frame(NamedTuple):
         memory.write(self.thread, self.address + _RIP_AT, struct.pack("Q", self.rip + step))
 
 
-def of(thread: int) -> Frame:
-    """For a thread whose rt_sigreturn has been received."""
+def of(thread: int, read: Callable[[int, str], bytes]) -> Frame:
+    """For a thread whose rt_sigreturn has been received. `read` gives a file of a thread's in /proc."""
     tries = 0
     # The kernel shows a thread's stack pointer only once it sleeps, and waking us may have taken its core.
-    while (shown := procfs.read(f"/proc/{thread}/syscall")).startswith(b"running"):
+    while (shown := read(thread, "syscall")).startswith(b"running"):
         os.sched_yield() if (tries := tries + 1) <= _YIELDS else time.sleep(_PAUSE_SECONDS)
     address = int(shown.split()[-2], 16)
     saved = memory.read(thread, address + _REGISTERS_AT, _REGISTERS.size)

@@ -27,8 +27,7 @@ from ..undo.write_times import WriteTimes
 from .hand_overs import HandOvers
 
 _SLOTS = 1 << 20
-_PROBES = 4
-_STRIDE = _SLOTS // _PROBES + 1
+_STEPS = tuple(probe * (_SLOTS // 4 + 1) for probe in range(4))  # from a subject's home to each slot that it may take
 _HALF = (1 << 31) - 1
 
 
@@ -81,8 +80,8 @@ class Marks:
     def _find(self, home: int, subject: Hashable) -> tuple[int, int]:
         """The subject's slot, or else a free one, and its tag."""
         tag = hash(subject) & _HALF | 1
-        for probe in range(_PROBES):
-            index = (home + probe * _STRIDE) % _SLOTS
+        for step in _STEPS:
+            index = (home + step) % _SLOTS
             held = self._slots[index]
             if not held or held >> 31 == tag:
                 return index, tag
@@ -125,8 +124,11 @@ class SignalActions:
     def _offset(self, pid: int, number: int) -> int:
         return hash((pid, number)) % self._COUNT * self._SLOT.size
 
-    def remember(self, pid: int, number: int, start: int, action: bytes) -> None:
-        self._SLOT.pack_into(self._slots, self._offset(pid, number), pid, number, action, hash((pid, start, action)))
+    def remember(self, pid: int, number: int, start: Callable[[], int], action: bytes) -> None:
+        """A shell sets the same one for each command, and `start` takes a look in /proc."""
+        held = self._SLOT.unpack_from(self._slots, offset := self._offset(pid, number))
+        if held[:3] != (pid, number, action):
+            self._SLOT.pack_into(self._slots, offset, pid, number, action, hash((pid, start(), action)))
 
     def forget(self, pid: int, number: int) -> None:
         if self._SLOT.unpack_from(self._slots, offset := self._offset(pid, number))[:2] == (pid, number):

@@ -5,7 +5,6 @@ So handlers are given that flag, and a mark in their mask. When a marked handler
 blocked, that call gets the EINTR that the program asked for. No guard rests on any of this.
 """
 
-import contextlib
 import errno
 import os
 import signal
@@ -16,7 +15,7 @@ from collections.abc import Callable
 
 from ...kernel import memory, procfs, signal_frame
 from ...kernel.libc import signed
-from ...kernel.signal_frame import ACTION_BYTES, SA_RESTART, SIG_IGN, Action
+from ...kernel.signal_frame import ACTION, SA_RESTART, SIG_IGN
 from ...state.shared_memory import Mark
 from ..call import Call
 
@@ -31,47 +30,53 @@ _OUR_OWN_CALLS = {struct.pack("I", number) + _SYSCALL: number for number in (_RT
 
 
 def rt_sigaction(call: Call, number: int, new: int, old: int, size: int, *_: int) -> int | None:
-    with contextlib.suppress(OSError):  # The kernel gives the errors.
+    try:
         if size == _SIGSET_BYTES and new:
-            _make_restarting(call, signed(number), new)
-        elif size == _SIGSET_BYTES and old and (asked := _as_asked(call, signed(number))):
-            memory.write(call.thread, old, asked.packed())
+            _make_restarting(call, number & 0xFF, new)
+        elif size == _SIGSET_BYTES and old and (asked := _as_asked(call, number & 0xFF)):
+            memory.write(call.thread, old, asked)
             return 0
+    except OSError:
+        pass  # The kernel gives the errors.
     call.let_through()
     return None
 
 
 def _make_restarting(call: Call, number: int, address: int) -> None:
+    handler, flags, restorer, mask = ACTION.unpack(memory.read(call.thread, address, ACTION.size))
+    if handler <= SIG_IGN:
+        return None  # What is remembered counts only while the signal is caught.
+    if mask & _RESERVED == _MARK:  # It is putting back what the kernel told it.
+        flags, mask = flags & ~SA_RESTART, mask & ~_MARK
     actions, pid = call.view.shared.signal_actions, call.pid()
-    asked = Action.unpacked(call.read(address, ACTION_BYTES))
-    if asked.mask & _RESERVED == _MARK:  # It is putting back what the kernel told it.
-        asked = asked._replace(flags=asked.flags & ~SA_RESTART, mask=asked.mask & ~_MARK)
-    if asked.handler <= SIG_IGN or asked.flags & SA_RESTART:
+    if flags & SA_RESTART:
         return actions.forget(pid, number)
-    actions.remember(pid, number, procfs.stat(pid).start, asked.packed())
-    given = asked._replace(flags=asked.flags | SA_RESTART, mask=asked.mask & ~_RESERVED | _MARK)
-    return memory.write(call.thread, address, given.packed())
+    actions.remember(pid, number, lambda: procfs.stat(pid).start, ACTION.pack(handler, flags, restorer, mask))
+    given = ACTION.pack(handler, flags | SA_RESTART, restorer, mask & ~_RESERVED | _MARK)
+    return memory.write(call.thread, address, given)
 
 
-def _as_asked(call: Call, number: int) -> Action | None:
+def _as_asked(call: Call, number: int) -> bytes | None:
     """The action as the program gave it, if we changed it and neither an exec nor SA_RESETHAND has ended it."""
     pid = call.pid()
     packed = call.view.shared.signal_actions.recall(pid, number, lambda: procfs.stat(pid).start)
     if not packed or not call.worker.callers.field(call.thread, b"SigCgt", 16) >> (number - 1) & 1:
         return None
-    asked = Action.unpacked(packed)
-    return asked._replace(mask=asked.mask & ~(1 << signal.SIGKILL - 1 | 1 << signal.SIGSTOP - 1))
+    *fields, mask = ACTION.unpack(packed)
+    return ACTION.pack(*fields, mask & ~(1 << signal.SIGKILL - 1 | 1 << signal.SIGSTOP - 1))
 
 
 def rt_sigreturn(call: Call, *_: int) -> None:
-    with contextlib.suppress(OSError):  # An error from this call would crash the program.
-        frame = signal_frame.of(call.thread)
+    try:
+        frame = signal_frame.of(call.thread, call.worker.callers.read)
         if frame.rax == -errno.EINTR:
             # Any signal can interrupt these two while they are trapped, and no program expects that.
             if number := _OUR_OWN_CALLS.get(call.read(frame.rip - 6, 6)):
                 frame.resume(number, -len(_SYSCALL))
         elif _had_blocked(call, frame) and call.worker.callers.field(call.thread, b"SigBlk", 16) & _RESERVED == _MARK:
             frame.resume(-errno.EINTR, len(_SYSCALL))
+    except OSError:
+        pass  # An error from this call would crash the program.
     call.let_through()
 
 

@@ -1,7 +1,6 @@
 """Changing a file's mode, owner, times or extended attributes, by path or by descriptor."""
 
 import errno
-import fcntl
 import os
 import stat
 import struct
@@ -15,6 +14,7 @@ from ...policy.model import Kind
 from ...policy.path_labels import Zone
 from .. import file_checks, undo_hooks
 from ..call import Call
+from ..fast_change import is_being_written
 from ..resolve import of_descriptor, pinned, resolve
 from ..undo_hooks import Coming
 
@@ -34,13 +34,6 @@ def _by_path(call: Call, base: int, address: int, flags: int = 0) -> Entry:
 
 def _by_descriptor(call: Call, number: int) -> Entry:
     return of_descriptor(call, number) if signed(number) >= 0 else fail(errno.EBADF)
-
-
-def _being_written(call: Call, number: int) -> int | None:
-    """tar and cp set the owner, mode and times of each file while they write it. That needs no second judgement."""
-    held = call.descriptor(number)
-    is_own = fcntl.fcntl(held, fcntl.F_GETFL) & os.O_ACCMODE and call.view.shared.marks.made(held)
-    return held if is_own else None
 
 
 def _allowed(call: Call, entry: Entry, changes_mode: bool = False, runs_the_same: bool = False) -> str:
@@ -77,9 +70,6 @@ def fchmodat(call: Call, base: int, path: int, mode: int, *_: int) -> int:
 
 
 def fchmod(call: Call, number: int, mode: int, *_: int) -> int:
-    if held := _being_written(call, number):
-        os.fchmod(held, mode & 0o7777)
-        return 0
     return _chmod(call, _by_descriptor(call, number), mode)
 
 
@@ -101,18 +91,12 @@ def fchownat(call: Call, base: int, path: int, user: int, group: int, flags: int
 
 
 def fchown(call: Call, number: int, user: int, group: int, *_: int) -> int:
-    if held := _being_written(call, number):
-        os.fchown(held, user & 0xFFFFFFFF, group & 0xFFFFFFFF)
-        return 0
     return _chown(call, _by_descriptor(call, number), user, group)
 
 
 def _set_times(call: Call, base: int, path: int, times: bytes | None, flags: int = 0) -> int:
     if not path and signed(base) == AT_FDCWD:
         fail(errno.EFAULT)
-    if not path and (held := _being_written(call, base)):
-        files.set_times(held, times, is_open=True)
-        return 0
     entry = _by_path(call, base, path, flags) if path else _by_descriptor(call, base)
     labels = file_acts.labels_of(call, entry)
     if labels.zone is not Zone.DEVICE:  # `touch /dev/null` is harmless, and common.
@@ -167,7 +151,10 @@ def lsetxattr(call: Call, path: int, *rest: int) -> int:
 
 
 def fsetxattr(call: Call, number: int, *rest: int) -> int:
-    return _set_attribute(call, _being_written(call, number) or _by_descriptor(call, number), *rest[:4])
+    held = call.descriptor(number)
+    return _set_attribute(
+        call, held if is_being_written(call.worker, held) else _by_descriptor(call, number), *rest[:4]
+    )
 
 
 def _remove_attribute(call: Call, entry: Entry, name: int) -> int:
