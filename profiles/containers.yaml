@@ -191,10 +191,10 @@ harmless_labels: >-
   name|image|container|driver|type|exitCode|signal|execID|stopline\..*|maintainer|
   (com\.docker\.(compose|volume)|org\.opencontainers|org\.testcontainers|desktop\.docker)\b.*
 
-# BuildKit's calls that start nothing, or act only within a build that was judged as it began.
+# BuildKit's calls that start nothing.
 buildkit:
   harmless: >-
-    /moby\.buildkit\.v1\.Control/(Status|ListWorkers|Info|DiskUsage|Prune|Session)|/moby\.buildkit\.v1\.frontend\.LLBBridge/\w+|
+    /moby\.buildkit\.v1\.Control/(Status|ListWorkers|Info|DiskUsage|Prune|Session)|/moby\.buildkit\.v1\.frontend\.LLBBridge/Ping|
     /containerd\.services\.content\.v1\.Content/(Info|Read)|/grpc\.health\.v1\.Health/\w+|
     /opentelemetry\.proto\.collector\.trace\.v1\.TraceService/Export
   exporters: [moby, image, docker, oci, local, tar, cacheonly]

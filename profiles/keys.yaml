@@ -4,7 +4,7 @@
 #           values   the same for named values in any format. A key only if one of them is in doubt
 #           sniff    a key only if a private key is in it
 #           git, lines   a tool's settings. Any program may read them, and gets placeholders for the secrets
-#           logins, forge, netrc, pgpass   the same for files of logins, in these formats
+#           logins, forge, registry, netrc, pgpass   the same for files of logins, in these formats
 #           ssh      the same, for the `programs` only
 #           shell    the `programs` get a stand-in with the functions and aliases, and the launch PATH
 keys:
@@ -47,7 +47,7 @@ keys:
             ~/.terraform.d/credentials*, ~/.pulumi/credentials.json, ~/.config/.wrangler/**, ~/.wrangler/config/**,
             ~/.local/share/com.vercel.cli/auth.json, ~/.config/netlify/**, ~/.config/stripe/**, ~/.supabase/access-token]
   - what: a file of registry, git or database credentials
-    paths: [~/.config/glab-cli/**, ~/.config/hub, ~/.docker/config.json, ~/.config/containers/auth.json,
+    paths: [~/.config/glab-cli/**, ~/.config/hub,
             ~/.config/helm/registry/**, .cargo/credentials*, ~/.local/share/uv/credentials/**, ~/.my.cnf,
             ~/.cache/huggingface/*token*, ~/.huggingface/token, ~/.mylogin.cnf, ~/.m2/settings-security.xml]
   - what: a file of registry or git credentials
@@ -58,6 +58,9 @@ keys:
   - what: a file of logins for GitHub or GitLab
     style: forge
     paths: [~/.config/gh/hosts.yml, ~/.config/glab-cli/config.yml]
+  - what: a file of logins for container registries
+    style: registry
+    paths: [~/.docker/config.json, ~/.config/containers/auth.json, /run/user/*/containers/auth.json]
   - what: a file of database passwords
     style: pgpass
     paths: [.pgpass]

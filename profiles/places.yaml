@@ -15,7 +15,8 @@ toolchains:
    ~/.deno/bin, ~/.ghcup, ~/.opam, ~/.elan, ~/.dotnet, ~/.nix-profile, ~/.linuxbrew, ~/.local/lib, ~/.local/pipx,
    ~/.local/share/uv/python, ~/.local/share/uv/tools, ~/.local/share/pipx, ~/.local/share/mise, ~/.local/share/fnm,
    ~/.local/share/gem, ~/.local/share/virtualenvs/*, ~/.local/share/fonts, ~/.virtualenvs, ~/.gem/ruby, ~/go/bin, ~/sdk,
-   ~/.cache/ms-playwright, ~/.cache/puppeteer, ~/.cache/Cypress, ~/.cache/pypoetry/virtualenvs/*, ~/.fonts, ~/.terminfo]
+   ~/.cache/ms-playwright, ~/.cache/puppeteer, ~/.cache/Cypress, ~/.cache/pypoetry/virtualenvs/*, ~/.fonts, ~/.terminfo,
+   ~/.docker/cli-plugins]
 
 # Variables that name a toolchain's folder.
 toolchain_variables:
@@ -44,6 +45,7 @@ cache_variables:
   GOCACHE: go-build
   GOMODCACHE: go-mod
   CCACHE_DIR: ccache
+  BUILDX_CONFIG: buildx
   NUGET_PACKAGES: nuget
   VIRTUALENV_OVERRIDE_APP_DATA: virtualenv
 
@@ -84,7 +86,8 @@ own_daemons:
 
 # Variables that move a tool's folder, with the caches and settings in it.
 moved_folders:
-  {CARGO_HOME: ~/.cargo, GRADLE_USER_HOME: ~/.gradle, MAVEN_USER_HOME: ~/.m2, GNUPGHOME: ~/.gnupg, PYENV_ROOT: ~/.pyenv,
+  {DOCKER_CONFIG: ~/.docker,
+   CARGO_HOME: ~/.cargo, GRADLE_USER_HOME: ~/.gradle, MAVEN_USER_HOME: ~/.m2, GNUPGHOME: ~/.gnupg, PYENV_ROOT: ~/.pyenv,
    RBENV_ROOT: ~/.rbenv, PNPM_HOME: ~/.local/share/pnpm, COREPACK_HOME: ~/.cache/node/corepack,
    YARN_GLOBAL_FOLDER: ~/.yarn/berry, WORKON_HOME: ~/.local/share/virtualenvs, XDG_CACHE_HOME: ~/.cache,
    POETRY_VIRTUALENVS_PATH: ~/.cache/pypoetry/virtualenvs, XDG_DATA_HOME: ~/.local/share, XDG_STATE_HOME: ~/.local/state}
@@ -104,7 +107,8 @@ quiet:
    ~/.nanorc, ~/.lesskey, ~/.selected_editor, ~/.tmux.conf, ~/.ripgreprc, ~/.config/fd/ignore, ~/.config/bat/**,
    ~/.config/ruff/**, ~/.config/go/env, ~/.config/go/telemetry/**, ~/.config/fontconfig/**, ~/.config/matplotlib/**,
    ~/.config/user-dirs.*, ~/.config/mimeapps.list, ~/.local/share/mime/**, ~/.config/mise/config.toml, ~/.cargo/env,
-   ~/.pydistutils.cfg, ~/.gdbinit, ~/.sqliterc, ~/.psqlrc, ~/.config/Code/User/keybindings.json]
+   ~/.pydistutils.cfg, ~/.gdbinit, ~/.sqliterc, ~/.psqlrc, ~/.config/Code/User/keybindings.json,
+   ~/.docker/contexts/meta/**, ~/.docker/features.json, ~/.testcontainers.properties]
 
 # Tools look for these in each folder above the one that they run in.
 quiet_in_parent_folders:
@@ -119,7 +123,8 @@ needless:
    /var/cache/fontconfig/**, /usr/**/.uuid, ~/.config/chromium/Crash Reports/**, ~/.config/google-chrome/Crash Reports/**,
    ~/.config/chromium, ~/.config/google-chrome, ~/.vim/.netrwhist, ~/.local/state/nvim/**, ~/.ssh/known_hosts.*,
    /tmp/hsperfdata_*/*, ~/.config/procps/**, ~/.config/htop/**, ~/.config/matplotlib/**, ~/.local/share/nano/**,
-   ~/.rustup, ~/.config/nextjs-nodejs/**, ~/.config/astro/**, ~/.config/turborepo/**, ~/.config/uv/uv-receipt.json]
+   ~/.rustup, ~/.config/nextjs-nodejs/**, ~/.config/astro/**, ~/.config/turborepo/**, ~/.config/uv/uv-receipt.json,
+   ~/.docker, ~/.docker/.buildNodeID*, ~/.docker/.token_seed*]
 
 # Other people's published code. The keys in it are test fixtures.
 packaged: [node_modules/**, site-packages/**, dist-packages/**, /usr/lib/**, /usr/share/**, /usr/local/lib/**, /nix/store/**]

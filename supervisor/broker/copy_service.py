@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import functools
 import os
 import socket
 
@@ -22,6 +23,7 @@ class CopyService:
     def __init__(self, classifier: Classifier, files: FileSecrets, logins: OutsideLogins, listener: Listener) -> None:
         self._classifier, self._files, self._logins, self._listener = classifier, files, logins, listener
         self._facts = classifier.view.shared.facts
+        self._with_registry_logins = functools.cache(logins.with_registry_logins)  # Its helpers can be slow.
 
     def answer(self, question: Question) -> Answer | None:
         match subject := question.subject:
@@ -64,6 +66,8 @@ class CopyService:
             self._facts.note(Fact.HELD_A_SECRET, path)
         if style == "forge" and path.endswith("/hosts.yml"):
             return os.fsencode(self._logins.with_keyring_tokens(os.fsdecode(copy)))
+        if style == "registry":
+            return os.fsencode(self._with_registry_logins(os.fsdecode(copy)))
         return copy
 
     def _holds_nothing_new(self, path: str, identity: tuple[int, int]) -> bool:

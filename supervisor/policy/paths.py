@@ -10,7 +10,7 @@ from .path_labels import SCRATCH, GuardedPattern, PathLabeler, PathLabels, PathP
 
 # Styles of keys.yaml. "found" is that of a file which is a key by its contents alone.
 BY_CONTENTS = ("sniff", "git", "lines", "values")
-_SETTINGS = ("git", "lines", "logins", "forge", "netrc", "pgpass")
+_SETTINGS = ("git", "lines", "logins", "forge", "registry", "netrc", "pgpass")
 WITH_VALUES = ("env", "values", "found", "ssh", *_SETTINGS)
 MAX_COPY_BYTES = 1 << 20
 _OUTSIDE = "it is outside the workspace"

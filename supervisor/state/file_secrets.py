@@ -20,6 +20,11 @@ class WouldExpose(Exception):
         return f"the placeholder of {self.args[0]} has been moved to where its value would show"
 
 
+class WouldDropHelpers(WouldExpose):
+    def __str__(self) -> str:
+        return "it names credential helpers, which the session's copy leaves out; change it outside the session"
+
+
 class FileSecrets:
     """It is in the control process, like the table that it adds to."""
 
@@ -38,6 +43,8 @@ class FileSecrets:
 
     def restored(self, path: str, style: str, old: bytes, new: bytes) -> bytes:
         """Only what this file has held goes back into it. Any other secret would come to rest in a new place."""
+        if style == "registry" and re.search(rb'"credsStore": *"\w|"credHelpers": *\{\s*"', old):
+            raise WouldDropHelpers
         self.copy(path, style, old, is_held=False)
         for each in self.secrets.placeholders_in(new) if style == "forge" else ():
             if each.source == GH_KEYRING:  # In the file, this placeholder would win over the keyring's token.
@@ -57,11 +64,15 @@ class FileSecrets:
 
     def _hidden(self, path: str, place: SecretPlace, value: str, is_held: bool) -> str:
         held = self._once_held.setdefault(path, {})
-        if place.name == _IN_BASE64 and (password := _decoded(value)):
+        login = _decoded(value) if place.is_pair or place.name == _IN_BASE64 else ""
+        user = login[: login.find(":") + 1] if place.is_pair else ""
+        if password := login.removeprefix(user):
             secret = self.secrets.add(place.name, password, path, place.hosts, is_held)
-            encoded = base64.b64encode(os.fsencode(secret.placeholder))
+            encoded = base64.b64encode(os.fsencode(user + secret.placeholder))
             held[encoded] = os.fsencode(value)
             return encoded.decode()
+        if user:
+            return value  # Its secret is a token beside it.
         if place.is_used or self.secrets.with_placeholder(os.fsencode(value)):
             shown = self.secrets.hide(place.name, value, path, place.hosts, is_held)
         else:

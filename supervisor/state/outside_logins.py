@@ -1,7 +1,9 @@
-"""Logins that a program outside keeps: git's credential helpers, and gh's keyring. The session gets placeholders."""
+"""Logins that a program outside keeps: git's and Docker's helpers, and gh's keyring. The session gets placeholders."""
 
+import base64
 import contextlib
 import functools
+import json
 import os
 import re
 import shutil
@@ -65,6 +67,34 @@ class OutsideLogins:
             return f"{heading}{indent}oauth_token: {secret.placeholder}\n{indent}{rest}"
 
         return re.sub(r"(?m)^((\w[\w.-]*+):[ \t\r]*+\n)( ++)(.*+\n?(?: .*+\n?)*+)", completed, hosts_file)
+
+    def with_registry_logins(self, settings_file: str) -> str:
+        """Docker's config.json, with placeholders in place of its credential helpers."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        try:
+            settings = json.loads(settings_file)
+            logins, store = dict(settings.get("auths") or {}), settings.pop("credsStore", "")
+            helpers = dict.fromkeys(logins if store else (), store) | (settings.pop("credHelpers", None) or {})
+        except (ValueError, TypeError, AttributeError):
+            return settings_file  # Docker itself says what is wrong with it.
+        with ThreadPoolExecutor() as pool:
+            logins |= dict(zip(helpers, pool.map(self._registry_login, helpers, helpers.values()), strict=True))
+        return json.dumps(settings | {"auths": logins}, indent="\t") if helpers or store else settings_file
+
+    def _registry_login(self, address: str, helper: str) -> dict[str, str]:
+        from ..syntax.image_names import hosts_of, registry_at
+
+        program, registry = f"docker-credential-{helper}", registry_at(address)
+        try:
+            given = json.loads("" if "/" in program else self._output([program, "get"], "/", address))
+            user, value = given["Username"], given["Secret"]
+        except (ValueError, TypeError, KeyError):
+            return {}
+        shown = value and self._secrets.add(f"the login for {registry}", value, program, hosts_of(registry)).placeholder
+        if user == "<token>":
+            return {"identitytoken": shown}
+        return {"auth": base64.b64encode(f"{user}:{shown}".encode()).decode()} if shown else {}
 
     def _in_force(self) -> list[tuple[str, str]]:
         """git knows which included files count here. Whatever it finds that was not there at launch is left out."""

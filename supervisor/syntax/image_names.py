@@ -12,6 +12,10 @@ def registry_at(address: str) -> str:
     return HUB if host in HUBS_HOSTS or not host else host
 
 
+def hosts_of(registry: str) -> tuple[str, ...]:
+    return HUBS_HOSTS if registry == HUB else (registry,)
+
+
 def registry_of(image: str) -> str:
     first, slash, _ = image.partition("/")
     is_host = slash and (first == "localhost" or first != first.lower() or "." in first or ":" in first)

@@ -44,6 +44,7 @@ _WRAPPED = (
     r"""\1 ++([^\s:#\[{-][^\s:]*+(?:\r?\n\1 ++[^\s:]++(?=\r?$))*+)\r?$"""
 )
 _NO_VALUES = r"(?m)^[ \t]*+(?:[#;].*|\[[\w .:/@-]++\][ \t\r]*+$)"  # comments and headings
+_REGISTRY_FIELD = r'(?i)"(auth|password|identitytoken|registrytoken)"\s*+:\s*+"((?:\\.|[^"\\])++)"'
 _PGPASS = r"(?m)^(?:(?:\\.|[^:\\\n])*+:){4}([^\r\n]++)"
 
 
@@ -53,6 +54,7 @@ class SecretPlace(NamedTuple):
     name: str
     hosts: tuple[str, ...] = ()  # where it belongs, if the file says so
     is_used: bool = True  # It is a value, and not in a comment or in what could not be parsed.
+    is_pair: bool = False  # It is USER:PASSWORD in base64.
 
 
 def secret_places(style: str, text: str) -> list[SecretPlace]:
@@ -174,6 +176,17 @@ def _of_forge_hosts(text: str) -> Iterator[SecretPlace]:
         yield place._replace(hosts=(host, f"*.{host}") if host else ())
 
 
+def _of_registries(text: str) -> Iterator[SecretPlace]:
+    """In Docker's settings, each login is an object under its registry's address."""
+    from .image_names import hosts_of, registry_at
+
+    for login in _compiled(r'"([^"\n]++)"\s*+:\s*+\{((?:[^{}"]|"(?:\\.|[^"\\])*+")*+)\}').finditer(text):
+        registry = registry_at(login[1])
+        for field in _compiled(_REGISTRY_FIELD).finditer(text, *login.span(2)):
+            name, is_pair = f"the login for {registry}", field[1].lower() == "auth"
+            yield SecretPlace(*field.span(2), name, hosts_of(registry), is_pair=is_pair)
+
+
 def _in_netrc(text: str) -> Iterator[SecretPlace]:
     host = ""
     for item in _compiled(_NETRC).finditer(text):
@@ -204,6 +217,7 @@ _FINDERS: dict[str, tuple[Callable[[str], Iterator[SecretPlace]], ...]] = {
     "values": (_private_keys, _in_doubt, _shaped),
     "logins": (_private_keys, _called_secret, _urls, _in_doubt, _shaped),
     "forge": (_of_forge_hosts, _shaped),
+    "registry": (_of_registries, _called_secret, _urls, _shaped),
     "netrc": (_in_netrc, _in_comments),
     "pgpass": (_in_pgpass, _in_comments),
     "named": (_logins, _called_secret),

@@ -30,6 +30,11 @@ for _ in $(seq 300); do docker version > /dev/null 2>&1 && break; sleep 0.1; don
 tar -C /run/engine/image -c . | docker import - tiny > /dev/null || {{ cat {log}; exit 1; }}
 set +e
 """
+# conda-forge's buildx does not know its own version, and Compose refuses to build with such a one.
+_PLUGIN = """#!/bin/sh
+test "$1" = docker-cli-plugin-metadata || exec {program} "$@"
+echo '{{"SchemaVersion": "0.1.0", "Vendor": "tests", "Version": "v0.34.1"}}'
+"""
 # Each container's control group goes with it, so they are removed while the engine still runs.
 _STOP = "docker -H unix:///run/docker.sock ps -aq | xargs -r docker -H unix:///run/docker.sock rm -f > /dev/null 2>&1"
 
@@ -43,10 +48,10 @@ def with_engine(box, script, answers=(), options="", **more):
     plugins = box.home / ".docker/cli-plugins"
     plugins.mkdir(parents=True, exist_ok=True)
     for name in ("docker-compose", "docker-buildx"):
-        if not (plugins / name).exists():
-            (plugins / name).symlink_to(TOOLS / "clients/bin" / name)
+        (plugins / name).write_text(_PLUGIN.format(program=TOOLS / "clients/bin" / name))
+        (plugins / name).chmod(0o755)
     start = _START.format(busybox=shutil.which("busybox"), path=ENGINE_PATH, options=options, log=box.root / "engine")
     whole = f'{start}\ntrap {shlex.quote(_STOP)} EXIT\nguarded() {{ $RUN -- bash -c "$1"; }}\n{script}'
     namespaces = "unshare --mount --net --ipc --uts --pid --fork --mount-proc --kill-child"
-    path = f"{ENGINE_PATH}:{box.env['PATH']}:/usr/sbin"
+    path = f"{ENGINE_PATH}:{box.env['PATH']}:/usr/sbin:{os.path.dirname(os.path.realpath(NEW_CLI))}"
     return box.host(f"exec {namespaces} bash -c {shlex.quote(whole)}", answers, PATH=path, **more)

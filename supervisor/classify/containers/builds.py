@@ -11,7 +11,8 @@ from .calls import Call
 from .fields import Malformed, typed
 
 # The numbers of SolveRequest's fields, from BuildKit's control.proto.
-_REF, _EXPORTER, _EXPORTER_ATTRIBUTES, _CACHE, _ENTITLEMENTS, _EXPORTERS = 1, 3, 4, 8, 9, 13
+_REF, _DEFINITION, _EXPORTER, _EXPORTER_ATTRIBUTES, _FRONTEND = 1, 2, 3, 4, 6
+_CACHE, _ENTITLEMENTS, _EXPORTERS = 8, 9, 13
 _SOLVE_FIELDS = range(1, 14)
 _CACHE_REF, _CACHE_EXPORTS = 1, 4
 Output = tuple[str, dict[str, str]]  # its type and attributes
@@ -22,6 +23,7 @@ class Build(NamedTuple):
     pushed: list[str]
     rights: list[str]
     reference: str = ""
+    is_led_by_client: bool = False  # It does nothing until the client calls the gateway.
 
 
 def of_call(call: Call) -> Build:
@@ -46,7 +48,8 @@ def of_solve(message: bytes) -> Build:
             build.pushed.append(attributes.get("ref", f"a build's cache, by {kind}"))
     build.rights.extend(fields.right("the entitlement", each.decode()) for each in solve.get(_ENTITLEMENTS, ()))
     build.rights.extend(f"the unknown field {number}" for number in solve if number not in _SOLVE_FIELDS)
-    return build._replace(reference=protobuf.text(solve, _REF))
+    is_led_by_client = _DEFINITION not in solve and not protobuf.text(solve, _FRONTEND)
+    return build._replace(reference=protobuf.text(solve, _REF), is_led_by_client=is_led_by_client)
 
 
 def _entry(message: bytes) -> Output:

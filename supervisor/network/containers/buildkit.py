@@ -11,13 +11,14 @@ from ...syntax import protobuf
 from ...syntax.image_names import registry_at
 from ..channel import Channel
 from ..http import http2
-from ..http.messages import Body, Passage, Refusal, WireRequest, WireResponse, body_of
+from ..http.messages import Body, Passage, Refusal, WireRequest, WireResponse, body_of, header
 from . import logins
 from .exchange import Exchange
 from .images import require_build
 
 _CONTROL, _CREDENTIALS = "/moby.buildkit.v1.Control/", b"/moby.filesync.v1.Auth/Credentials"
-# The field that names a build, in the calls that are harmless for the session's own.
+_GATEWAY = "/moby.buildkit.v1.frontend.LLBBridge/"
+# The field that names one build. Its reference is random, so only its own client knows it.
 _HISTORY = {f"{_CONTROL}ListenBuildHistory": 2, f"{_CONTROL}UpdateBuildHistory": 1}
 _HOST, _SECRET = 1, 2  # in CredentialsRequest and CredentialsResponse
 
@@ -36,7 +37,8 @@ def build_session(exchange: Exchange) -> Passage:
 
 
 def _serve(gate: Callable[[WireRequest], Passage], caller: Channel, callee: Channel) -> None:
-    unused = [callee]
+    unused = [Channel(callee.socket.dup())]  # HTTP/2 closes what it has dialled.
+    unused[0].unread(callee.recv() if callee.is_ready() else b"")
 
     def dial() -> Channel:
         if not unused:
@@ -53,17 +55,36 @@ def _serve(gate: Callable[[WireRequest], Passage], caller: Channel, callee: Chan
 
 
 def _admit(exchange: Exchange, request: WireRequest) -> Passage:
-    method, own = request.target.decode(), exchange.context.builds
+    method = request.target.decode()
+    if re.fullmatch(fields.known()["buildkit"]["harmless"], method, re.VERBOSE):
+        return Passage(request)
     if method == f"{_CONTROL}Solve":
-        wanted = builds.of_solve(_message(request.body))
-        own.add(wanted.reference)
-        require_build(exchange, wanted)
-    elif method in _HISTORY:
-        if protobuf.text(protobuf.fields(_message(request.body)), _HISTORY[method]) not in own - {""}:
-            exchange.require(cards.entering("the record of earlier builds"))
-    elif not re.fullmatch(fields.known()["buildkit"]["harmless"], method, re.VERBOSE):
+        _begin(exchange, builds.of_solve(_message(request.body)))
+    elif method.startswith(_GATEWAY):
+        _go_on(exchange, header(request.headers, b"buildkit-controlapi-buildid").decode(), method)
+    elif method not in _HISTORY:
         exchange.require(cards.unknown(method))
+    elif not protobuf.text(protobuf.fields(_message(request.body)), _HISTORY[method]):
+        exchange.require(cards.entering("the record of all builds"))
     return Passage(request)
+
+
+def _begin(exchange: Exchange, wanted: builds.Build) -> None:
+    """buildx gives up if its first call to the gateway takes long, so where it can, the card waits for the second."""
+    if exchange.context.builds.setdefault(wanted.reference, wanted) is not wanted:
+        raise Malformed("another build has its reference")
+    if not wanted.is_led_by_client:
+        _go_on(exchange, wanted.reference)
+
+
+def _go_on(exchange: Exchange, reference: str, method: str = "") -> None:
+    if reference not in exchange.context.builds:
+        raise Malformed("it is for no build of this session")
+    wanted = exchange.context.builds[reference]
+    # To learn what BuildKit can do, buildx begins a build that makes nothing.
+    if wanted and (method != f"{_GATEWAY}Return" or wanted.images or wanted.pushed or wanted.rights):
+        require_build(exchange, wanted)
+        exchange.context.builds[reference] = None
 
 
 def _call_back(exchange: Exchange, request: WireRequest) -> Passage:

@@ -8,7 +8,8 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from ...classify.classifier import Classifier
-from ...classify.containers import cards
+from ...classify.containers import cards, compose
+from ...classify.containers.builds import Build
 from ...classify.containers.calls import Call
 from ...classify.containers.fields import Json, written
 from ...classify.containers.mounts import MountJudge
@@ -33,8 +34,7 @@ class Context:
         self.clients, self.uses, self.engine, self.view = clients, uses, engine, clients.view
         self.holdings = Holdings(self.view, clients.approvals.session, engine)
         self.classifier, self.copies = classifier, FileSecrets(uses.secrets)
-        self.compose_projects: dict[tuple[int, int], str] = {}  # by the process of Compose
-        self.builds: set[str] = set()  # BuildKit's references for those of this session
+        self.builds: dict[str, Build | None] = {}  # by BuildKit's reference. None once it has been allowed
         self.asking: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)  # by target
         self.mounting = threading.Lock()
 
@@ -63,8 +63,7 @@ class Exchange(NamedTuple):
         return self._replace(call=self.call._replace(subject=subject))
 
     def image_use(self, image: str, reason: str, compose_project: str = "") -> Request:
-        projects = filter(None, map(self.context.compose_projects.get, self.asker.lineage))
-        project = compose_project or next(projects, "")
+        project = compose_project or compose.project_of(self.asker, self.context.classifier.world)
         return cards.image_use(self.context.view.policy, self.engine.address, image, project, reason)
 
     def require(self, *requests: Request, subject: str = "") -> None:

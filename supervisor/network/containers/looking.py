@@ -1,13 +1,12 @@
 """Looking, without other containers' secrets. Each function is an `act` of containers.yaml."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from http import HTTPStatus
 from typing import Any
 
 from ...classify.containers import looks
-from ..http.messages import Body, Passage, WireResponse, header
+from ..http.messages import Body, Passage, WireResponse
 from .engine import content_of, with_content
 from .exchange import Exchange
 
@@ -22,10 +21,6 @@ def look_without_secrets(exchange: Exchange) -> Passage:
 
 
 def list_containers(exchange: Exchange) -> Passage:
-    # Compose looks for its project's containers before it pulls or builds, and those requests name no project.
-    project = re.search(r'"com\.docker\.compose\.project=([\w.-]+)"', exchange.call.value("filters"))
-    if project and b"compose" in header(exchange.sent.headers, b"user-agent").lower():
-        exchange.context.compose_projects[exchange.asker.lineage[0]] = project[1]
     return _changed(exchange, lambda told: [_of_a_container(exchange, each) for each in told])
 
 
