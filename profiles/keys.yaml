@@ -103,7 +103,8 @@ keys:
             ~/.npmrc, ~/.yarnrc, ~/.yarnrc.yml, ~/.gemrc, ~/.condarc, ~/.mambarc,
             ~/.conda/.condarc, ~/.conda/condarc, ~/.config/conda/.condarc, ~/.config/conda/condarc, ~/.config/bundle/config,
             ~/.config/gh/config.yml, ~/.config/glab-cli/aliases.yml, ~/.config/hatch/config.toml,
-            ~/.config/pnpm/config.yaml, ~/.config/pnpm/auth.ini, ~/.config/pypoetry/config.toml, ~/.config/pdm/config.toml]
+            ~/.config/pnpm/config.yaml, ~/.config/pnpm/auth.ini, ~/.config/pypoetry/config.toml, ~/.config/pdm/config.toml,
+            ~/.config/husky/init.sh, ~/.huskyrc, ~/.mavenrc, ~/.config/ccache/ccache.conf, ~/.ccache/ccache.conf]
   - what: your SSH settings
     style: ssh
     programs: [ssh]

@@ -49,7 +49,7 @@ cache_variables:
   NUGET_PACKAGES: nuget
   VIRTUALENV_OVERRIDE_APP_DATA: virtualenv
 
-# Checks for a newer version would raise a card for a host that the work does not need.
+# Checks for a newer version, and reports of use, would raise a card for a host that the work does not need.
 default_variables:
   npm_config_update_notifier: "false"
   NO_UPDATE_NOTIFIER: "1"
@@ -57,6 +57,19 @@ default_variables:
   GH_NO_UPDATE_NOTIFIER: "1"
   CHECKPOINT_DISABLE: "1"
   DENO_NO_UPDATE_CHECK: "1"
+  PDM_CHECK_UPDATE: "false"
+  YARN_ENABLE_TELEMETRY: "0"
+  NEXT_TELEMETRY_DISABLED: "1"
+  NUXT_TELEMETRY_DISABLED: "1"
+  ASTRO_TELEMETRY_DISABLED: "1"
+  TURBO_TELEMETRY_DISABLED: "1"
+  TURBO_NO_UPDATE_NOTIFIER: "1"
+  STORYBOOK_DISABLE_TELEMETRY: "1"
+  DOTNET_CLI_TELEMETRY_OPTOUT: "1"
+  SCARF_ANALYTICS: "false"
+# These are set unless the file exists. Poetry looks for a keyring by D-Bus at each install, even with no login stored.
+default_unless_configured:
+  POETRY_KEYRING_ENABLED: ["false", ~/.config/pypoetry/auth.toml]
 
 # Large downloads that would be lost from sight when XDG_CACHE_HOME moves. They stay where they are, if they exist.
 kept_in_place:
@@ -108,13 +121,18 @@ quiet:
    ~/.config/ruff/**, ~/.config/go/env, ~/.config/go/telemetry/**, ~/.config/fontconfig/**, ~/.config/matplotlib/**,
    ~/.config/user-dirs.*, ~/.config/mimeapps.list, ~/.local/share/mime/**, ~/.config/mise/config.toml, ~/.cargo/env,
    ~/.pydistutils.cfg, ~/.gdbinit, ~/.sqliterc, ~/.psqlrc, ~/.config/Code/User/keybindings.json,
-   ~/.docker/contexts/meta/**, ~/.docker/features.json, ~/.testcontainers.properties]
+   ~/.docker/contexts/meta/**, ~/.docker/features.json, ~/.testcontainers.properties, ~/.pdbrc, ~/.pylintrc,
+   ~/.config/pylintrc, ~/.config/black, ~/.mypy.ini, ~/.config/mypy/config, ~/.config/pycodestyle, ~/.isort.cfg,
+   ~/.config/tox/config.ini, ~/.config/virtualenv/virtualenv.ini, ~/.config/uv/.python-version, ~/.m2/toolchains.xml,
+   ~/.rustfmt.toml, ~/.config/rustfmt/*.toml, ~/.golangci.*, ~/.shellcheckrc, ~/.config/shellcheckrc, ~/.cmake/packages/**,
+   ~/.config/yamllint/config, ~/.tool-versions, ~/.asdfrc, ~/.nvmrc]
 
 # Tools look for these in each folder above the one that they run in.
 quiet_in_parent_folders:
   [.gitignore, .ignore, .rgignore, .fdignore, .tool-versions, .python-version, .node-version, .nvmrc, .ruby-version,
    package.json, tsconfig.json, pnpm-workspace.yaml, .browserslistrc, .prettierrc*, .eslintrc*, pyproject.toml,
    setup.cfg, tox.ini, pytest.ini, ruff.toml, .ruff.toml, Cargo.toml, rust-toolchain*, rustfmt.toml, .rustfmt.toml,
+   .clippy.toml, clippy.toml, .clang-tidy, .shellcheckrc, mypy.ini, .mypy.ini, .isort.cfg,
    go.work, go.mod, .clang-format, AGENTS.md, CLAUDE.md, GEMINI.md]
 
 # Writes outside the workspace that their programs do well without. They are refused with no card and no message.

@@ -70,7 +70,8 @@ in_git_folders:
     paths: [HEAD, objects]
     except: [.git/HEAD, .git/objects, .git/worktrees/*/HEAD, .git/modules/**/HEAD, .git/modules/**/objects]
 
-# Files that belong to a tool. `programs` are names in package_tools.yaml, or of installed programs.
+# Files that belong to a tool. `programs` are names in package_tools.yaml, or of installed programs. Corepack runs
+# pnpm and Yarn in its own process.
 #
 # style   cache     It can't be moved, and builds outside run its code. All may read it, and only the tool change it
 #         own       The tool may use it freely. For other programs, nothing changes
@@ -103,16 +104,16 @@ tools_files:
     paths: [~/.bundle/cache/**]
   - what: in pnpm's store, which your installs outside use too
     style: cache
-    programs: [pnpm]
+    programs: [pnpm, corepack]
     paths: [~/.local/share/pnpm/store/**, ~/.local/share/pnpm/.tools/**, ~/.local/share/pnpm/package-manager-store/**,
             ~/.local/share/pnpm/_tmp_*/**]
   - what: pnpm's locks and bookkeeping
     style: own
-    programs: [pnpm]
+    programs: [pnpm, corepack]
     paths: [/tmp/pnpm-*-locks-*/**, ~/.local/state/pnpm, ~/.local/state/pnpm/pnpm-state.json*]
   - what: in Yarn's cache, which your installs outside use too
     style: cache
-    programs: [yarn]
+    programs: [yarn, corepack]
     paths: [~/.yarn/berry/**, ~/.local/share/yarn/berry/**]
   - what: a package manager that Corepack runs outside too
     style: cache

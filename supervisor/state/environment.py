@@ -47,7 +47,9 @@ def for_session(
     if layout.temp:
         variables["TMPDIR"] = layout.temp
     places = data_cache.load("places.yaml")
-    variables = {**places["default_variables"], **trust_variables(), **variables}
+    unless = places["default_unless_configured"]
+    defaults = {name: value for name, (value, file) in unless.items() if not _has_settings(file)}
+    variables = {**places["default_variables"], **defaults, **trust_variables(), **variables}
     for name, option in places["own_daemons"].items() if layout.temp else ():
         variables[name] = f"{variables.get(name, '')} {option.format(temp=layout.temp)}".lstrip()
     if not settings.shared_caches:
@@ -65,11 +67,13 @@ def for_session(
 def _kept_in_place(places: dict[str, dict[str, str]]) -> Iterator[tuple[str, str]]:
     for name, folder in places["kept_in_place"].items():
         usual = folder.replace("~/.cache", xdg("XDG_CACHE_HOME", ".cache"))
-        settings = (
-            places["kept_unless_configured"].get(name, "").replace("~/.config", xdg("XDG_CONFIG_HOME", ".config"))
-        )
-        if os.path.isdir(usual) or (settings and not os.path.exists(settings)):
+        settings = places["kept_unless_configured"].get(name)
+        if os.path.isdir(usual) or (settings and not _has_settings(settings)):
             yield name, usual
+
+
+def _has_settings(file: str) -> bool:
+    return os.path.exists(file.replace("~/.config", xdg("XDG_CONFIG_HOME", ".config")))
 
 
 def without_workspace_on_path(launch: Mapping[str, str], workspace: str | None) -> dict[str, str]:

@@ -13,7 +13,8 @@ for name in one two three; do
     echo "// $name" > ~/$name/package/index.js; tar czf $name.tgz -C ~/$name package
 done"""
 COREPACK = """
-kept=~/.cache/node/corepack/v1/pnpm/9.0.0; mkdir -p $kept/bin; echo 'console.log("downloaded")' > $kept/bin/pnpm.cjs
+kept=~/.cache/node/corepack/v1/pnpm/9.0.0; mkdir -p $kept/bin; store=~/.local/share/pnpm/store; mkdir -p $store
+echo "require('fs').writeFileSync('$store/package', ''); console.log('downloaded')" > $kept/bin/pnpm.cjs
 echo '{"locator": {"name": "pnpm", "reference": "9.0.0"}, "bin": {"pnpm": "./bin/pnpm.cjs"},
     "hash": "sha512.0"}' > $kept/.corepack
 echo '{"packageManager": "pnpm@9.0.0"}' > package.json"""
@@ -75,9 +76,14 @@ def test_installing_inside_and_outside_in_turn(box, add):
 
 
 @pytest.mark.tools
-def test_corepack_finds_its_downloads_and_other_programs_cannot_change_them(box):
+def test_corepack_runs_its_downloads_as_themselves_and_other_programs_cannot_change_them(box):
     box.setup(COREPACK)
     script = "corepack pnpm -v; echo planted > $COREPACK_HOME/v1/pnpm/9.0.0/bin/pnpm.cjs"
     result = box.run(script, COREPACK_ENABLE_NETWORK="0")
     assert (result.stdout, targets(result)) == ("downloaded\n", [("protected", "pnpm.cjs")])
     assert box.setup("corepack pnpm -v") == "downloaded\n"
+
+
+def test_poetry_looks_for_a_keyring_only_if_it_has_logins(box):
+    show = "$RUN -- sh -c 'echo ${POETRY_KEYRING_ENABLED-unset}'"
+    assert box.setup(f"{show}; install -D /dev/null ~/.config/pypoetry/auth.toml; {show}") == "false\nunset\n"
