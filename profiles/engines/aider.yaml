@@ -1,4 +1,5 @@
 # aider. It has no hooks, so its own prompts stay on. docs/engines.md explains the fields.
+version: 0.86.2
 names: [aider, aider-chat, aider-chat@*]
 state: [~/.aider, ~/.aider.conf.yml, ~/.aider.model.*]
 credentials: [~/.aider/oauth-keys.env]
@@ -8,6 +9,7 @@ secret_variables: [OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY, OPENROUTER
 
 hosts: [api.openai.com, api.anthropic.com, generativelanguage.googleapis.com, openrouter.ai, api.groq.com,
         api.mistral.ai, api.deepseek.com, api.x.ai]
+login_pages: [https://openrouter.ai/auth]
 url_variables: [OPENAI_API_BASE, OPENAI_BASE_URL, AIDER_OPENAI_API_BASE, ANTHROPIC_API_BASE, ANTHROPIC_BASE_URL,
                 AZURE_API_BASE, OLLAMA_API_BASE, LM_STUDIO_API_BASE]
 settings_files: [~/.aider.conf.yml]

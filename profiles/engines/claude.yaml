@@ -1,4 +1,5 @@
 # Claude Code. docs/engines.md explains the fields.
+version: 2.1.358
 names: [claude, claude.exe, claude-code, claude-code@*]
 programs: ["*/claude-code*/bin/claude*", "*/claude-code-linux-*/claude", "*/claude-code/cli.js", "*/claude/versions/*"]
 folders: {home: {usual: ~/.claude, moved_to: "${CLAUDE_CONFIG_DIR}"}}
@@ -14,6 +15,9 @@ secret_variables: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, ANTHROPIC_CUSTOM_HEA
                    AWS_BEARER_TOKEN_BEDROCK, CLAUDE_CODE_OAUTH_TOKEN]
 
 hosts: [api.anthropic.com, console.anthropic.com, mcp-proxy.anthropic.com, claude.ai, claude.com, platform.claude.com]
+login_pages: [https://claude.com/cai/oauth/authorize, https://claude.ai/oauth/authorize,
+              https://platform.claude.com/oauth/authorize]
+mcp_files: [~/.claude.json, "${home}/.claude.json", .mcp.json]
 url_variables: [ANTHROPIC_BASE_URL, ANTHROPIC_BEDROCK_BASE_URL, ANTHROPIC_VERTEX_BASE_URL, ANTHROPIC_FOUNDRY_BASE_URL]
 settings_files: ["${home}/settings.json"]
 url_pattern: '"ANTHROPIC_\w*BASE_URL"\s*:\s*"([^"]+)"'
@@ -64,12 +68,11 @@ launch:
     settings:
       disableAllHooks: false
       hooks:
-        PreToolUse: &hook [{hooks: [{type: command, command: "${hook}", timeout: 1000000}]}]
+        SessionStart: &hook [{hooks: [{type: command, command: "${hook}", timeout: 1000000}]}]
+        PreToolUse: *hook
         PostToolUse: *hook
         PostToolUseFailure: *hook
         UserPromptSubmit: *hook
-  - needs: [hooks, notes]
-    settings: {hooks: {SessionStart: *hook}}
   - needs: [hooks, not_root]
     unless: [--permission-mode, --restricted, --allowedTools, --allowed-tools, --permission-prompts,
              --permission-prompt-tool]

@@ -1,4 +1,5 @@
 # GitHub Copilot CLI. docs/engines.md explains the fields.
+version: 1.0.102
 names: [copilot, copilot@*]
 programs: ["*/@github/copilot/npm-loader.js", "*/@github/copilot-linux*/copilot"]
 folders:
@@ -13,6 +14,9 @@ secret_variables: [COPILOT_GITHUB_TOKEN, COPILOT_PROVIDER_API_KEY, COPILOT_PROVI
 
 hosts: [github.com, api.github.com, api.githubcopilot.com, api.individual.githubcopilot.com,
         api.business.githubcopilot.com, api.enterprise.githubcopilot.com]
+login_pages: [https://github.com/login/device, https://github.com/login/oauth/authorize]
+keyring: [copilot-cli]
+mcp_files: ["${home}/mcp-config.json", .mcp.json]
 url_variables: [COPILOT_PROVIDER_BASE_URL]
 
 quiet_hosts: [telemetry.individual.githubcopilot.com, telemetry.business.githubcopilot.com,

@@ -1,6 +1,7 @@
 # Crush. It has no hooks, so its own prompts stay on. docs/engines.md explains the fields.
+version: 0.46.1
 names: [crush, crush@*]
-programs: ["*/@charmland/crush/bin/crush", "*/@charmland/crush/run-crush.js"]
+programs: ["*/bin/crush", "*/@charmland/crush/run-crush.js"]
 folders:
   config: {usual: ~/.config/crush, moved_to: "${XDG_CONFIG_HOME}/crush"}
   data: {usual: ~/.local/share/crush, moved_to: "${XDG_DATA_HOME}/crush"}
@@ -12,6 +13,7 @@ secret_variables: [ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, OPENROUTER
 
 hosts: [catwalk.charm.sh, hyper.charm.land, api.anthropic.com, api.openai.com, generativelanguage.googleapis.com,
         openrouter.ai, api.groq.com, api.x.ai, api.cerebras.ai, api.z.ai]
+mcp_files: ["${config}/crush.json", crush.json, .crush.json]
 settings_files: ["${config}/crush.json", "${data}/crush.json"]
 url_pattern: '"base_url"\s*:\s*"([^"]+)"'
 key_pattern: '"api_key"\s*:\s*"([^"$][^"]*)"'

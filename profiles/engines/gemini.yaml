@@ -1,4 +1,5 @@
 # Gemini CLI. docs/engines.md explains the fields.
+version: 0.72.0
 names: [gemini, gemini.js, gemini-cli, gemini-cli@*]
 programs: ["*/gemini-cli/bundle/gemini.js", "*/gemini-cli/dist/index.js"]
 folders: {home: {usual: ~/.gemini, moved_to: "${GEMINI_CLI_HOME}/.gemini"}}
@@ -12,6 +13,9 @@ secret_variables: [GEMINI_API_KEY, GOOGLE_API_KEY, GOOGLE_CLOUD_ACCESS_TOKEN, GE
 
 hosts: [generativelanguage.googleapis.com, cloudcode-pa.googleapis.com, aiplatform.googleapis.com,
         "*-aiplatform.googleapis.com", oauth2.googleapis.com, www.googleapis.com, accounts.google.com]
+login_pages: [https://accounts.google.com/o/oauth2/v2/auth]
+keyring: [gemini-cli-api-key, gemini-cli-oauth, gemini-cli-extension-integrity]
+mcp_files: ["${home}/settings.json", .gemini/settings.json]
 url_variables: [GOOGLE_GEMINI_BASE_URL, GOOGLE_VERTEX_BASE_URL, CODE_ASSIST_ENDPOINT]
 settings_files: ["${home}/.env"]
 url_pattern: '(?m)^(?:export )?GOOGLE_\w+_BASE_URL=["'']?([^\s"'']+)'

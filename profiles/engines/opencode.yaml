@@ -1,4 +1,5 @@
 # opencode. docs/engines.md explains the fields.
+version: 1.19.5
 names: [opencode, opencode.exe, opencode-ai, opencode-ai@*]
 programs: ["*/opencode-*/bin/opencode*", "*/opencode-ai/bin/.opencode", "*/.opencode/bin/opencode"]
 folders:
@@ -18,7 +19,10 @@ secret_variables: [OPENCODE_API_KEY, OPENCODE_SERVER_PASSWORD, ANTHROPIC_API_KEY
                    XAI_API_KEY]
 
 hosts: [opencode.ai, api.opencode.ai, api.anthropic.com, api.openai.com, auth.openai.com, chatgpt.com, openrouter.ai,
-        generativelanguage.googleapis.com, api.githubcopilot.com, api.groq.com, api.mistral.ai, api.deepseek.com, api.x.ai]
+        generativelanguage.googleapis.com, api.githubcopilot.com, api.groq.com, api.mistral.ai, api.deepseek.com, api.x.ai,
+        github.com]
+login_pages: [https://auth.openai.com/oauth/authorize, https://github.com/login/device, https://opencode.ai/auth]
+mcp_files: ["${config}/opencode.json", "${config}/opencode.jsonc", opencode.json, opencode.jsonc]
 url_variables: [ANTHROPIC_BASE_URL, OPENAI_BASE_URL]
 settings_files: ["${config}/opencode.json", "${config}/opencode.jsonc", "${config}/config.json", "${OPENCODE_CONFIG}"]
 url_pattern: '"baseURL"\s*:\s*"([^"]+)"'

@@ -1,4 +1,5 @@
 # pi. docs/engines.md explains the fields.
+version: 1.11.0
 names: [pi, pi-coding-agent, pi-coding-agent@*]
 programs: ["*/pi-coding-agent/dist/cli.js", "*/pi-coding-agent/dist/bundle/cli.js"]
 folders: {home: {usual: ~/.pi/agent, moved_to: "${PI_CODING_AGENT_DIR}"}}
@@ -11,6 +12,7 @@ secret_variables: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, ANTHROPIC_OAUTH_TOKE
 
 hosts: [api.anthropic.com, platform.claude.com, api.openai.com, auth.openai.com, chatgpt.com, openrouter.ai,
         generativelanguage.googleapis.com, api.groq.com, api.mistral.ai, api.deepseek.com, api.x.ai]
+login_pages: [https://claude.ai/oauth/authorize, https://auth.openai.com/api/accounts/authorize]
 settings_files: ["${home}/models.json"]
 url_pattern: '"baseUrl"\s*:\s*"([^"]+)"'
 key_pattern: '"apiKey"\s*:\s*"([^"$!][^"]*)"'

@@ -1,4 +1,5 @@
 # Qwen Code. docs/engines.md explains the fields.
+version: 0.24.4
 names: [qwen, qwen-code, qwen-code@*]
 programs: ["*/qwen-code/cli-entry.js", "*/qwen-code/cli.js"]
 folders: {home: {usual: ~/.qwen, moved_to: "${QWEN_HOME}"}}
@@ -12,6 +13,9 @@ secret_variables: [OPENAI_API_KEY, DASHSCOPE_API_KEY, BAILIAN_CODING_PLAN_API_KE
 hosts: [dashscope.aliyuncs.com, dashscope-intl.aliyuncs.com, coding.dashscope.aliyuncs.com,
         coding-intl.dashscope.aliyuncs.com, chat.qwen.ai, portal.qwen.ai, api.openai.com, api.anthropic.com,
         generativelanguage.googleapis.com]
+login_pages: [https://chat.qwen.ai/authorize]
+keyring: [qwen-code-oauth]
+mcp_files: ["${home}/settings.json", .qwen/settings.json]
 url_variables: [OPENAI_BASE_URL, ANTHROPIC_BASE_URL]
 settings_files: ["${home}/settings.json", "${home}/.env"]
 url_pattern: '(?:"baseUrl"\s*:\s*|_BASE_URL=)["'']?(http[^\s"'']+)'

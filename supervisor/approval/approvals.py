@@ -24,6 +24,7 @@ from .session_grants import SessionGrants
 
 MAX_OPEN_CARDS = 256
 _CHECK_SECONDS = 0.5
+_LONG_WAIT_SECONDS = 3
 _NOT_A_YES = ("", "deny", "cancel")
 
 
@@ -58,7 +59,8 @@ class Approvals:
         self._open: dict[tuple[Any, ...], _Open] = {}
         self._recorded, self._told = Seen(), Seen()
         self._is_closed = self._has_warned_of_the_log = False
-        grants.on_change = self.reconsider
+        self.on_long_wait: Callable[[Asker, str], None] = lambda asker, line: None
+        grants.on_change, view.note_quiet_refusal = self.reconsider, self._record_quiet_refusal
 
     def settle(
         self,
@@ -97,7 +99,7 @@ class Approvals:
 
     def line_for(self, request: Request, verdict: Verdict, asker: Asker) -> str:
         """Each process hears of each refusal once. A full-screen engine's own stderr is the screen."""
-        is_the_screen = asker.is_engine and self._has_terminal and self.view.setup.engine.has_preset
+        is_the_screen = asker.is_known_engine and self._has_terminal
         is_news = self._told.is_new((asker.lineage[:1], request.action, request.target))
         return refusal_text.line(request, verdict) if is_news and not (is_the_screen or asker.is_housekeeping) else ""
 
@@ -199,7 +201,10 @@ class Approvals:
 
     def _wait(self, pending: _Open, request: Request, asker: Asker, is_waiting: Callable[[], bool]) -> None:
         deadline = pending.card.raised + (self._wait_seconds if self._wait_seconds is not None else float("inf"))
+        tell_at = time.monotonic() + _LONG_WAIT_SECONDS
         while not pending.closed.wait(max(0, min(_CHECK_SECONDS, deadline - time.time()))):
+            if time.monotonic() >= tell_at and self._told.is_new((pending.card.id, asker.command)):
+                self.on_long_wait(asker, refusal_text.of_a_wait(request))
             with self.view.lock:
                 if time.time() >= deadline:
                     self._close(pending, "", "nobody answered in time")
@@ -252,6 +257,10 @@ class Approvals:
         self._log.write(_record_of(pending, answer, by), durable=bool(answer))
         if answer not in _NOT_A_YES:  # Nothing is allowed that the log does not hold.
             grant(answer)
+
+    def _record_quiet_refusal(self, action: str, target: str, program: str) -> None:
+        if self._recorded.is_new((action, target, program)):
+            self.record({**refusal_text.QUIET_RECORD, "action": action, "target": target, "program": program})
 
     def _record_verdict(self, request: Request, verdict: Verdict, asker: Asker) -> None:
         """Once for each process and target, however often it tries."""

@@ -6,6 +6,7 @@ from ..base.text import printable
 from ..policy.model import USE, Kind, Request, Source, Verdict
 
 _MAX_TARGET = 300
+QUIET_RECORD = {"event": "quiet", "verdict": "deny", "reason": "the program did this unasked, and does well without it"}
 _VERBS = {
     "command": "run",
     "connect": "connect to",
@@ -27,6 +28,15 @@ def line(request: Request, verdict: Verdict) -> str:
     return printable(
         f"stopline: refused to {verb} {target}: {reason}{by_rule}. "
         f"That is final, so do not retry or work around it{safer}."
+    )
+
+
+def of_a_wait(request: Request) -> str:
+    """An engine gives up on a silent command, and its model would take that for a hang."""
+    verb = _VERBS.get(request.action, request.action)
+    return printable(
+        f"stopline: a card is waiting for the user, who is asked to let this {verb} "
+        f"{request.target[:_MAX_TARGET]}. It goes on once they answer, so wait for it, and do not work around it."
     )
 
 
@@ -56,5 +66,5 @@ def way_to_allow(request: Request) -> str:
         Kind.NETWORK: ("listen" if request.action == "listen" else "network", place),
         Kind.SOCKET: ("socket", place),
         Kind.DESTRUCTIVE: ("destructive", "*"),
-    }.get(request.kind if request.action != "pass" else Kind.FREE, ("", ""))
+    }.get(request.kind if request.action not in ("pass", "open") else Kind.FREE, ("", ""))
     return f"{asking}, or the rule {action}: {{{json.dumps(pattern)}: allow}}" if action else asking

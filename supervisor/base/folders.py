@@ -44,6 +44,16 @@ def shipped(package: str, *parts: str) -> str:
     return os.path.join(importlib.import_module(f"stopline.{package}").__path__[0], *parts)
 
 
+def preset_folders() -> tuple[str, str]:
+    """The user's own presets come first."""
+    return os.path.join(config_folder(), "engines"), shipped("profiles", "engines")
+
+
+def preset_names() -> frozenset[str]:
+    files = (file for folder in preset_folders() if os.path.isdir(folder) for file in os.listdir(folder))
+    return frozenset(file.removesuffix(".yaml") for file in files if file.endswith(".yaml"))
+
+
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 

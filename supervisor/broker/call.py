@@ -111,8 +111,10 @@ class Call(Actor):
         if pid == self.thread or pid == self.pid():
             return True
         processes = self.worker.processes
-        return processes.is_inside(pid) and (
-            not processes.holds_credentials(pid) or processes.holds_credentials(self.thread)
+        return (
+            processes.is_inside(pid)
+            and not processes.is_becoming_an_engine(pid)
+            and (not processes.holds_credentials(pid) or processes.holds_credentials(self.thread))
         )
 
     def is_supervisor(self, pid: int) -> bool:
@@ -134,7 +136,10 @@ class Call(Actor):
                 if verdict.verdict == "deny" and (error := self.worker.refused.get((self.thread, pass_for(request)))):
                     fail(error)  # It has been logged, and this thread has been told.
                 if verdict.verdict != "allow" or verdict.warning:
-                    unsettled.append(fail(errno.EACCES) if NEEDLESS in request.traits else request)
+                    if NEEDLESS in request.traits:
+                        self.view.note_quiet_refusal(request.action, request.target, self.asker().program)
+                        fail(errno.EACCES)
+                    unsettled.append(request)
                 answer = verdict.grant.answer if verdict.grant else ""
             copy = answer if answer in COPY_ANSWERS else copy
         if unsettled:

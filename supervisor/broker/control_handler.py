@@ -15,12 +15,15 @@ from ..state.command import Exec
 from ..state.shared_memory import Fact
 from .call import pass_for
 from .drafts import Drafts
+from .engine_service import EngineService
 from .questions import (
     Answer,
     ClosedDrafts,
     Connecting,
     CopyOf,
     DraftWanted,
+    EngineStart,
+    Keyring,
     Login,
     NewKey,
     OpenLookups,
@@ -32,6 +35,7 @@ from .questions import (
     SentLookup,
     SessionAuthority,
     TerminalUse,
+    WebPage,
     WhoListens,
     WhoseSocket,
 )
@@ -51,9 +55,10 @@ class ControlHandler(NamedTuple):
     drafts: Drafts
     relay: RelayService
     relays: "Relays | None"
-    hooks: "Hooks | None"
+    hooks_behind: Callable[[Asker], "Hooks | None"]
     on_terminal_use: Callable[[], None]
     copies: Callable[[], "CopyService"]
+    engines: EngineService
 
     def answer_to(self, question: Question) -> Answer | None:
         """None lets the call go on."""
@@ -83,6 +88,8 @@ class ControlHandler(NamedTuple):
                 code_listeners.identify(self.classifier.view, inode, port)
             case CopyOf() | Restoring() | Login():
                 return self.copies().answer(question)
+            case EngineStart() | WebPage() | Keyring():
+                return self.engines.answer(question)
             case TerminalUse():
                 self.on_terminal_use()
             case SentLookup() as lookup:
@@ -100,8 +107,8 @@ class ControlHandler(NamedTuple):
 
     def _on_requests(self, question: Question, requests: list[Request]) -> Answer:
         asker, own_keys = question.asker, self.classifier.own_keys
-        if self.hooks:
-            self.hooks.cover_saving(requests, asker)
+        if hooks := self.hooks_behind(asker):
+            hooks.cover_saving(requests, asker)
         asked = [own_keys.reconsidered(request, asker) for request in requests]
         outcome = self._settle(
             question, self.classifier.for_a_card(asked, asker), related_paths.whose_act(asked[0], asker)
@@ -122,8 +129,8 @@ class ControlHandler(NamedTuple):
         def replace_stdin(descriptor: int) -> None:
             self.listener.replace_descriptor(question.call, descriptor, 0)
 
-        if self.hooks:
-            self.hooks.hand_over_command(started, question.asker)
+        if hooks := self.hooks_behind(question.asker):
+            hooks.hand_over_command(started, question.asker)
         asker, requests = self.classifier.runner_of(started, question.asker), classify()
         if requests and isinstance(outcome := self._settle(question, requests, asker, classify), Answer):
             return outcome

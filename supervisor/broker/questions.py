@@ -8,7 +8,8 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from ..policy.model import Asker, Request
-from ..state.command import Exec
+from ..state.command import Command, Exec
+from ..state.started_engines import PathInMemory
 
 LOGINS_PATH = "/dev/stopline-logins"  # what shims/git_credential.sh opens
 
@@ -113,6 +114,25 @@ class SessionAuthority(NamedTuple):
     """A program opens a bundle of trusted authorities, and the relay's is not made yet."""
 
 
+class EngineStart(NamedTuple):
+    """An exec under a preset's name. If it is that engine, the name comes back as this subject's pass."""
+
+    name: str
+    command: Command
+    path_at: PathInMemory
+
+
+class WebPage(NamedTuple):
+    """An exec that would open it in a browser."""
+
+    url: str
+    is_by_the_engine: bool
+
+
+class Keyring(NamedTuple):
+    """An engine connects to the desktop's bus. The socket of its filter comes back as this subject's pass."""
+
+
 Subject = (
     DraftWanted
     | ClosedDrafts
@@ -127,6 +147,9 @@ Subject = (
     | Exec
     | NewKey
     | TerminalUse
+    | EngineStart
+    | WebPage
+    | Keyring
     | SentLookup
     | OpenLookups
     | ProxyAddresses

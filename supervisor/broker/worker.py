@@ -105,6 +105,10 @@ class Worker(WorkerState):
             with busy:
                 if posted[0] != view.read_up_to:
                     view.catch_up()
+                if thread in view.arrivals:
+                    from .replaced_exec import on_arrival
+
+                    on_arrival(self, call, view.arrivals.pop(thread))
                 try:
                     if shortcut and shortcut(self, call, thread, first, second, third, fourth):
                         continue

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Hashable, Iterable
 
+from ..approval.refusal_text import QUIET_RECORD
 from ..classify.hard_links import Aliases
 from ..classify.keys_by_contents import KeysByContents
 from ..kernel.notify import Listener
@@ -21,7 +22,8 @@ _TALLY_SECONDS = 0.25  # What is left at the end holds up the exit.
 class WorkerState:
     def __init__(self, view: LivePolicy, listener: Listener, link: Link, launched: Launched) -> None:
         self.view, self.listener, self.link = view, listener, link
-        self.processes = Processes(launched, view.shared.facts, view.setup.engine)
+        self.processes = Processes(launched, view)
+        view.note_quiet_refusal = self._tally_quiet_refusal
         self.recorder = Recorder(view.setup.folder, view.shared.write_times)
         view.builds.remember_what_is_tracked()
         self.aliases = Aliases()
@@ -41,6 +43,9 @@ class WorkerState:
         self._tally_soon()
         key = tuple(record.items())
         self._counts[key] = self._counts.get(key, 0) + 1
+
+    def _tally_quiet_refusal(self, action: str, target: str, program: str) -> None:
+        self.tally(**QUIET_RECORD, action=action, target=target, program=program)
 
     def _tally_soon(self) -> None:
         if not self._is_tally_due:

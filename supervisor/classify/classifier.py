@@ -80,11 +80,12 @@ class Classifier:
 
     def runner_of(self, started: Exec, caller: Asker) -> Asker:
         """Until the exec is through, the caller is still a copy of its parent."""
-        command = command_text(started.words, self.view.setup.engine) or spelled(started.as_watched)
+        command = command_text(started.words, self.view.engine_at(caller.engine_root)) or spelled(started.as_watched)
         return caller._replace(
             program=spelled(started.as_watched[:1]),
             command=command if started.is_issued or caller.is_engine else caller.command,
             is_engine=False,
+            is_known_engine=False,
         )
 
     def exec(self, started: Exec, caller: Asker) -> list[Request]:
@@ -97,7 +98,7 @@ class Classifier:
             requests = [request for request in requests if request.kind is not Kind.PROTECTED]
         if not started.is_ruled:
             return requests
-        if (line := command_text(started.words, self.view.setup.engine)) is None:
+        if (line := command_text(started.words, self.view.engine_at(caller.engine_root))) is None:
             return [*requests, self.commands.of_words(started.words, started.is_issued)]
         return requests + self.issued_line(
             line, started.is_issued, self.runner_of(started, caller), started.environment

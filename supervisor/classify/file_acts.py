@@ -35,7 +35,7 @@ def _key_by_contents(actor: Actor, entry: Entry, labels: PathLabels) -> GuardedP
         return None
     key = actor.contents.key_of(entry)
     # The engine needs the logins in its own settings, such as those of its MCP servers.
-    return None if key and labels.protected and actor.view.setup.engine.has_preset and actor.asker().is_engine else key
+    return None if key and labels.protected and actor.asker().is_known_engine else key
 
 
 @functools.lru_cache(16)
@@ -146,7 +146,11 @@ def _classified(actor: Actor, action: str, entry: Entry, labels: PathLabels, fac
     if found.kind is Kind.PROTECTED and git_init.is_its_own_business(actor, entry.path, labels, facts):
         return paths.request(action, entry.path, facts._replace(is_link=False), labels._replace(protected=None))
     if found.kind is Kind.KEY:
-        if labels.key and labels.key.style == "engine" and actor.asker().is_engine:
+        if (
+            labels.key
+            and labels.key.pattern in actor.view.engine_of(actor.asker).credentials
+            and actor.asker().is_engine
+        ):
             return request(actor, action, entry, labels._replace(key=None), facts)
         if status:
             found = found._replace(identity=(status.st_dev, status.st_ino))
@@ -164,7 +168,7 @@ def _is_needless(actor: Actor, action: str, entry: Entry, labels: PathLabels) ->
 
 
 def is_unasked_by_engine(actor: Actor, path: str) -> bool:
-    engine, home = actor.view.setup.engine, actor.view.policy.layout.home
+    engine, home = actor.view.engine_of(actor.asker), actor.view.policy.layout.home
     is_listed = any(globs.matches(path, pattern.replace("~", home, 1)) for pattern in engine.quiet_paths)
     return is_listed and actor.asker().is_engine
 

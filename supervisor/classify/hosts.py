@@ -26,8 +26,8 @@ _PROBE_SECONDS = 0.05
 def host_request(
     view: LivePolicy, host: str, port: int | None, asker: Callable[[], Asker], is_local: bool = False
 ) -> Request | None:
-    """None for the engine's telemetry and the like, which is refused without a word."""
-    request, engine = view.policy.hosts.request(host, port, is_local), view.setup.engine
+    """None for the engine's telemetry and the like, which is refused with no card, and only logged."""
+    request, engine = view.policy.hosts.request(host, port, is_local), view.engine_of(asker)
     if (payment := view.policy.hosts.payment_request(host, port)) and not may_open(view, asker(), port):
         return payment
     names = (host, "localhost") if request.place.partition(":")[0] == "localhost" else (host,)
@@ -43,6 +43,7 @@ def host_request(
             kind=Kind.FREE, rule=None if is_general(request.rule) else request.rule, tightening=tightening
         )
     if is_listed(engine.quiet_hosts) and asker().is_engine and view.decide(request, asker).verdict != "allow":
+        view.note_quiet_refusal("connect", request.target, asker().program)
         return None
     return request
 

@@ -40,7 +40,7 @@ def reason_to_open(view: LivePolicy, host: str, port: int) -> OpeningReason:
 
 def may_open(view: LivePolicy, asker: Asker, port: int | None) -> bool:
     """A program without a preset has no traffic that is known to be an engine's own."""
-    is_left_alone = port in relay_data()["unopened_ports"] or (asker.is_engine and view.setup.engine.has_preset)
+    is_left_alone = port in relay_data()["unopened_ports"] or asker.is_known_engine
     return not is_left_alone and os.path.basename(asker.executable) not in relay_data()["unopened_programs"]
 
 

@@ -117,7 +117,7 @@ def deletes_behind_a_listing(request: Request, asker: Asker, commands: Commands)
     if request.kind is not Kind.EXTERNAL or request.action != "read" or not os.path.isdir(request.target):
         return []
     words = procfs.arguments(asker.lineage[0][0])
-    line = command_text(words, commands.view.setup.engine)
+    line = command_text(words, commands.view.engine_at(asker.engine_root))
     if line is None and len(words) > 1:
         line = os.fsdecode(commands.world.read(os.path.join(asker.cwd, words[1]), _MAX_SCRIPT_BYTES) or b"")
     if os.path.basename(asker.executable) in SHELLS:

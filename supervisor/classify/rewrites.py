@@ -38,7 +38,7 @@ def may_stay_the_same(actor: Actor, entry: Entry) -> bool:
     if len(old) > MAX_BYTES:
         return False
     if not is_named_by(asker, entry.path):
-        return not (asker.is_engine and actor.view.setup.engine.has_preset)
+        return not asker.is_known_engine
     named = [os.path.join(asker.cwd, word) for word in words_of(asker)]
     sources = _readable(actor, [*held_by(asker), *named], entry.path)
     return bool(old.strip()) and (

@@ -57,7 +57,7 @@ def _is_made(actor: Actor, path: str) -> bool:
 
 def _is_owner(actor: Actor, owner: GuardedPattern) -> bool:
     if owner.style == "state":
-        return actor.works_for_the_engine()
+        return owner.pattern in actor.view.engine_of(actor.asker).state and actor.works_for_the_engine()
     asker = actor.asker()
     if not asker.lineage or _is_made(actor, asker.executable):
         return False  # The session can give its own programs any name.

@@ -13,7 +13,23 @@ from ..audit.reader import Record, latest_records, read_records, verify
 from ..base.text import counted, printable
 from ..policy.model import Kind
 
-_EVENTS = ("start", "asked", "card", "verdict", "grant", "tool", "exec", "connect", "use", "container", "change", "end")
+_EVENTS = (
+    "start",
+    "asked",
+    "card",
+    "verdict",
+    "quiet",
+    "grant",
+    "engine",
+    "page",
+    "tool",
+    "exec",
+    "connect",
+    "use",
+    "container",
+    "change",
+    "end",
+)
 
 
 @click.command()

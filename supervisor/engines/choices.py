@@ -9,17 +9,17 @@ from typing import Any
 
 from .presets import Preset, filled
 
-_MAX_SETTINGS_BYTES = 1 << 20
+_MAX_SETTINGS_BYTES = 16 << 20
 _COMMENT_OR_LAST_COMMA = r'("(?:[^"\\]|\\.)*+")|//[^\n]*+|/\*.*?\*/|,(?=\s*+[\]}])'
 
 _Choice = tuple[str, str, bool]  # the key, the value, and whether it is one of several
 
 
-def text_of(path: str) -> str:
+def text_of(path: str, limit: int = _MAX_SETTINGS_BYTES) -> str:
     with contextlib.suppress(OSError):
         if os.path.isfile(path):
             with open(path, encoding="utf-8-sig", errors="replace") as file:
-                return file.read(_MAX_SETTINGS_BYTES)
+                return file.read(limit)
     return ""
 
 
@@ -32,7 +32,7 @@ class Choices:
 
         def of_files(files: Sequence[str]) -> list[_Choice]:
             paths = [os.path.join(cwd, os.path.expanduser(path)) for path in filled(files, values)]
-            return [choice for path in paths for choice in _flattened(_parsed(text_of(path), path))]
+            return [choice for path in paths for choice in _flattened(parsed_settings(text_of(path), path))]
 
         own = of_files(preset.choice_files)
         self.users_own = _lines([*own, *flagged])
@@ -58,7 +58,7 @@ def _lines(choices: Sequence[_Choice]) -> list[str]:
     return list({(key, is_item and value): f"{key}={value}" for key, value, is_item in choices}.values())
 
 
-def _parsed(text: str, name: str) -> Any:
+def parsed_settings(text: str, name: str) -> Any:
     """A file that can't be read sets nothing, for the engine as for us."""
     with contextlib.suppress(ValueError, RecursionError):
         if text and name.endswith(".toml"):
@@ -101,9 +101,9 @@ def _of_flags(meanings: Mapping[str, str], arguments: Sequence[str], cwd: str) -
 def _of_value(meaning: str, value: str, cwd: str) -> Iterator[_Choice]:
     if meaning == "=":
         key, _, bare = value.partition("=")
-        yield from list(_flattened(_parsed(value, ".toml"))) or [(key.strip(), bare.strip(), False)]
+        yield from list(_flattened(parsed_settings(value, ".toml"))) or [(key.strip(), bare.strip(), False)]
     elif meaning == "{}":
-        yield from _flattened(_parsed(value if "{" in value else text_of(os.path.join(cwd, value)), ".json"))
+        yield from _flattened(parsed_settings(value if "{" in value else text_of(os.path.join(cwd, value)), ".json"))
     else:
         key = meaning.rstrip(".,+")
         yield from ((key, each, key != meaning) for each in (value.split(",") if "," in meaning else [value]))

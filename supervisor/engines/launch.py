@@ -6,17 +6,21 @@ import os
 import shlex
 import shutil
 import socket
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..audit import sessions
 from ..base import folders
 from ..base.errors import StoplineError
 from ..base.trees import remove_tree
+from ..policy.engine import Engine
 from ..policy.matrix import goes_ahead
 from ..policy.model import Kind, Request
 from ..state.command import Command
+from ..state.environment import secrets_in
+from ..state.known_secrets import ENVIRONMENT, KnownSecrets
 from ..state.live_policy import LivePolicy
+from ..state.started_engines import Root
 from .hook_socket import listen
 from .presets import filled
 from .resolve import ResolvedPreset, has_flag, hook_client
@@ -28,25 +32,35 @@ _PREFIX = "stopline-"
 class HookChannel(NamedTuple):
     listener: socket.socket
     resolved: ResolvedPreset
+    engine: Engine
+    root: Root | None  # None for the session's own engine
     environment: dict[str, str]  # that of the engine's commands
     notes: str
+
+
+class Surroundings(NamedTuple):
+    """What a session gives to each launch."""
+
+    view: LivePolicy
+    notes: str
+    secrets: KnownSecrets
+    cleanup: contextlib.ExitStack
+    say: Callable[[str], None]
 
 
 def prepare(
     command: Command,
     resolved: ResolvedPreset,
-    view: LivePolicy,
-    notes: str,
-    cleanup: contextlib.ExitStack,
-    say: Callable[[str], None],
+    engine: Engine,
+    around: Surroundings,
+    root: Root | None = None,
+    number: str = "",
 ) -> tuple[Command, HookChannel | None]:
-    """Before the forks, so it starts no thread."""
-    preset, folder, session = (
-        resolved.preset,
-        os.path.dirname(view.setup.hooks_socket),
-        os.path.basename(view.setup.folder),
-    )
-    os.mkdir(folder, 0o700)
+    """It may come before the forks, so it starts no thread. An engine that starts within the session has a number."""
+    (view, notes, secrets, cleanup, say), preset = around, resolved.preset
+    session = "-".join(filter(None, (os.path.basename(view.setup.folder), number)))
+    os.mkdir(folder := os.path.join(view.setup.hooks_folder, number).rstrip("/"), 0o700)
+    view.post(LivePolicy.add_stand_ins, dict(_stand_ins(engine, command.environment, secrets)))
     hook = f"{hook_client()} {shlex.quote(folder)} || exit 2"  # 2 is the status that blocks a tool call.
     values = {
         **{name: resolved.places[name] for name in preset.folders},
@@ -61,10 +75,10 @@ def prepare(
     files: dict[str, Any] = {}
     met, channel = _needs_met(view, resolved, say) | ({"notes"} if notes else set()), None
     if "hooks" in met or preset.shell_variable:
-        of_commands = {
-            name: value for name, value in variables.items() if name not in view.setup.engine.secret_variables
-        }
-        channel = HookChannel(listen(folder, cleanup), resolved, of_commands, notes)
+        of_commands = {name: value for name, value in variables.items() if name not in engine.secret_variables}
+        channel = HookChannel(listen(folder, cleanup), resolved, engine, root, of_commands, notes)
+    if "hooks" in met and preset.expects_hooks:
+        view.post(LivePolicy.await_hooks, root, True)
     if preset.shell_variable:
         if not (to_the_shell := wrap_shell(preset, folder, variables)):
             say("TMPDIR is mounted noexec or has a space in its name, so a command's output may show secrets")
@@ -96,7 +110,17 @@ def prepare(
             _write(f"{folder}/settings.json", json.loads(added.pop()))
             added.append(f"{folder}/settings.json")
     arguments = [*command.arguments[:at], *added, *given] if resolved.flags_at else command.arguments
-    return command._replace(arguments=arguments, environment=variables), channel
+    replaced = {name: command.environment.get(name) for name, _ in variables.items() - command.environment.items()}
+    return command._replace(arguments=arguments, environment=variables, replaced=replaced), channel
+
+
+def _stand_ins(engine: Engine, variables: Mapping[str, str], secrets: KnownSecrets) -> Iterator[tuple[str, str]]:
+    """Each of the engine's keys, with a placeholder that fits where the key lies in its memory."""
+    for name, value in secrets_in(variables).items():
+        if name in engine.secret_variables:
+            shown = secrets.hide(name, value, ENVIRONMENT, is_held=name in engine.named_variables)
+            if shown != value and len(os.fsencode(shown)) == len(os.fsencode(value)):
+                yield value, shown
 
 
 def _needs_met(view: LivePolicy, resolved: ResolvedPreset, say: Callable[[str], None]) -> set[str]:
@@ -111,7 +135,7 @@ def _needs_met(view: LivePolicy, resolved: ResolvedPreset, say: Callable[[str], 
         return met
     if resolved.without_hooks:
         say(
-            f"{view.setup.engine.name} runs without Stopline's hooks, because {resolved.without_hooks}. "
+            f"{resolved.preset.names[0]} runs without Stopline's hooks, because {resolved.without_hooks}. "
             "Its own prompts stay on. Files, commands and hosts are guarded, but rules for its other tools don't apply"
         )
         return met
@@ -123,9 +147,9 @@ def _place_files(
 ) -> None:
     for parent in resolved.paths([place]):
         os.makedirs(parent, exist_ok=True)
-        running = {info.id for info in sessions.all_sessions() if info.is_running()}
+        running = tuple(_PREFIX + info.id for info in sessions.all_sessions() if info.is_running())
         for name in os.listdir(parent):  # What a killed session has left.
-            if os.path.exists(f"{parent}/{name}/.stopline") and name.removeprefix(_PREFIX) not in running:
+            if os.path.exists(f"{parent}/{name}/.stopline") and not name.startswith(running):
                 remove_tree(f"{parent}/{name}")
         folder = f"{parent}/{_PREFIX}{session}"
         cleanup.callback(remove_tree, folder)

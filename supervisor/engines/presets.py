@@ -55,6 +55,7 @@ class Restriction(NamedTuple):
 class Preset(NamedTuple):
     """docs/engines.md explains the fields."""
 
+    version: str = ""
     names: tuple[str, ...] = ()
     programs: tuple[str, ...] = ()
     folders: Mapping[str, Mapping[str, str]] = {}
@@ -65,6 +66,9 @@ class Preset(NamedTuple):
     credentials: tuple[str, ...] = ()
     secret_variables: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
+    login_pages: tuple[str, ...] = ()
+    keyring: tuple[str, ...] = ()
+    mcp_files: tuple[str, ...] = ()
     url_variables: tuple[str, ...] = ()
     settings_files: tuple[str, ...] = ()
     url_pattern: str = ""
@@ -89,6 +93,7 @@ class Preset(NamedTuple):
     settings_variable: str = ""
     no_hooks_with: tuple[str, ...] = ()
     no_hooks_if: Mapping[str, str] = {}
+    expects_hooks: bool = False
     plugins: tuple[str, ...] = ()
     refusal_reply: Mapping[str, Any] = _REFUSAL
     result_field: str = "tool_response"
@@ -139,7 +144,7 @@ def _preset(document: Node, source: bytes) -> Preset:
         **dict.fromkeys(("credentials", "settings_files", "trust_files", "choice_files"), _each(_path)),
         **dict.fromkeys(("state", "readable", "readable_if_new", "scratch"), _each(_path)),
         **dict.fromkeys(("url_pattern", "key_pattern", "variable_pattern"), _capturing),
-        **dict.fromkeys(("settings_flag", "settings_variable", "result_field", "shell_variable"), Node.text),
+        **dict.fromkeys(("settings_flag", "settings_variable", "result_field", "shell_variable", "version"), Node.text),
         "refusal_reply": lambda node: raw("refusal_reply") if node.entries() else {},
         "result_reply": lambda node: raw("result_reply") if node.entries() else {},
         "folders": _by_name(_folder),
@@ -149,7 +154,7 @@ def _preset(document: Node, source: bytes) -> Preset:
         "restrictions": _each(_restriction),
         "added_folders": _each(_capturing),
         "wrappers": _each(_capturing),
-        "wraps_every_command": Node.truth,
+        **dict.fromkeys(("wraps_every_command", "expects_hooks"), Node.truth),
         "launch": steps,
         "no_hooks_if": _by_name(_expression),
         "tools": _by_name(_tool),

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..base import data_cache, folders
@@ -14,6 +14,7 @@ from ..policy.engine_commands import is_named
 from ..syntax.endpoint import USUAL_PORTS
 from ..syntax.globs import literal
 from .choices import Choices, found, text_of
+from .mcp_settings import McpSettings, mcp_settings
 from .presets import Preset, filled
 
 _REGISTRY = "registry.npmjs.org"  # stands for the user's npm mirror too
@@ -31,6 +32,7 @@ class ResolvedPreset(NamedTuple):
     is_installing: bool  # What it fetches and changes is then what the person asked for.
     without_hooks: str  # why the engine would not run hooks, if so
     choices: Choices
+    mcp: McpSettings
 
     @property
     def links(self) -> list[tuple[str, str]]:
@@ -41,6 +43,17 @@ class ResolvedPreset(NamedTuple):
     @property
     def added_folders(self) -> list[str]:
         return [folder for pattern in self.preset.added_folders for folder in found(pattern, self.choices.users_own)]
+
+    def usable_folders(self, cwd: str, say: Callable[[str], None]) -> Iterator[str]:
+        """The real paths of those that can be part of a workspace. The engine may well start without the others."""
+        for path in (os.path.join(cwd, os.path.expanduser(each)) for each in self.added_folders):
+            try:
+                if any(folders.is_within(path, self.places[name]) for name in self.preset.folders):
+                    os.makedirs(path, exist_ok=True)  # such as where it will put a worktree
+                if os.path.lexists(path):
+                    yield folders.added_folder(path)
+            except (OSError, StoplineError) as error:
+                say(f"{self.preset.names[0]}'s {error}")
 
     def paths(self, patterns: Iterable[str]) -> tuple[str, ...]:
         return _paths(patterns, self.places)
@@ -76,7 +89,8 @@ def fit(preset: Preset, command: Sequence[str], cwd: str, environment: Mapping[s
     is_errand = bool(arguments) and arguments[0] in (*preset.subcommands, "--version", "--help", "-h")
     is_installing = any(f"{' '.join(arguments)} ".startswith(f"{words} ") for words in preset.installers)
     without_hooks, choices = reasons[0] if reasons else "", Choices(preset, arguments, places, cwd)
-    return ResolvedPreset(preset, places, flags_at, is_errand or is_installing, is_installing, without_hooks, choices)
+    is_errand, mcp = is_errand or is_installing, mcp_settings(_paths(preset.mcp_files, places), cwd)
+    return ResolvedPreset(preset, places, flags_at, is_errand, is_installing, without_hooks, choices, mcp)
 
 
 def has_flag(arguments: Sequence[str], flag: str) -> bool:
@@ -98,9 +112,8 @@ def engine_of(
     def in_settings(pattern: str, sources: Iterable[str] = texts.values()) -> list[str]:
         return [value for text in sources if pattern for value in re.findall(pattern, text)]
 
-    secret_names = [
-        name for name in (*preset.secret_variables, *in_settings(preset.variable_pattern)) if name not in given
-    ]
+    own_names = (*preset.secret_variables, *in_settings(preset.variable_pattern), *sorted(resolved.mcp.sent))
+    secret_names = [name for name in dict.fromkeys(own_names) if name not in given]
     keys = in_settings(preset.key_pattern)
     private = {f"{name}={key}" for name in secret_names for key in (environment.get(name), *keys) if key}
     private |= {
@@ -133,6 +146,10 @@ def engine_of(
         private_entries=frozenset(private),
         names=preset.names,
         has_launcher=(resolved.flags_at or 1) > 1,
+        named_variables=resolved.mcp.named,
+        login_pages=preset.login_pages,
+        keyring=preset.keyring,
+        session_bus=_session_bus(environment) if preset.keyring else "",
     )
     return engine if resolved.is_installing else _with_what_it_does_unasked(engine, resolved, environment)
 
@@ -145,6 +162,8 @@ def _with_what_it_does_unasked(engine: Engine, resolved: ResolvedPreset, environ
     for tool, sources in preset.downloads.items():
         if not any(os.path.isfile(f"{folder}/{tool}") for folder in environment.get("PATH", "").split(":")):
             hosts = [host for host in hosts if host not in sources]
+    wanted = {endpoint.rpartition(":")[0] for endpoint in _endpoints(resolved.mcp.urls)}
+    hosts = [host for host in hosts if host not in wanted]
     guard = r'(test "\$\(printenv \w+\)" != [\w-]+ \|\| )?'
     hook = rf"sh -c {guard}{re.escape(hook_client())} [^;&|$`<>\n]+ \|\| exit 2$"
     return engine._replace(
@@ -152,6 +171,15 @@ def _with_what_it_does_unasked(engine: Engine, resolved: ResolvedPreset, environ
         quiet_paths=(*engine.quiet_paths, *resolved.paths(preset.quiet_updates)),
         housekeeping=(*data_cache.load("housekeeping.yaml"), *preset.housekeeping, hook),
     )
+
+
+def _session_bus(environment: Mapping[str, str]) -> str:
+    usual = f"unix:path={environment.get('XDG_RUNTIME_DIR') or f'/run/user/{os.getuid()}'}/bus"
+    found = re.search(r"unix:(?:[^;]*,)?(path|abstract)=([^,;]+)", environment.get("DBUS_SESSION_BUS_ADDRESS") or usual)
+    if not found:
+        return ""
+    name = re.sub(r"%([0-9a-fA-F]{2})", lambda escape: chr(int(escape[1], 16)), found[2])
+    return os.path.realpath(name) if found[1] == "path" else f"@{name}"
 
 
 def _endpoints(urls: Iterable[str]) -> Iterator[str]:

@@ -57,6 +57,11 @@ class Listener:
     def give_descriptor(self, call: int, descriptor: int, flags: int) -> None:
         ioctl(self.descriptor, _ADDFD, bytearray(_pack_addfd(call, _ADDFD_FLAG_SEND, descriptor, 0, flags)))
 
-    def replace_descriptor(self, call: int, descriptor: int, number: int) -> None:
+    def add_descriptor(self, call: int, descriptor: int) -> int:
+        """Like dup in the caller, which goes on waiting."""
+        number: int = ioctl(self.descriptor, _ADDFD, bytearray(_pack_addfd(call, 0, descriptor, 0, 0)))
+        return number
+
+    def replace_descriptor(self, call: int, descriptor: int, number: int, flags: int = 0) -> None:
         """Like dup2 in the caller, which goes on waiting."""
-        ioctl(self.descriptor, _ADDFD, bytearray(_pack_addfd(call, _ADDFD_FLAG_SETFD, descriptor, number, 0)))
+        ioctl(self.descriptor, _ADDFD, bytearray(_pack_addfd(call, _ADDFD_FLAG_SETFD, descriptor, number, flags)))

@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 _PF_FORKNOEXEC = 0x40
+_START_STACK, _ENV_END = 25, 48  # among the fields of /proc/PID/stat after the name
 
 
 class Stat(NamedTuple):
@@ -67,6 +68,12 @@ def variables(pid: int) -> dict[str, str]:
     """Those that it was started with."""
     with open(f"/proc/{pid}/environ", "rb") as file:
         return dict(entry.partition("=")[::2] for entry in os.fsdecode(file.read()).split("\0"))
+
+
+def first_stack(pid: int) -> range:
+    """Where the kernel put the arguments and the environment that the process was started with."""
+    fields = read(f"/proc/{pid}/stat").rpartition(b") ")[2].split()
+    return range(int(fields[_START_STACK]), int(fields[_ENV_END]))
 
 
 def everyone() -> list[Stat]:

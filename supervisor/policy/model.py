@@ -167,6 +167,9 @@ class Asker(NamedTuple):
     is_engine: bool = False
     is_housekeeping: bool = False  # started by the engine for itself, not for the model
     script: str = ""  # what an interpreter runs: a real path, `-m NAME`, or the text of a command
+    engine_root: tuple[int, int] | None = None  # the first process of its engine, if that started within the session
+    is_known_engine: bool = False  # It is the engine, and that has a preset.
+    is_orphan: bool = False
 
     @property
     def runs(self) -> str:

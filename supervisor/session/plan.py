@@ -53,15 +53,17 @@ def make_plan(options: Options, launching: bool = True) -> Plan:
         raise StoplineError(f"the folder to run in can't be used: {error.strerror}") from None
     workspace = folders.find_workspace(cwd)
     added = [folders.added_folder(os.path.join(cwd, os.path.expanduser(path))) for path in options.policy.add_dirs]
-    for folder in (workspace or cwd, *added):
-        sys.path[:] = folders.import_path_outside(folder)
+    _keep_off_the_import_path(workspace or cwd, *added)
     program = find_program(options.command[0], cwd, environment) if options.command else None
     engine, resolved = _identify(options, program, cwd, environment)
     settings = load(options.policy, workspace, engine.name)
     if resolved:
         from ..engines.restrictions import restricted
 
-        settings = restricted(settings, resolved)
+        notices: list[str] = []
+        added += resolved.usable_folders(cwd, notices.append)
+        _keep_off_the_import_path(*added)
+        settings = restricted(settings._replace(notices=(*settings.notices, *notices)), resolved)
     if launching:
         confirm_warnings(settings)
     outside = [command for command in (options.approver, settings.classifier) if isinstance(command, str)]
@@ -72,21 +74,22 @@ def make_plan(options: Options, launching: bool = True) -> Plan:
     return Plan(program, cwd, environment, engine, settings, layout, resolved)
 
 
+def _keep_off_the_import_path(*work_folders: str) -> None:
+    for folder in work_folders:
+        sys.path[:] = folders.import_path_outside(folder)
+
+
 def _identify(
     options: Options, program: str | None, cwd: str, environment: Mapping[str, str]
 ) -> tuple[Engine, "ResolvedPreset | None"]:
     name = options.engine or os.path.basename(options.command[0] if options.command else "")
-    if not (options.engine or any(os.path.lexists(f"{place}/{name}.yaml") for place in preset_folders())):
+    if not (options.engine or name in folders.preset_names()):
         return Engine(name), None
     from ..engines.presets import load_preset
     from ..engines.resolve import engine_of, fit
 
-    resolved = fit(load_preset(name, preset_folders()), options.command, cwd, environment)
+    resolved = fit(load_preset(name, folders.preset_folders()), options.command, cwd, environment)
     return engine_of(resolved, program, environment, options.pass_env), resolved
-
-
-def preset_folders() -> tuple[str, str]:
-    return os.path.join(folders.config_folder(), "engines"), folders.shipped("profiles", "engines")
 
 
 def find_program(name: str, cwd: str, environment: Mapping[str, str]) -> str | None:

@@ -101,10 +101,10 @@ class Session:
             tie_hosts(known, plan.settings.secret_hosts, view)
             command, hook_channel = setup.make_command(options, plan, info, view, known), None
             if plan.resolved and not plan.resolved.is_errand:
-                from ..engines.launch import prepare
+                from ..engines.launch import Surroundings, prepare
 
-                notes = plan.settings.profile.instructions
-                command, hook_channel = prepare(command, plan.resolved, view, notes, cleanup, self.say)
+                around = Surroundings(view, plan.settings.profile.instructions, known, cleanup, self.say)
+                command, hook_channel = prepare(command, plan.resolved, plan.engine, around)
             command, proxies = point_at_relays(command, known, view, self.say)
             withheld = sorted(name for name in secrets if known.placeholders_in(os.fsencode(command.environment[name])))
             if withheld:
@@ -131,6 +131,7 @@ class Session:
                     hook_channel,
                     known,
                     cleanup,
+                    command,
                 )
                 self.services = Supervision(prepared, started, self.say, self._cancel)
                 self._watch.start(self.services.serve_worker, passes_signals=options.interactive)

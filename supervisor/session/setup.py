@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 _MAX_TEMP_PARENT_BYTES = 48
 _HOOKS_FOLDER = "stopline-hooks"
+_NO_BROWSER = ("none", "echo", "true", "false", "www-browser")  # ways to tell a program not to open one
 
 
 def make_temp_folder(plan: Plan, say: Callable[[str], None]) -> str:
@@ -84,7 +85,8 @@ def make_view(plan: Plan, info: SessionInfo, temp: str, resolver: Resolver, term
         nameservers=tuple(address.partition("%")[0] for address in resolver.nameservers),
         resolver_file=resolver.file,
         ports_folder=os.path.join(folders.state_folder(), "ports"),
-        hooks_socket=f"{temp}/{_HOOKS_FOLDER}/socket",
+        hooks_folder=f"{temp}/{_HOOKS_FOLDER}",
+        presets=folders.preset_names(),
         file_bytes=plan.settings.profile.limits.file_bytes,
         launched_by_shim=os.path.basename(program) if "/shims/" in program else "",
     )
@@ -100,6 +102,8 @@ def make_command(options: Options, plan: Plan, info: SessionInfo, view: LivePoli
     layout = view.policy.layout
     variables = environment.for_session(plan.environment, options.pass_env, secrets, plan.engine, layout, plan.settings)
     variables["STOPLINE_SESSION"] = info.id
+    if variables.get("BROWSER") not in _NO_BROWSER:
+        variables["BROWSER"] = folders.shipped("shims", "xdg-open")
     if any(git_config.is_helper(key) for key, _ in layout.git_credentials):
         variables |= _credential_shim(variables, layout)
     if layout.workspace and not _may_edit(view, f"{layout.workspace}/.git/index.lock"):

@@ -1,6 +1,7 @@
 """The services of the control process, which can start only once the other processes have been forked."""
 
 import contextlib
+import functools
 import socket
 import threading
 from collections.abc import Callable, Mapping
@@ -21,6 +22,9 @@ from ..network.clients import Clients
 from ..network.dns.listener import Resolver
 from ..network.relay.service import RelayService
 from ..policy.matrix import is_unattended
+from ..policy.model import Asker
+from ..state import tell_stderr
+from ..state.command import Command
 from ..state.environment import without_workspace_on_path
 from ..state.known_secrets import KnownSecrets
 from ..state.live_policy import LivePolicy
@@ -32,7 +36,9 @@ if TYPE_CHECKING:
     from ..broker.control_handler import ControlHandler
     from ..broker.copy_service import CopyService
     from ..classify.classifier import Classifier
+    from ..engines.hooks import Hooks
     from ..engines.launch import HookChannel
+    from ..engines.started import StartedEngines
     from ..network.proxy.address import Proxy
     from ..ui.terminal.terminal import Terminal
 
@@ -52,24 +58,29 @@ class Prepared(NamedTuple):
     hook_channel: "HookChannel | None"
     secrets: KnownSecrets
     cleanup: contextlib.ExitStack
+    command: Command
 
 
 class Supervision:
     def __init__(
         self, prepared: Prepared, started: Started, say: Callable[[str], None], cancel: Callable[[], None]
     ) -> None:
-        options, plan, info, log, view, grants, terminal, resolver, proxies, hook_channel, secrets, cleanup = prepared
+        options, plan, info, log, view, grants, terminal, resolver, proxies, hook_channel, secrets, cleanup = prepared[
+            :-1
+        ]
         self._prepared, self._inbox, self._listener = prepared, Inbox(info), started.listener
         self._copies: CopyService | None = None
         self._classifier: Classifier | None = None
         self._handler: ControlHandler | None = None
+        self._engines: StartedEngines | None = None
         self._making = threading.RLock()
         view.pin_git_index()
         audience = Audience(self._surfaces(), options.wait, say, cancel, terminal is not None)
         self.approvals = Approvals(info, view, grants, log, audience)
-        self.processes = Processes(started.launched, view.shared.facts, plan.engine)
+        self.processes = Processes(started.launched, view)
+        self.approvals.on_long_wait = functools.partial(tell_stderr.tell_command, self.processes, view.setup.terminal)
         self.undo = LiveUndo(info, view, self.approvals.record, say, secrets)
-        clients, relays, hooks = Clients(self.approvals, self.processes), None, None
+        clients, relays = Clients(self.approvals, self.processes), None
         relay = RelayService(clients, lambda: self.classifier, secrets, plan.settings.secret_hosts)
         cleanup.callback(relay.close)
         resolver.start(clients, relay.uses)
@@ -77,13 +88,8 @@ class Supervision:
             from ..network.proxy.server import Relays
 
             cleanup.callback((relays := Relays(clients, proxies, relay.loaded)).close)
-        if hook_channel:
-            from ..engines.concealing import Concealer
-            from ..engines.hooks import Hooks
-
-            concealer = Concealer(secrets, view)
-            hooks = Hooks(hook_channel, self.approvals, self.classifier, self.processes, concealer, self.undo)
-        self._relay, self._relays, self._hooks = relay, relays, hooks
+        self._relay, self._relays = relay, relays
+        self._hooks = hook_channel and self._serve_hooks(hook_channel)
         server = control_socket.serve(
             info, {**self._inbox.operations, **grants.operations, **self.undo.operations, "cancel": cancel}
         )
@@ -105,6 +111,7 @@ class Supervision:
             if self._handler is None:
                 from ..broker.control_handler import ControlHandler
                 from ..broker.drafts import Drafts
+                from ..broker.engine_service import EngineService
 
                 terminal = self._prepared.terminal
                 self._handler = ControlHandler(
@@ -115,11 +122,42 @@ class Supervision:
                     Drafts(self.approvals, self.classifier, self._listener, self._copy_service),
                     self._relay,
                     self._relays,
-                    self._hooks,
+                    self._hooks_behind,
                     terminal.want_input if terminal else lambda: None,
                     self._copy_service,
+                    EngineService(
+                        self.approvals,
+                        self._listener,
+                        self._started_engines,
+                        self._prepared.plan.environment,
+                        self._prepared.options.pass_env,
+                        self._prepared.cleanup,
+                    ),
                 )
             return self._handler
+
+    def _serve_hooks(self, channel: "HookChannel") -> "Hooks":
+        from ..engines.concealing import Concealer
+        from ..engines.hooks import Hooks
+
+        concealer = Concealer(self._prepared.secrets, self._prepared.view)
+        return Hooks(channel, self.approvals, self.classifier, self.processes, concealer, self.undo)
+
+    def _hooks_behind(self, asker: Asker) -> "Hooks | None":
+        return self._started_engines().launches[asker.engine_root].hooks if asker.engine_root else self._hooks
+
+    def _started_engines(self) -> "StartedEngines":
+        with self._making:
+            if self._engines is None:
+                from ..engines.launch import Surroundings
+                from ..engines.started import Launch, StartedEngines
+
+                made, notes = self._prepared, self._prepared.plan.settings.profile.instructions
+                around = Surroundings(made.view, notes, made.secrets, made.cleanup, self.approvals.warn)
+                self._engines = StartedEngines(
+                    Launch(made.command, self._hooks), around, self.classifier, self.processes, self._serve_hooks
+                )
+            return self._engines
 
     def serve_worker(self, link: Link) -> bool:
         return control_link.serve(self.approvals, self.handler, link)

@@ -1,5 +1,6 @@
 """What a session launches, and what is then run in it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 
@@ -12,6 +13,7 @@ class Command(NamedTuple):
     streams: tuple[int, int, int] = (0, 1, 2)
     inherits_descriptors: bool = False
     file_bytes: int | None = None
+    replaced: Mapping[str, str | None] = {}  # what the variables that a preset has set were before
 
 
 class Exec(NamedTuple):

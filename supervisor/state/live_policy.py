@@ -2,20 +2,22 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Concatenate, NamedTuple, ParamSpec
 
 from ..policy.decide import decide
 from ..policy.engine import Engine
 from ..policy.grants import Grants
 from ..policy.matrix import goes_ahead
-from ..policy.model import Asker, Grant, Kind, Request, Ruleset, Verdict
+from ..policy.model import Asker, Grant, Kind, Request, Rule, Ruleset, Verdict
 from ..policy.policy import Policy
 from .build_folders import BuildFolders
 from .git_index import GitIndex
 from .shared_memory import Shared
+from .started_engines import Arrival, Root, StartedEngine, may_be_under, with_their_files
 
 _MAX_NAMES_PER_ADDRESS = 64
+_UNHEARD = Rule("hooks", None, "ask", "the engine's preset")
 _Details = ParamSpec("_Details")
 
 
@@ -31,7 +33,8 @@ class SessionConstants(NamedTuple):
     nameservers: tuple[str, ...] = ()  # the real ones
     resolver_file: bytes = b""
     ports_folder: str = ""  # holds a file for each port of Stopline's own web page
-    hooks_socket: str = ""
+    hooks_folder: str = ""
+    presets: frozenset[str] = frozenset()  # by name
     file_bytes: int | None = None
     launched_by_shim: str = ""  # the engine's name, if a version manager's script starts it
 
@@ -49,6 +52,13 @@ class LivePolicy:
         self.authority = b""  # the certificate of the relay's, once a program has needed it
         self.removed_files: dict[tuple[str, int], bytes] = {}  # what protected files held, by path and folder
         self.launch_index: GitIndex | None = None
+        self.started: dict[Root, StartedEngine] = {}
+        self.arrivals: dict[int, Arrival] = {}  # by pid
+        self.unheard: frozenset[Root | None] = frozenset()  # the engines of whose hooks none has arrived yet
+        self.stand_ins: dict[str, str] = {}  # from engines' keys to their placeholders
+        self.note_quiet_refusal: Callable[[str, str, str], None] = lambda action, target, program: None
+        self._own_layout, self._own_rules = policy.layout, policy.ruleset
+        self._bound_to: dict[Rule, Root] = {}
         self.read_up_to = 0
         self._sum_up()
 
@@ -81,9 +91,34 @@ class LivePolicy:
         edit, command = Request(Kind.EDIT, "write", "", ""), Request(Kind.COMMAND, "command", "", "")
         self.edits_freely = decide(edit, autonomy, Grants()).verdict == "allow" and not self.grants.refuses_changes
         self.runs_freely = goes_ahead(command, autonomy) and not self.policy.rules.has("bash")
+        if self.unheard:
+            self.edits_freely = self.runs_freely = False
+
+    def engine_at(self, root: Root | None) -> Engine:
+        return self.started[root].engine if root else self.setup.engine
+
+    def engine_of(self, asker: Callable[[], Asker]) -> Engine:
+        """The one that a process is, or works under."""
+        return self.engine_at(asker().engine_root if self.started else None)
 
     def decide(self, request: Request, asker: Callable[[], Asker]) -> Verdict:
-        return decide(request, self.policy.autonomy, self.grants, asker)
+        if (bound := self._bound_to) and request.tightening:
+            kept = (rule for rule in request.tightening if rule not in bound or may_be_under(bound[rule], asker()))
+            request = request._replace(tightening=tuple(kept))
+        if not (self.unheard and self._needed_a_hook(request, asker)):
+            return decide(request, self.policy.autonomy, self.grants, asker)
+        held_back = request._replace(tightening=(*request.tightening, _UNHEARD))
+        verdict, name = decide(held_back, self.policy.autonomy, self.grants, asker), self.engine_of(asker).name
+        why = f"{name}'s hooks have not arrived, so no rule for its tools applies (`stopline doctor --engine {name}`)"
+        return verdict._replace(reason=verdict.reason.replace("a rule says to ask", why))
+
+    def _needed_a_hook(self, request: Request, asker: Callable[[], Asker]) -> bool:
+        """What only a model does. An engine keeps files of its own under hidden names."""
+        if request.kind not in (Kind.COMMAND, Kind.EDIT) or not asker().lineage:
+            return False
+        is_hidden = "/." in request.target.removeprefix(request.place)
+        is_a_tools = request.kind is Kind.COMMAND or (asker().is_engine and not is_hidden)
+        return is_a_tools and asker().engine_root in self.unheard
 
     def peek(self, request: Request, asker: Asker) -> Verdict:
         """`decide`, for any thread of the control process."""
@@ -98,7 +133,34 @@ class LivePolicy:
         self.grants = Grants(grants, time.time)
 
     def replace_rules(self, ruleset: Ruleset) -> None:
-        self.policy = Policy(self.policy.layout, ruleset, self.policy.autonomy, self.policy.data)
+        self._own_rules = ruleset
+        self._renew_policy()
+
+    def add_engine(self, root: Root, started: StartedEngine) -> None:
+        self.started = {**self.started, root: started}  # Another thread may be going through the old ones.
+        self._renew_policy()
+
+    def end_engine(self, root: Root) -> None:
+        """Its files stay its own."""
+        self.await_hooks(root, False)
+        self.add_engine(root, self.started[root]._replace(rules=(), added_folders=()))
+
+    def _renew_policy(self) -> None:
+        layers = [(root, rules) for root, each in self.started.items() for rules in each.rules]
+        layout = with_their_files(self._own_layout, self.started.values())
+        ruleset = self._own_rules._replace(tightening=(*self._own_rules.tightening, *(rules for _, rules in layers)))
+        self._bound_to = {rule: root for root, rules in layers for rule in rules}
+        if (layout, ruleset) != (self.policy.layout, self.policy.ruleset):
+            self.policy = Policy(layout, ruleset, self.policy.autonomy, self.policy.data)
+
+    def expect_arrival(self, arrival: Arrival) -> None:
+        self.arrivals[arrival.root[0]] = arrival
+
+    def await_hooks(self, root: Root | None, is_so: bool) -> None:
+        self.unheard = self.unheard | {root} if is_so else self.unheard - {root}
+
+    def add_stand_ins(self, stand_ins: Mapping[str, str]) -> None:
+        self.stand_ins |= stand_ins
 
     def note_lookup(self, name: str, addresses: Sequence[str]) -> None:
         for address in addresses:

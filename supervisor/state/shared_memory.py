@@ -55,6 +55,10 @@ class Fact(IntEnum):
 
     SUPERVISOR = auto()  # by pid
     ENGINE = auto()
+    ENGINE_ROOT = auto()  # the first process of an engine that started within the session
+    HAS_ARRIVED = auto()  # by the id of the exec that was to make one
+    STARTED_BY = auto()  # with the root of such an engine
+    WRAPPED_SHELL = auto()
     HOUSEKEEPING = auto()
     HELPER = auto()  # an MCP server, a hook or the like
     HAS_CREDENTIALS = auto()

@@ -6,6 +6,7 @@ import select
 
 from ..kernel import procfs
 from ..kernel.pidfd import borrowed_descriptor
+from ..policy.model import Asker
 from .processes import Processes
 
 _NULL = os.makedev(1, 3)
@@ -18,6 +19,13 @@ def tell(processes: Processes, thread: int, line: str) -> None:
         told = write(line, [process.pid for process in chain])
         if chain:
             write(line, [processes.command_of(chain).pid], unless=told)
+
+
+def tell_command(processes: Processes, terminal: str, asker: Asker, line: str) -> None:
+    """Only the command that the engine issued, and not if it writes to `terminal`, where the person sees the card."""
+    with contextlib.suppress(OSError):
+        if not asker.is_known_engine and asker.lineage and (chain := processes.lineage(asker.lineage[0][0])):
+            write(line, [processes.command_of(chain).pid], unless=os.stat(terminal) if terminal else None)
 
 
 def write(line: str, pids: list[int], unless: os.stat_result | None = None) -> os.stat_result | None:

@@ -10,45 +10,6 @@ from stopline.engines.presets import load_preset
 from stopline.policy.engine import Engine
 from stopline.policy.engine_commands import command_text, is_housekeeping
 
-PRESET = """
-state: [~/.toy]
-credentials: [~/.toy/login]
-secret_variables: [TOY_API_KEY]
-quiet_paths: ["*/.env"]
-housekeeping: ['head ']
-launch:
-  - {needs: hooks, variables: {HOOK: "${hook}", HOOKS: "${hooks_folder}"}, arguments: [--no-prompts]}
-no_hooks_with: [--plain]
-skill_folders: [~/.toy/skills]
-trust_files: [~/.toy/trusted]
-tools:
-  Shell: bash command
-  Read: read path
-  Write: edit path
-  Patch: patch text
-  Find: grep pattern path
-  Fetch: webfetch url
-  Search: websearch query
-  Helper: task kind
-  Ask: question
-  Schedule: propose when
-  Connect: connect-app app
-"""
-
-
-@pytest.fixture
-def toy(box):
-    (box.home / ".config/stopline/engines").mkdir()
-    (box.home / ".config/stopline/engines/toy.yaml").write_text(PRESET)
-    (box.home / ".toy").mkdir()
-
-    def run(script, answers=(), flags="", arguments="", name="toy", **env):
-        (box.home / "bin" / name).write_text(f"#!/bin/bash\n{script}\n")
-        (box.home / "bin" / name).chmod(0o755)
-        return box.host(f"$RUN {flags} -- {name} {arguments}", answers, **env)
-
-    return run
-
 
 def hook(tool, event="PreToolUse", **fields):
     message = json.dumps({"hook_event_name": event, "tool_name": tool, "tool_input": fields})
@@ -66,7 +27,7 @@ def test_the_engine_has_its_credentials_and_its_commands_do_not(box, toy):
         printenv; echo "still: ${#TOY_API_KEY}" """
     result = toy(script, TOY_API_KEY="SECRET-key")
     assert "engine: 12 10" in result.stdout and "still: 10" in result.stdout and "SECRET" not in result.output
-    assert result.kinds == ["key"] and (box.home / ".toy/state").exists()
+    assert result.kinds == ["key", "protected"] and not (box.home / ".toy/state").exists()
     assert "SECRET-key" in toy("printenv", flags="--env TOY_API_KEY", TOY_API_KEY="SECRET-key").stdout
 
 

@@ -14,6 +14,7 @@ from ...commands.verbs import may_delete
 from ...kernel import files, memory
 from ...kernel.libc import AT_FDCWD, fail
 from ...kernel.procfs import Stat
+from ...policy.engine import Engine
 from ...policy.engine_commands import SHELLS, command_text, is_housekeeping, is_models_line, is_named, shell_line
 from ...policy.model import Effect
 from ...policy.path_labels import Zone
@@ -25,6 +26,7 @@ from ..call import Call
 from ..resolve import of_descriptor, resolve
 
 _MAX_LOGGED_CHARACTERS = 2000
+_PAGE_OPENERS = ("xdg-open", "sensible-browser", "x-www-browser", "gio", "wslview")
 _SCRIPT_RUNNERS = ("node", "nodejs", "bun")
 # Scripts run these in loops. Their rules load no parser, so each worker can afford its own copy once it is worth it.
 _RUN_OFTEN = frozenset({"find", "git", "mv", "node", "python", "rm", "rmdir"})
@@ -62,52 +64,75 @@ def execveat(call: Call, base: int, address: int, arguments: int, environment: i
         call.require(request._replace(effects=(Effect(request.kind, "read", entry.path),)))
     given = memory.read_strings(call.thread, arguments) or [""]
     words = [path or entry.path, *given[1:]]
-    leaving_engine = _judge_command(call, words, (words[0], entry.path, given[0]), environment)
+    engine, role, chain = _judge_command(call, words, (words[0], entry.path, given[0]), environment)
+    name = os.path.basename(path)
+    if name in _PAGE_OPENERS:
+        from ..replaced_exec import open_page
+
+        open_page(call, address, path, given[1:])
+    elif name.partition(".")[0] in call.view.setup.presets and _is_another_engine(call, role, name, given[0]):
+        from ..replaced_exec import start_engine
+
+        start_engine(call, address, path, name.partition(".")[0], given, _Environment(call.thread, environment))
+    is_leaving = role not in (None, Role.ENGINE, Role.WRAPPED_SHELL) and engine.has_preset
+    if role and engine.has_preset:
+        call.worker.processes.note_exec(chain, role)
     if labels.zone is not Zone.SYSTEM:
         # A worker may not yet have closed its copy of a descriptor that wrote this program, which would mean ETXTBSY.
         call.view.shared.names.take(alone=True)
         call.view.shared.names.release()
-    text = command_text(words, call.view.setup.engine) or shlex.join([given[0], *given[1:200]])
+    text = command_text(words, engine) or shlex.join([given[0], *given[1:200]])
     cwd = call.cwd()
     call.worker.tally(event="exec", program=entry.path, command=text[:_MAX_LOGGED_CHARACTERS], cwd=cwd)
-    if not leaving_engine:
+    if not is_leaving:
         return call.let_through()
     from ..scrub_environment import kept_back
 
-    with kept_back(call, leaving_engine[0], environment, shell_line(words) is not None):
+    with kept_back(call, engine, chain[0], environment, shell_line(words) is not None):
         return call.let_through()
 
 
-def _judge_command(call: Call, words: list[str], names: tuple[str, str, str], environment: int) -> list[Stat] | None:
-    """Returns the caller's lineage if it is about to stop being a known engine."""
+def _is_another_engine(call: Call, role: Role | None, name: str, called: str) -> bool:
+    """Under another name, such as `rg`, an engine's program is another tool."""
+    if role in (Role.ENGINE, Role.HOUSEKEEPING) or os.path.basename(called) != name:
+        return False
+    asker = call.asker()
+    is_launching = call.view.setup.launched_by_shim and not call.view.shared.facts.has(Fact.PAST_THE_SHIM)
+    return not (asker.is_housekeeping or (asker.is_known_engine and not role) or is_launching or _is_early(call))
+
+
+def _judge_command(
+    call: Call, words: list[str], names: tuple[str, str, str], environment: int
+) -> tuple[Engine, Role | None, list[Stat]]:
+    """Returns the caller's engine and, if it is that which starts the program, the role and the caller's lineage."""
     engine, processes = call.view.setup.engine, call.worker.processes
     watched, is_ruled = _watched_among(names, call.view.setup.watched_programs), not call.view.runs_freely
     watched = watched or (words[0] if may_delete(words[1:]) else "")
     role, variables = None, _Environment(call.thread, environment)
+    chain: list[Stat] = []
     if watched and not is_ruled and _is_plainly_harmless(call, [watched, *words[1:]], variables):
         watched = ""
-    if is_ruled or watched or engine.has_preset:
+    if is_ruled or watched or engine.has_preset or call.view.started:
         chain = processes.lineage(call.pid(), only_copies=True) or fail(errno.ESRCH)
-        if _is_early(call) and _is_engines_program(call, words, names[1], names[2]):
+        if _is_early(call) and _is_engines_program(call, engine, words, names[1], names[2]):
             call.view.shared.facts.note(Fact.PAST_THE_LAUNCHER)
         if not (is_ruled or watched or processes.is_issued_by_engine(chain)):
-            return None  # Such as each compiler in a build.
+            return engine, None, []  # Such as each compiler in a build.
         chain += processes.lineage(chain[-1].parent)
+        engine = processes.engine_of(chain)
         if _is_launching(call, chain, words[0]):
             is_ruled = False
         elif processes.is_issued_by_engine(chain):
             is_terminal = any(call.view.shared.facts.has(Fact.RUNS_TERMINALS, each.identity) for each in chain)
-            role = _role_of(call, words, names[1], names[2]) if engine.has_preset and not is_terminal else Role.COMMAND
+            is_known = engine.has_preset and not is_terminal
+            role = _role_of(call, engine, words, names[1], names[2]) if is_known else Role.COMMAND
             is_ruled = is_ruled and role is Role.COMMAND
         if role is Role.HOUSEKEEPING or processes.is_housekeeping(chain):
             is_ruled, watched = False, ""
     if (is_ruled or watched) and Exec not in call.passes:
         call.view.shared.commands_asked[0] += 1
         call.consult_once(Exec(words, watched, variables.data, role is Role.COMMAND, is_ruled))
-    if role is None or not engine.has_preset or chain[0].pid == processes.root:
-        return None
-    processes.note_exec(chain, role)
-    return None if role is Role.ENGINE else chain
+    return engine, None if role is None or processes.is_root(chain[0]) else role, chain
 
 
 def _is_plainly_harmless(call: Call, words: list[str], variables: _Environment) -> bool:
@@ -127,8 +152,7 @@ def _is_early(call: Call) -> bool:
     return call.view.setup.engine.has_launcher and not call.view.shared.facts.has(Fact.PAST_THE_LAUNCHER)
 
 
-def _is_engines_program(call: Call, words: list[str], file: str, called: str) -> bool:
-    engine = call.view.setup.engine
+def _is_engines_program(call: Call, engine: Engine, words: list[str], file: str, called: str) -> bool:
     if program_name(file) in _SCRIPT_RUNNERS:
         script = next((word for word in words[1:] if not word.startswith("-")), "")
         file = called = os.path.realpath(os.path.join(call.cwd(), script))
@@ -137,12 +161,12 @@ def _is_engines_program(call: Call, words: list[str], file: str, called: str) ->
     return is_as_itself and any(globs.matches(file, pattern) for pattern in engine.programs)
 
 
-def _role_of(call: Call, words: list[str], file: str, called: str) -> Role:
-    engine, line = call.view.setup.engine, shell_line(words)
-    if _is_engines_program(call, words, file, called):
+def _role_of(call: Call, engine: Engine, words: list[str], file: str, called: str) -> Role:
+    line = shell_line(words)
+    if _is_engines_program(call, engine, words, file, called):
         return Role.ENGINE
-    if os.path.dirname(file) == f"{os.path.dirname(call.view.setup.hooks_socket)}/shell":
-        return Role.ENGINE  # It is the wrapped shell, and the real one is judged when that starts it.
+    if file.startswith(f"{call.view.setup.hooks_folder}/") and os.path.dirname(file).endswith("/shell"):
+        return Role.WRAPPED_SHELL  # The real one is judged when that starts it.
     if _is_early(call) and line and is_named(line.partition(" ")[0].strip("'\""), engine.names):
         return Role.ENGINE  # npx starts it through a shell.
     if is_housekeeping([called or words[0], *words[1:]], engine):
@@ -154,6 +178,8 @@ def _is_launching(call: Call, chain: Sequence[Stat], program: str) -> bool:
     """The way to the engine may lead through `env` or a version manager's scripts, and those are not its commands."""
     facts, shim = call.view.shared.facts, call.view.setup.launched_by_shim
     is_root = chain[0].pid == call.worker.processes.root
+    if call.view.started and facts.has(Fact.ENGINE_ROOT, chain[0].identity):
+        return True
     if shim and not facts.has(Fact.PAST_THE_SHIM):
         if is_root and os.path.basename(program) == shim and "/shims/" not in program:
             facts.note(Fact.PAST_THE_SHIM)

@@ -108,7 +108,8 @@ def _open(call: Call, base: int, path: str, flags: int, mode: int) -> None:
     if entry.is_folder and flags & _CHANGING:
         fail(errno.EISDIR)
     if stat.S_ISSOCK(status.st_mode):
-        return _connect_a_hook(call, entry, flags) if entry.path == call.view.setup.hooks_socket else fail(errno.ENXIO)
+        is_the_hooks = entry.path.startswith(f"{call.view.setup.hooks_folder}/")
+        return _connect_a_hook(call, entry, flags) if is_the_hooks else fail(errno.ENXIO)
     if stat.S_ISCHR(status.st_mode) and status.st_rdev == _CONTROLLING_TERMINAL:
         entry = resolve(call, AT_FDCWD, _terminal_of(call), follow=False)
         if entry.path == call.view.setup.terminal:
@@ -177,6 +178,7 @@ def _judge(call: Call, entry: Entry, labels: PathLabels, flags: int, spelling: s
     requests = [file_acts.as_opened(call, request, entry, labels, facts, spelling) for request in requests]
     is_unasked = key and key.style == "env" and not writes and file_acts.is_unasked_by_engine(call, entry.path)
     if is_unasked and not call.allows(requests[0]):
+        call.view.note_quiet_refusal("read", entry.path, call.asker().program)
         return b""  # An error would make Gemini drop its extensions.
     for request in requests:
         file_checks.check_permission(entry, request)
@@ -203,13 +205,12 @@ def _judge(call: Call, entry: Entry, labels: PathLabels, flags: int, spelling: s
 
 def _is_for_its_own_program(call: Call, entry: Entry, programs: tuple[str, ...], style: str = "") -> bool:
     """A program that was told to open the file, such as `vim ~/.bash_history`, wants the real one."""
-    asker, has_preset = call.asker(), call.view.setup.engine.has_preset
     if not file_acts.runs_one_of(call, programs):
         return False
     if style == "shell":
         return True
     name = entry.path[entry.path.rindex("/") :].replace("/.", ".")  # A bare `config` is more likely a subcommand.
-    is_named = not (has_preset and asker.is_engine) and any(name in word for word in procfs.arguments(call.thread)[1:])
+    is_named = not call.asker().is_known_engine and any(name in word for word in procfs.arguments(call.thread)[1:])
     return not is_named
 
 

@@ -6,7 +6,7 @@ import fcntl as _fcntl
 import os
 import signal
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ...kernel import procfs
 from ...kernel.libc import fail, signed
@@ -14,6 +14,7 @@ from ...kernel.pidfd import open_process, send_signal
 from ...kernel.procfs import Stat
 from ...policy.model import Kind, Request
 from ...policy.syscall_table import F_SETOWN
+from .. import engine_signals
 from ..call import Call
 
 _F_OWNER_PGRP = 2
@@ -32,7 +33,14 @@ def kill(call: Call, pid: int, number: int, *_: int) -> int | None:
     group = -pid or procfs.stat(call.thread).group
     with contextlib.suppress(PermissionError):
         os.killpg(group, 0)  # Engines signal each command's group after it has gone, and that needs no search.
-    return _let_through(call) if _is_own_group(call, group) else _to_group(call, group, number)
+    if not _is_own_group(call, group):
+        return _to_group(call, group, number)
+    _spare_the_engine(call, engine_signals.engines_in_group(call, group), number)
+    return _let_through(call)
+
+
+def _spare_the_engine(call: Call, targets: Iterable[int], number: int) -> None:
+    call.require(*engine_signals.requests_for(call, targets, signed(number)))
 
 
 def _to_group(call: Call, group: int, number: int) -> int:
@@ -62,8 +70,11 @@ def pidfd_send_signal(call: Call, descriptor: int, number: int, information: int
     if flags == _PIDFD_SIGNAL_PROCESS_GROUP:
         if not _is_own_group(call, pid):
             return _to_group(call, pid, number)
+        _spare_the_engine(call, engine_signals.engines_in_group(call, pid), number)
     elif not call.worker.processes.is_inside(pid):
         return _to_outsiders(call, "", [_stat(pid)], number)
+    else:
+        _spare_the_engine(call, [pid], number)
     send_signal(held, signed(number), flags)
     return 0
 
@@ -129,7 +140,10 @@ def _may_signal(pid: int) -> bool:
 def _to_process(call: Call, pid: int, number: int) -> int | None:
     if pid <= 0:
         fail(errno.EINVAL)
-    if pid == call.pid() or call.worker.processes.is_inside(pid):
+    if pid == call.pid():
+        return _let_through(call)
+    if call.worker.processes.is_inside(pid):
+        _spare_the_engine(call, [pid], number)
         return _let_through(call)
     return _to_outsiders(call, "", [_stat(pid)], number)
 
@@ -143,8 +157,9 @@ def _to_outsiders(call: Call, what: str, targets: Sequence[Stat], number: int) -
         fail(errno.EPERM if targets else errno.ESRCH)
     if not number:
         return 0  # It only asks whether the process is there, which /proc tells anyone.
-    if outsiders := [target for target in reachable if not call.worker.processes.is_inside(target.pid)]:
-        call.require(_request(call, what, outsiders, number))
+    outsiders = [target for target in reachable if not call.worker.processes.is_inside(target.pid)]
+    asked = [_request(call, what, outsiders, number)] if outsiders else []
+    call.require(*asked, *engine_signals.requests_for(call, (target.pid for target in reachable), number))
     for target in reachable:
         with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
             stack.callback(os.close, process := open_process(target.pid))
@@ -166,6 +181,6 @@ def _request(call: Call, what: str, targets: Sequence[Stat], number: int) -> Req
             lines.append(f"{each.pid}, run by {process.username()}: {' '.join(process.cmdline())[:200] or each.name}")
     if len(targets) > _MAX_NAMED:
         lines.append(f"and {len(targets) - _MAX_NAMED} more")
-    name = next((each.name for each in signal.Signals if each == number), f"signal {number}")
+    name = engine_signals.signal_name(number)
     reason = f"it sends {name} to {'processes' if targets[1:] else 'a process'} outside the session"
     return Request(Kind.SIGNAL, "signal", target, reason, "" if what else target, loss=tuple(lines))

@@ -13,6 +13,7 @@ from ...state.hand_overs import CONTAINERS, Destination
 from ...state.shared_memory import Mark
 from .. import container_connections, database_connections
 from ..call import Call
+from ..questions import Keyring
 from ..resolve import name_of, pin_descriptor, pinned, resolve
 from . import create_remove
 
@@ -21,6 +22,8 @@ def judged(call: Call, held: socket.socket, name: bytes) -> bytes | Destination:
     """The address to use, once the caller may. A `Destination` is to be reached by way of the relay."""
     if not name:
         fail(errno.EINVAL)
+    if to_its_keyring := _keyring_filter(call, name):
+        return to_its_keyring
     request, address = _by_name(call, held, name) if name[0] == 0 else _by_path(call, name)
     is_own, is_stream = request.kind is Kind.FREE, held.type == socket.SOCK_STREAM
     is_gated = is_stream and name[0] and container_connections.at_path(call, request, address)
@@ -32,6 +35,19 @@ def judged(call: Call, held: socket.socket, name: bytes) -> bytes | Destination:
     if is_stream and name[0] and (protocol := database_connections.at_path(call, request.target, address, is_own)):
         return Destination((address, 0), (request.target,), True, protocol, is_own)
     return address
+
+
+def _keyring_filter(call: Call, name: bytes) -> bytes:
+    """An engine that connects to the desktop's bus is led there instead."""
+    if not (bus := call.view.engine_of(call.asker).session_bus):
+        return b""
+    given = os.fsdecode(name)
+    if bus != (f"@{given[1:]}" if name[0] == 0 else os.path.realpath(given)) or not call.asker().is_engine:
+        return b""
+    if name[0] and not os.path.exists(bus):
+        fail(errno.ENOENT)
+    call.consult_once(Keyring())
+    return files.own_link(call.hold(os.open(call.passes[Keyring], os.O_PATH))).encode()
 
 
 def _by_name(call: Call, held: socket.socket, name: bytes) -> tuple[Request, bytes]:
@@ -51,6 +67,7 @@ def _by_path(call: Call, path: bytes) -> tuple[Request, bytes]:
     request = call.view.policy.paths.socket_request(entry.path, call.has_made(entry))
     if request.kind is not Kind.FREE:
         if file_acts.is_unasked_by_engine(call, entry.path):
+            call.view.note_quiet_refusal("socket", entry.path, call.asker().program)
             fail(errno.ECONNREFUSED)
         if not os.access(link, os.W_OK, effective_ids=True):
             fail(errno.EACCES)  # Nobody is asked about what the socket's own permissions forbid.

@@ -1,0 +1,95 @@
+"""The control process's side of what engines need: being started within a session, a browser, and the keyring."""
+
+import errno
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from ..approval.approvals import Approvals
+from ..base.errors import StoplineError
+from ..base.text import printable
+from ..base.threads import in_thread
+from ..kernel.notify import Listener
+from ..policy.engine import Engine
+from ..policy.model import Request
+from ..state.environment import without_workspace_on_path
+from ..state.live_policy import LivePolicy
+from ..state.started_engines import Arrival
+from .questions import Answer, EngineStart, Keyring, Question, WebPage
+
+if TYPE_CHECKING:
+    import contextlib
+
+    from ..engines.started import StartedEngines
+
+
+class EngineService:
+    def __init__(
+        self,
+        approvals: Approvals,
+        listener: Listener,
+        engines: Callable[[], "StartedEngines"],
+        environment: Mapping[str, str],
+        passed: Sequence[str],
+        cleanup: "contextlib.ExitStack",
+    ) -> None:
+        """`environment` is as at launch, and `passed` holds the user's --env flags."""
+        self._approvals, self._view, self._listener, self._engines = approvals, approvals.view, listener, engines
+        self._environment, self._passed, self._cleanup = environment, passed, cleanup
+        self._keyrings: dict[tuple[str, tuple[str, ...]], str] = {}
+
+    def answer(self, question: Question) -> Answer | None:
+        subject, engine = question.subject, self._view.engine_of(lambda: question.asker)
+        try:
+            if isinstance(subject, EngineStart):
+                return self._start(question, subject)
+            if isinstance(subject, WebPage):
+                return self._open(question, subject.url, engine.login_pages if subject.is_by_the_engine else ())
+        except (StoplineError, ValueError) as error:
+            what = f"start {subject.name}" if isinstance(subject, EngineStart) else "open that page"
+            return Answer(question.call, error=errno.EACCES, message=printable(f"stopline: can't {what}: {error}"))
+        return Answer(question.call, {Keyring: self._keyring_socket(engine)})
+
+    def _start(self, question: Question, subject: EngineStart) -> Answer | None:
+        caller, engines = question.asker, self._engines()
+        if (wanted := engines.wanted(subject.name, subject.command, caller)) is None:
+            return None
+        if refusal := self._refusal(question, wanted.request):
+            return refusal
+        script = engines.launch(wanted, caller, self._passed)
+        arrival = Arrival(question.call, caller.lineage[0], subject.command.environment, script, subject.path_at)
+        self._view.post(LivePolicy.expect_arrival, arrival)
+        self._approvals.record({"event": "engine", "target": subject.name, "cwd": caller.cwd})
+        return Answer(question.call, {EngineStart: subject.name})
+
+    def _open(self, question: Question, url: str, login_pages: tuple[str, ...]) -> Answer | None:
+        from ..engines.browser import open_outside, page_request
+
+        if refusal := self._refusal(question, page_request(self._view.policy, url, login_pages)):
+            return refusal
+        workspace = self._view.policy.layout.workspace
+        open_outside(url, without_workspace_on_path(self._environment, workspace), workspace)
+        self._approvals.record({"event": "page", "target": url.partition("?")[0], "program": question.asker.program})
+        return None
+
+    def _refusal(self, question: Question, request: Request) -> Answer | None:
+        asker = question.asker._replace(is_engine=False)  # A `once` is for this process, however long the card took.
+        request, verdict = self._approvals.settle([request], asker, lambda: self._listener.is_waiting(question.call))
+        if verdict.verdict == "allow":
+            return None
+        return Answer(question.call, error=errno.EACCES, message=self._approvals.line_for(request, verdict, asker))
+
+    def _keyring_socket(self, engine: Engine) -> str:
+        """It lies in the state folder, so only a worker can connect to it."""
+        from ..engines.keyring import KeyringFilter, listen_at
+
+        def on_refusal(method: str) -> None:
+            self._view.note_quiet_refusal("call", method, engine.name)
+
+        with self._view.lock:
+            if (wanted := (engine.session_bus, engine.keyring)) not in self._keyrings:
+                path = f"{self._view.setup.folder}/keyring-{len(self._keyrings)}"
+                in_thread(KeyringFilter(*wanted, on_refusal).serve, listen_at(path, self._cleanup))
+                self._cleanup.callback(os.unlink, path)
+                self._keyrings[wanted] = path
+            return self._keyrings[wanted]

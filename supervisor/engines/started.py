@@ -1,0 +1,137 @@
+"""Giving an engine its preset when a shell, a script or another engine starts it within a session."""
+
+import contextlib
+import itertools
+import os
+import re
+import select
+import shlex
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from ..base import folders
+from ..base.threads import in_thread
+from ..base.trees import remove_tree
+from ..classify.classifier import Classifier
+from ..kernel.pidfd import open_process
+from ..policy.engine import Engine
+from ..policy.model import Asker, Kind, Request
+from ..state.command import Command
+from ..state.known_secrets import KnownSecrets
+from ..state.live_policy import LivePolicy
+from ..state.processes import Processes
+from ..state.started_engines import Root, StartedEngine
+from ..syntax import globs
+from . import start_checks
+from .choices import text_of
+from .hooks import Hooks
+from .launch import HookChannel, Surroundings, prepare
+from .presets import load_preset
+from .resolve import ResolvedPreset, engine_of, fit
+from .restrictions import rules_for
+
+
+class Launch(NamedTuple):
+    """How an engine, or the session's own program, was started."""
+
+    command: Command
+    hooks: Hooks | None = None
+
+
+class Wanted(NamedTuple):
+    start: Command
+    resolved: ResolvedPreset
+    request: Request
+    inherited: Collection[str]  # the names of the variables that the caller has
+
+
+class StartedEngines:
+    def __init__(
+        self,
+        first: Launch,
+        around: Surroundings,
+        classifier: Classifier,
+        processes: Processes,
+        serve_hooks: Callable[[HookChannel], Hooks],
+    ) -> None:
+        self._around, self._view = around, around.view
+        self._world, self._processes, self._serve_hooks = classifier.world, processes, serve_hooks
+        self.launches: dict[Root | None, Launch] = {None: first}
+        self._numbers = itertools.count(1)
+
+    def wanted(self, name: str, start: Command, caller: Asker) -> Wanted | None:
+        """None for another program of that name."""
+        preset, real = load_preset(name, folders.preset_folders()), os.path.realpath(start.program)
+        if not any(globs.matches(real, pattern) for pattern in preset.programs):
+            could_be_it = not preset.programs or text_of(real, 2) == "#!"
+            if not (could_be_it and start_checks.is_out_of_reach(real, self._world)):
+                return None
+        above, first = self.launches[caller.engine_root].command, self.launches[None].command
+        chain = self._processes.lineage(caller.lineage[0][0], only_copies=True)
+        is_persons = chain[-1].pid == self._processes.root and not self._view.setup.engine.has_preset
+        is_persons = is_persons and start_checks.is_the_persons_shell(chain[-1].pid, first, self._world)
+        doubts = () if is_persons else sorted(set(start_checks.doubts(start, preset, above, self._world)))
+        reason = f"it gets its login, and could be steered to give that away: {'; '.join(doubts)}"
+        request = Request(Kind.KEY if doubts else Kind.FREE, "start", name, reason, name)
+        variables = _as_before(start.environment, above, self._view.engine_of(lambda: caller))
+        resolved = fit(preset, [name, *start.arguments[1:]], start.cwd, variables)
+        return Wanted(start._replace(environment=variables), resolved, request, start.environment.keys())
+
+    def launch(self, wanted: Wanted, caller: Asker, passed: Sequence[str]) -> str:
+        """Returns a shell script that turns the caller into the engine. It holds the engine's keys."""
+        (start, resolved, _, inherited), root, view = wanted, caller.lineage[0], self._view
+        names = [entry.partition("=")[0] for entry in passed]
+        own = engine_of(resolved, start.program, start.environment, names).secret_variables
+        withheld = {name for name in own if name in view.engine_of(lambda: caller).secret_variables}
+        above = self.launches[caller.engine_root].command.environment
+        variables = {name: above[name] for name in withheld & above.keys()} | start.environment
+        start = start._replace(environment=_with_real_values(variables, own, self._around.secrets))
+        engine, channel = engine_of(resolved, start.program, start.environment, names), None
+        number = str(next(self._numbers))
+        with contextlib.ExitStack() as cleanup:
+            cleanup.callback(os.close, process := open_process(root[0]))
+            os.makedirs(top := view.setup.hooks_folder, 0o700, exist_ok=True)
+            if not resolved.is_errand:
+                cleanup.callback(remove_tree, f"{top}/{number}")
+                start, channel = prepare(start, resolved, engine, self._around._replace(cleanup=cleanup), root, number)
+            self.launches[root] = Launch(start, channel and self._serve_hooks(channel))
+            rules = tuple(tuple(rule._replace(line=root[0]) for rule in each) for _, each in rules_for(resolved))
+            added = tuple(resolved.usable_folders(start.cwd, self._around.say))
+            view.post(LivePolicy.add_engine, root, StartedEngine(engine, tuple(resolved.links), rules, added))
+            cleanup.callback(view.post, LivePolicy.end_engine, root)
+            self._around.cleanup.callback((lasting := cleanup.pop_all()).close)
+        in_thread(_close_at_exit, process, lasting)
+        return _script_for(start, inherited)
+
+
+def _close_at_exit(process: int, cleanup: contextlib.ExitStack) -> None:
+    with contextlib.suppress(OSError), cleanup:
+        poller = select.poll()
+        poller.register(process, select.POLLIN)
+        poller.poll()
+
+
+def _as_before(variables: Mapping[str, str], above: Command, engine: Engine) -> dict[str, str]:
+    """Without what the launch of the engine above has set for that one alone."""
+    undone = {name: old for name, old in above.replaced.items() if variables.get(name) == above.environment.get(name)}
+    return {
+        name: value
+        for name, value in {**variables, **undone}.items()
+        if value is not None and f"{name}={value}" not in engine.private_entries
+    }
+
+
+def _with_real_values(variables: Mapping[str, str], names: Sequence[str], secrets: KnownSecrets) -> dict[str, str]:
+    return {
+        name: os.fsdecode(secrets.revealer.replace(os.fsencode(value))) if name in names else value
+        for name, value in variables.items()
+    }
+
+
+def _script_for(command: Command, inherited: Collection[str]) -> str:
+    lines = [
+        f"export {name}={shlex.quote(command.environment[name])}" if name in command.environment else f"unset {name}"
+        for name in {*inherited, *command.environment}
+        if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and name not in ("SHELLOPTS", "BASHOPTS", "UID", "EUID")
+    ]
+    return "\n".join([*lines, f"exec {shlex.join([command.program, *command.arguments[1:]])}\n"])
