@@ -27,8 +27,12 @@ def likely_contents(call: Call, entry: Entry, labels: PathLabels, request: Reque
     if not _would_ask(call, labels, request, flags):
         return None
     removed = call.view.removed_files.get((entry.path, os.fstat(entry.folder).st_ino))
-    if removed is not None and not rewrites.is_named_by(call.asker(), entry.path):
+    is_named = rewrites.is_named_by(call.asker(), entry.path)
+    if removed is not None and not is_named:
         return removed
+    is_a_repositorys = labels.protected and labels.protected.style == "git-config" and labels.protected.floats
+    if is_a_repositorys and not is_named and entry.name not in map(os.path.basename, rewrites.held_by(call.asker())):
+        return b""  # libgit2, and so Cargo, starts a repository with empty settings.
     return rewrites.contents_being_copied(call, entry, labels)
 
 

@@ -55,7 +55,7 @@ def settings_in(files: Iterable[str]) -> Iterator[StoredSetting]:
     queue = list(files)
     for file in queue:
         with contextlib.suppress(ValueError):
-            for key, value, _ in git_config.entries(_text_of(file).replace("\r\n", "\n")):
+            for key, value, _ in git_config.entries(text_of(file).replace("\r\n", "\n")):
                 yield StoredSetting(file, key, value)
                 included = included_file(StoredSetting(file, key, value))
                 if included and included not in queue and len(queue) < _MAX_FILES:
@@ -69,7 +69,7 @@ def included_file(setting: StoredSetting) -> str | None:
     return None
 
 
-def _text_of(path: str) -> str:
+def text_of(path: str) -> str:
     with contextlib.suppress(OSError):
         if os.path.isfile(path):
             with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:

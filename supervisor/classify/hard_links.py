@@ -5,7 +5,7 @@ import os
 import stat
 import time
 
-from ..policy.path_labels import GuardedPattern
+from ..policy.path_labels import GuardedPattern, PathLabels
 from ..policy.paths import BY_CONTENTS, MAX_COPY_BYTES
 from ..state.live_policy import LivePolicy
 
@@ -24,6 +24,25 @@ class Aliases:
             self._scanned_at = time.time_ns() - CLOCK_SLACK_NS
             self._keys = _scan(view)
         return self._keys.get((status.st_dev, status.st_ino))
+
+
+def is_rebuildable(view: LivePolicy, path: str) -> bool:
+    return view.policy.paths.labels(path).in_build_folder and bool(view.builds.holding(path, is_folder=False))
+
+
+def is_to_be_filled_in(labels: PathLabels) -> bool:
+    """A file of named values, into which the person may later put a secret."""
+    return labels.key is not None and labels.key.style in ("env", "values") and not labels.packaged
+
+
+def leads_out_of_sight(view: LivePolicy, link: str, text: str) -> bool:
+    """Whether a symlink would lead to a file that is no key by its name, and that nothing looks into."""
+    real = os.path.realpath(os.path.join(os.path.dirname(link), text))
+    labels = view.policy.paths.labels(real)
+    is_guarded = (
+        labels.key or not labels.reads_freely or (labels.is_judged_by_contents and not is_rebuildable(view, real))
+    )
+    return not (is_guarded or os.path.isdir(real))
 
 
 def _scan(view: LivePolicy) -> dict[tuple[int, int], GuardedPattern]:

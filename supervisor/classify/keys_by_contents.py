@@ -12,12 +12,13 @@ from ..kernel.entry import Entry
 from ..policy.path_labels import GuardedPattern
 from ..state.live_policy import LivePolicy
 from ..state.shared_memory import Fact, Mark
-from .hard_links import CLOCK_SLACK_NS, Aliases
+from .hard_links import CLOCK_SLACK_NS, Aliases, is_rebuildable
 
 MAX_JUDGED_BYTES = 128 << 10
 # For source in a vendored or generated tree, or in a project without git. Past these it is being read in bulk.
 _LOOKS_IN_A_ROW = 32
-_LOOKS_A_SECOND = 50
+_LOOKS_A_SECOND = 10
+_HELD_A_SECRET = Fact.HELD_A_SECRET  # An enum's member is slow to look up.
 _SECRET = GuardedPattern("a file that git does not track, with a secret in it", "by contents", style="found")
 _WITH_NO_COPY = _SECRET._replace(style="")
 _PRIVATE_KEY = GuardedPattern("a private key", "by contents")
@@ -30,7 +31,8 @@ class KeysByContents:
         data, workspace = view.policy.data.paths.keys["by_contents"], view.policy.layout.workspace
         self._source_suffixes, self._settings_stems = frozenset(data["source"]), tuple(data["settings"])
         self._top = workspace or ""
-        self._next_look = 0.0
+        self._settings_tails = frozenset(stem[-3:] for stem in self._settings_stems)
+        self._next_look, self._has_fact = 0.0, view.shared.facts.has
 
     @cached_property
     def _tracked(self) -> frozenset[str]:
@@ -46,19 +48,24 @@ class KeysByContents:
         """It is tracked, or it is source code that is read in bulk from a folder where nothing is tracked."""
         if path in self._tracked:
             return True
-        stem, _, suffix = path.rpartition(".")
-        if suffix not in self._source_suffixes or stem.rpartition("/")[0] in self._tracked_folders:
+        folder, _, name = path.rpartition("/")
+        stem, _, suffix = name.rpartition(".")
+        if suffix not in self._source_suffixes or folder in self._tracked_folders:
             return False
         if (now := time.monotonic()) > self._next_look:
             self._next_look = max(self._next_look, now - _LOOKS_IN_A_ROW / _LOOKS_A_SECOND) + 1 / _LOOKS_A_SECOND
             return False
-        return not (stem.endswith(self._settings_stems) or self._view.shared.facts.has(Fact.HELD_A_SECRET, path))
+        if stem[-3:] in self._settings_tails and stem.endswith(self._settings_stems):
+            return False
+        return not self._has_fact(_HELD_A_SECRET, path)
 
     def key_of(self, entry: Entry) -> GuardedPattern | None:
         """For a regular file that is not spared."""
         status, shared = entry.existing(), self._view.shared
         file, version = (status.st_dev, status.st_ino), (status.st_ctime_ns, status.st_size)
         if not 0 < status.st_size <= MAX_JUDGED_BYTES or shared.marks.has(Mark.HOLDS_NO_KEY, file, version):
+            return None
+        if is_rebuildable(self._view, entry.path):
             return None
         try:
             is_own = shared.marks.made(entry.folder, entry.name, status)

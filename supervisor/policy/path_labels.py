@@ -144,7 +144,7 @@ def _summarise(found_labels: list[Label]) -> PathLabels:
     protected = labels.protected
     if protected and protected.floats and zone in (Zone.TEMP, Zone.CACHE, Zone.SHARED_TEMP):
         protected = None
-    is_anyones = zone in (Zone.WORKSPACE, Zone.OUTSIDE, Zone.SHARED_TEMP) and not (is_public or labels.in_build_folder)
+    is_anyones = zone in (Zone.WORKSPACE, Zone.OUTSIDE, Zone.SHARED_TEMP) and not (is_public or labels.in_tools_folder)
     is_known = key or labels.not_key or labels.quiet or labels.own or labels.history or "holds_no_key" in found
     labels = labels._replace(key=key, protected=protected, is_judged_by_contents=is_anyones and not is_known)
     if zone is Zone.WORKSPACE:

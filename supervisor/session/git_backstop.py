@@ -1,6 +1,7 @@
 """Asking git, once a session has ended, what it would now run. It finds what the guards may have missed."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
@@ -38,10 +39,17 @@ class GitBackstop:
         tops = [top for top, at_first in self._at_first.items() if self._look_at(top) != at_first]
         tops += sorted(filter(git_repositories.git_folder_of, nested))
         found = {each: None for top in tops[:_MAX_REPOSITORIES] for each in self._news(top, git)}
+        found |= dict.fromkeys(self._rebase_commands())
         approved = self._approved() if found else []
         for file, what in found:
             if not any(is_within(file, place) for place in approved):
                 yield f"warning: {file} {what}. No card showed that, so look at it before you run git"
+
+    def _rebase_commands(self) -> Iterator[tuple[str, str]]:
+        """`git rebase --continue` runs them."""
+        for todo in (f"{folder}/rebase-merge/git-rebase-todo" for folder, _ in self._at_first.values() if folder):
+            if self._is_new(todo) and re.search(r"(?m)^[ \t]*(?:exec|x)\s", git_repositories.text_of(todo)):
+                yield todo, "now has commands for the unfinished rebase to run"
 
     def _news(self, top: str, git: Git) -> Iterator[tuple[str, str]]:
         from ..policy.config_changes import doubtful_git_settings

@@ -17,6 +17,8 @@ def test_check_and_run_agree_on_which_files_are_keys(box):
         "vendor/local_settings.py": f"TOKEN = '{SECRET}'",
         "vendor/run.py": f"TOKEN = '{SECRET}'",
         "deploy": PRIVATE,
+        "build/plain": PRIVATE,
+        "target": PRIVATE,
         ".vault_pass": "hunter2\n",
         "shared/dev": "K=linked-to\n",
         "prod.env": "A=1\n",
@@ -81,8 +83,10 @@ def test_a_key_that_the_session_makes_gets_no_second_name(box):
     box.setup("rm .env; mkdir node_modules")
     box.run(
         "touch .env node_modules/{b,c}; ln .env node_modules/a; "
-        "ln node_modules/b .env.b; ln node_modules/c t; mv t .env.c"
+        "ln node_modules/b .env.b; ln node_modules/c t; mv t .env.c; ln node_modules/b secrets.yaml; "
+        "ln -s node_modules/b .env.d; ln -s node_modules/b s; mv s .env.e; ln -s ../.env src/.env"
     )
+    assert (box.project / "src/.env").is_symlink() and not (box.project / "secrets.yaml").exists()
     assert [path.stat().st_nlink for path in box.project.glob(".env*")] == [1]
 
 

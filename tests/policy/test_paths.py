@@ -159,3 +159,10 @@ def test_each_socket_has_its_row(usual):
     own, bound = Rule("socket", "/run/s", "allow"), Rule("socket", "/run/*", "ask")
     ruled = policy(own, tightening=((bound, Rule("read", "/run/*", "deny")),)).socket_request("/run/s", False)
     assert (ruled.rule, ruled.tightening) == (own, (bound,))
+
+
+def test_an_ordinary_name_needs_no_pattern_tried_on_it(usual):
+    """A glob with too few letters at either end, such as `nx*`, is tried on every name, which slows every read."""
+    folder = usual.labeler.match(f"{usual.layout.workspace}/src")
+    folder.step("main.c")
+    assert folder._clues.isdisjoint(("", "c", "py", "js"))

@@ -13,3 +13,8 @@ def test_a_program_that_git_now_names_is_pointed_out_unless_a_card_showed_it(box
     assert f"{box.project}/.git/config now sets core.fsmonitor" in unseen.stderr
     assert f"{box.project}/tools/pre-push is now a git hook" in unseen.stderr
     assert "core.pager" not in unseen.stderr
+
+
+def test_commands_left_in_an_unfinished_rebase_are_pointed_out(box):
+    result = box.run("git rebase -q --root --exec false --exec ./later")
+    assert "git-rebase-todo now has commands" in result.stderr

@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 
-from ...classify import file_acts
+from ...classify import file_acts, hard_links
 from ...kernel import files
 from ...kernel.entry import Entry
 from ...kernel.libc import AT_FDCWD, fail
@@ -47,6 +47,8 @@ def symlink(call: Call, text: int, path: int, *_: int) -> int:
 def symlinkat(call: Call, text: int, base: int, path: int, *_: int) -> int:
     target = call.path(text) or fail(errno.ENOENT)
     entry, labels = vacant(call, base, call.path(path), is_link=True)
+    if hard_links.is_to_be_filled_in(labels) and hard_links.leads_out_of_sight(call.view, entry.path, target):
+        call.require(file_acts.request(call, "write", entry, labels, FileFacts(holds_secret=True)))
     os.symlink(target, entry.name, dir_fd=entry.folder)
     return note_new(call, entry, labels)
 
@@ -81,8 +83,10 @@ def linkat(call: Call, old_base: int, old: int, new_base: int, new: int, flags: 
     is_copied_otherwise = source_labels.zone is Zone.SYSTEM or "/objects/" in source.path
     if is_copied_otherwise and not call.allows(requests[0]):
         fail(errno.EXDEV)
-    is_new_key = labels.key is not None and labels.key.style == "env" and not labels.packaged
-    facts = FileFacts(is_new_key, False, call.has_made(entry), is_link=stat.S_ISLNK(source.existing().st_mode))
+    is_new_key = hard_links.is_to_be_filled_in(labels)
+    facts = FileFacts(
+        is_new_key, False, call.has_made(entry), is_new_key, is_link=stat.S_ISLNK(source.existing().st_mode)
+    )
     call.require(*requests, file_acts.request(call, "write", entry, labels, facts))
     if not undo_hooks.stays_covered(entry.path, labels):
         undo_hooks.keep(call, Coming.WRITE, named, source_labels)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from ...base import trees
 from ...base.folders import is_within
-from ...classify import file_acts, ways_out
+from ...classify import file_acts, hard_links, ways_out
 from ...kernel import files
 from ...kernel.entry import Entry
 from ...kernel.libc import AT_FDCWD, fail
@@ -164,9 +164,10 @@ def _moving(
     facts = file_acts.facts_of(call, source, labels._replace(in_build_folder=False, packaged=False))
     leaving = file_acts.request(call, "delete", source, labels._replace(packaged=False), facts)
     arriving = file_acts.facts_of(call, target, target_labels)._replace(is_folder=source.is_folder, is_link=is_link)
-    if target_labels.key and target_labels.key.floats and not target_labels.packaged and not source.is_folder:
-        # What the person fills in later could be read by its other name.
-        arriving = arriving._replace(exists=arriving.exists or source.existing().st_nlink > 1)
+    is_key = target_labels.key and target_labels.key.floats and not target_labels.packaged and not source.is_folder
+    if is_key and _has_another_name(call, source, target):  # What the person fills in later could be read by that.
+        is_secret = arriving.holds_secret or hard_links.is_to_be_filled_in(target_labels)
+        arriving = arriving._replace(exists=True, holds_secret=is_secret)
     requests = [leaving, file_acts.request(call, "write", target, target_labels, arriving)]
     becomes_readable = (
         target_labels.zone is not labels.zone or target_labels.rules != labels.rules or target_labels.quiet
@@ -174,6 +175,12 @@ def _moving(
     if not labels.reads_freely and leaving.kind is not Kind.KEY and becomes_readable:
         requests.append(file_acts.request(call, "read", source, labels, facts))
     return requests
+
+
+def _has_another_name(call: Call, source: Entry, target: Entry) -> bool:
+    if not stat.S_ISLNK(source.existing().st_mode):
+        return source.existing().st_nlink > 1
+    return hard_links.leads_out_of_sight(call.view, target.path, os.readlink(source.name, dir_fd=source.folder))
 
 
 def _changing_guards(call: Call, source: Entry, new_path: str, all_of_it: bool) -> Iterator[tuple[Entry, str]]:
