@@ -22,8 +22,13 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 
+# An editable install starts more slowly, so Stopline gets a plain one, which borrows .venv's libraries.
 benchmark: .venv/installed-dev
-	PYTHONPATH=$(CURDIR)/tests/support $(BIN)/python benchmarks/run.py $(ONLY)
+	@rm -rf build/benchmark build/lib
+	@$(BIN)/python -m venv --without-pip build/benchmark
+	@echo $(CURDIR)/.venv/lib/python*/site-packages > "$$(echo build/benchmark/lib/python*/site-packages)/libraries.pth"
+	@$(BIN)/pip --python build/benchmark/bin/python install -q --no-deps --ignore-installed .
+	@PYTHONPATH=$(CURDIR)/tests/support build/benchmark/bin/python benchmarks/run.py $(ONLY)
 
 # cosmic-ray edits the source, so it gets a copy.
 mutation:

@@ -4,9 +4,9 @@ import functools
 import shlex
 import tempfile
 
-from engine_rig import HEADLESS, Rig
-from files import in_turn
+from engine_rig import HEADLESS, MAIN_ENGINES, Rig
 from harness import Box
+from timing import heading, in_turn, ms, row
 from wrappers import PROBE
 
 # With no network, bare Codex would wait five seconds for a lookup that a session refuses at once.
@@ -41,8 +41,8 @@ def times(rig, rounds):
 
 
 def report(_, rounds):
-    print("| Agent task | Bare | Stopline | Added | Added by the empty probe |\n|---|---|---|---|---|")
-    for name in HEADLESS:
+    heading("Agent task", "Bare", "Stopline", "Added", "Added by the empty probe")
+    for name in MAIN_ENGINES:
         with tempfile.TemporaryDirectory() as folder:
             (box := Box(folder)).setup(_AFTER_FIRST_START)
             rig = Rig(box, name)
@@ -50,5 +50,4 @@ def report(_, rounds):
                 bare, guarded, probed = times(rig, rounds)
             finally:
                 rig.close()
-        added = " | ".join(f"{(each - bare) * 1000:.0f} ms" for each in (guarded, probed))
-        print(f"| {name} | {bare * 1000:,.0f} ms | {guarded / bare:.2f} | {added} |", flush=True)
+        row(name, ms(bare), f"{guarded / bare:.2f}", ms(guarded - bare), ms(probed - bare))

@@ -6,10 +6,12 @@ import sys
 import timeit
 
 from harness import STOPLINE
+from timing import heading, row
 from wrappers import PROBE
 
 from stopline.kernel import files
 from stopline.kernel.libc import AT_FDCWD
+from stopline.state.shared_memory import NameLock
 from stopline.undo.recorder import Recorder
 
 _CALLS = {
@@ -47,20 +49,23 @@ def microseconds(box, wrapper, rounds):
 def steps(box):
     own, status, recorder = os.getpid(), os.open("/proc/self/status", os.O_RDONLY), Recorder(str(box.root))
     folder, file = str(box.project / "src"), str(box.project / "src/app.py")
+    names = NameLock()
     pin = files.open_how(os.O_PATH, 0, files.RESOLVE_NO_SYMLINKS)
     return {
         "reading the caller's umask, which only its `/proc` status gives": lambda: os.pread(status, 4096, 0),
         "naming the folder that a relative path starts at": lambda: os.readlink(f"/proc/{own}/cwd"),
         "pinning a folder": lambda: os.close(files.try_openat2(AT_FDCWD, folder, pin)),
         "a file's inode and birth time": lambda: files.identity(AT_FDCWD, file),
+        "taking and leaving the lock on names": lambda: (names.take(alone=False), names.release()),
         "a line in undo's journal": lambda: recorder.removed(file),
     }
 
 
 def report(box, rounds):
-    print("| Call, in a tight loop | Bare | Added by Stopline | Added by the empty probe |\n|---|---|---|---|")
+    heading("Call, in a tight loop", "Bare", "Added by Stopline", "Added by the empty probe")
     columns = [microseconds(box, wrapper, rounds) for wrapper in ([], [STOPLINE, "run", "--"], PROBE)]
     for name, bare, guarded, probed in zip(_CALLS, *columns, strict=True):
-        print(f"| {name} | {bare:.0f} µs | {guarded - bare:.0f} µs | {probed - bare:.0f} µs |")
+        row(name, *(f"{each:.0f} µs" for each in (bare, guarded - bare, probed - bare)))
+    heading("Step", "Takes")
     for name, step in steps(box).items():
-        print(f"{name}: {min(timeit.repeat(step, number=1000, repeat=rounds)) * 1000:.1f} µs")
+        row(name, f"{min(timeit.repeat(step, number=1000, repeat=rounds)) * 1000:.1f} µs")

@@ -1,15 +1,25 @@
 """The commands that people and engines wait for, on a usual input and on ten times that."""
 
-import json
 import statistics
 import tempfile
 import time
 
 from harness import Box
+from timing import heading, ms, row
 
 _CHANGES = "stopline run -- bash -c 'for f in many/*; do echo more >> $f; done' 2>/dev/null"
-_FILES = "mkdir -p many; for n in $(seq {size}); do seq 100 > many/$n; done"
-_EXECS = "stopline run -- bash -c 'for n in $(seq {size}); do /bin/true $n; done'"
+_FILES = 'mkdir -p many; text=$(seq 100); for n in $(seq {size}); do echo "$text" > many/$n; done'
+_EXECS = "stopline run -- bash -c 'seq {size} | xargs -P2 -n1 true'"
+_TURNS = """python3 -c '
+from stopline.approval.control_socket import call_each
+from stopline.audit.sessions import sessions_here
+import subprocess
+with subprocess.Popen(["stopline", "run", "--", "bash"], stdin=-1, stdout=-1, text=True) as shell:
+    for turn in range({size}):
+        print("echo", turn, "| tee file{0..9}", file=shell.stdin, flush=True), shell.stdout.readline()
+        call_each(sessions_here(), "checkpoint", label="a turn")'"""
+_LOCK_FILE = """seq -f '"resolved": "https://packages.example.test/p%g.tgz",' {size} > package-lock.json"""
+_VARIABLES = "for n in $(seq {size}); do echo API_KEY_$n=a81Kf0zQ7pLm2Xw9b72J$n; done > ~/variables"
 
 # name: the usual size, what is done once, what is done before each run, and what is timed
 COMMANDS = {
@@ -28,6 +38,9 @@ COMMANDS = {
     ),
     "diff, changed files": (300, f"{_FILES}; {_CHANGES}", "", "stopline diff"),
     "undo, changed files": (300, _FILES, _CHANGES, "stopline undo --yes"),
+    "diff --since last, checkpoints": (30, _TURNS, "", "stopline diff --since last"),
+    "init, packages in the lock file": (1000, _LOCK_FILE, "", "stopline init"),
+    "run, secret variables": (10, _VARIABLES, "", "set -a; . ~/variables; stopline run -- true"),
     "log, records": (1000, _EXECS, "", "stopline log"),
     "log --verify, records": (1000, _EXECS, "", "stopline log --verify"),
 }
@@ -45,29 +58,7 @@ def seconds(size, prepare, reset, run, rounds):
         return statistics.median(samples[1:])
 
 
-_PRESET = """launch: [{needs: hooks, variables: {HOOK: "${hook}"}}]\ntools: {Write: edit path}"""
-_ENGINE = """#!/bin/bash
-sh -c "$HOOK" < call >/dev/null; start=$EPOCHREALTIME
-for _ in {1..40}; do sh -c "$HOOK" < call >/dev/null || exit; done; echo $start $EPOCHREALTIME
-"""
-
-
-def hook_seconds(size):
-    """For one call of a tool that writes this many bytes, from an engine that is a shell script."""
-    with tempfile.TemporaryDirectory() as folder:
-        box = Box(folder)
-        box.setup(f"mkdir ~/.config/stopline/engines; echo '{_PRESET}' > ~/.config/stopline/engines/toy.yaml")
-        box.setup(f"echo '{_ENGINE}' > ~/bin/toy; chmod +x ~/bin/toy")
-        call = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"path": "a", "text": "x" * size}}
-        (box.project / "call").write_text(json.dumps(call))
-        start, end = map(float, box.setup("stopline run -- toy").split())
-        return (end - start) / 40
-
-
 def report(_, rounds):
-    print("| Command | Usual size | Time | Ten times that |\n|---|---|---|---|")
+    heading("Command", "Usual size", "Time", "Ten times that")
     for name, (size, *steps) in COMMANDS.items():
-        usual, tenfold = (seconds(each, *steps, rounds) * 1000 for each in (size, size * 10))
-        print(f"| {name} | {size:,} | {usual:,.0f} ms | {tenfold:,.0f} ms |", flush=True)
-    usual, tenfold = (hook_seconds(size) * 1000 for size in (10_000, 100_000))
-    print(f"| a hook, bytes in the call | 10,000 | {usual:.0f} ms | {tenfold:.0f} ms |")
+        row(name, f"{size:,}", *(ms(seconds(each, *steps, rounds)) for each in (size, size * 10)))

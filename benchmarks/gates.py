@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from harness import STOPLINE, Box
+from timing import heading, row
 
 SIZES = {"1 kB": (1_000, 200), "10 kB": (10_000, 200), "1 MB": (1_000_000, 10), "10 MB": (10_000_000, 3)}
 CASES = {
@@ -43,6 +44,7 @@ with tempfile.TemporaryDirectory() as root:
     box = Box(root)
     puppet = [sys.executable, shutil.copy(Path(__file__).parents[1] / "tests/gateways/puppet.py", box.project)]
     box.run("true")  # fills the caches
+    heading("Added by", "Start", *(f"A message of {size}" for size in SIZES))
     for gate, case in CASES.items():
         bare, gated = times(box, puppet, case), times(box, [STOPLINE, gate, "--", *puppet], case)
-        print(gate, ", ".join(f"{name}: +{gated[name] - bare[name]:.1f} on {bare[name]:.1f}" for name in bare))
+        row(f"`stopline {gate}`", *(f"{gated[name] - bare[name]:.1f} ms" for name in bare))

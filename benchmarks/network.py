@@ -1,6 +1,6 @@
 """Bulk transfer, and the time added to a connection and a lookup: bare against guarded, in the tests' own network.
 
-make benchmark ONLY=network [ROUNDS]
+make benchmark ONLY=network
 """
 
 import json
@@ -9,6 +9,7 @@ import sys
 import tempfile
 
 from lab import Lab, NearBox, python
+from timing import heading, row
 
 PROGRAM = """
 import json, select
@@ -65,10 +66,10 @@ def main(rounds=5):
             runs = measure(near, int(rounds))
         finally:
             lab.close()
-    print(f"| Median of {rounds} rounds, ms | bare | guarded | added | ratio |\n|---|---|---|---|---|")
+    heading("Network, ms", "Bare", "Stopline", "Added", "Ratio")
     for name in runs["bare"][0]:
         bare, guarded = (statistics.median(run[name] for run in each) for each in runs.values())
-        print(f"| {name} | {bare:.3f} | {guarded:.3f} | {guarded - bare:.3f} | {guarded / bare:.2f} |")
+        row(name, *(f"{each:.3f}" for each in (bare, guarded, guarded - bare)), f"{guarded / bare:.2f}")
 
 
 if __name__ == "__main__":

@@ -11,11 +11,12 @@ from pathlib import Path
 
 from card_holder import holding, started
 from harness import Box
+from timing import heading, row
 from web_page import chromium, serving
 
 from stopline.audit.log import LOG_FILE, Log
 
-CARDS = 20
+CARDS = 10
 RECORDS = 1_000_000
 
 _READER = """
@@ -53,7 +54,7 @@ def time_cards(box, page):
             back.append(returned - page.evaluate("clicked"))
             page.wait_for_selector(".card", state="detached")
     for name, times in (("call to card", there), ("click to return", back)):
-        print(f"{name}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+        row(name, f"{statistics.median(times):.0f} ms")
 
 
 def time_log(box, page):
@@ -64,7 +65,6 @@ def time_log(box, page):
     line = path.read_text().replace('"seq":1,', '"seq":NUMBER,')
     with path.open("w") as file:  # Copies of one record: the page does not check the chain.
         file.writelines(line.replace("NUMBER", str(number + 1)) for number in range(RECORDS))
-    print(f"{RECORDS:,} records, {path.stat().st_size / 1e6:.0f} MB")
     for name, *step in (
         ("open Permissions", "[href='#permissions']", None, 100),
         ("show older", ".more", None, 200),
@@ -72,7 +72,7 @@ def time_log(box, page):
         ("clear it", "[aria-label=Answer]", "", 100),
         ("search for the oldest", "[type=search]", "data/1.txt", 1),
     ):
-        print(f"{name}: {page.evaluate(_UNTIL_ROWS, step):.0f} ms")
+        row(f"{name}, among {RECORDS:,} records", f"{page.evaluate(_UNTIL_ROWS, step):.0f} ms")
 
 
 def main():
@@ -83,6 +83,7 @@ def main():
             page = browser.new_page()
             page.goto(web.link)
             page.wait_for_selector(".live")
+            heading("On the page", "Time")
             time_cards(box, page)
             time_log(box, page)
 

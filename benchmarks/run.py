@@ -6,32 +6,42 @@ import pickle
 import subprocess
 import sys
 import tempfile
+import time
+import traceback
 from pathlib import Path
 
 import agents
 import calls
 import commands
+import features
 import files
+import shares
 import supervisor_cost
 from harness import Box
 from wrappers import install_peers, wrappers
 
 
 def script(path, *arguments):
-    sys.stdout.flush()
+    print(flush=True)
     subprocess.run([sys.executable, Path(__file__).with_name(path), *map(str, arguments)], check=True)
 
 
+def fewer(rounds):
+    """For a part whose every round is a median already, or is long."""
+    return (rounds + 1) // 2
+
+
 PARTS = {
-    "agents": agents.report,
+    "kernel": shares.kernel,
     "calls": calls.report,
-    "terminal": supervisor_cost.terminal,
-    "scale": supervisor_cost.scale,
-    "memory": supervisor_cost.memory,
-    "commands": commands.report,
-    "network": lambda _, rounds: script("network.py", rounds),
-    "relay": lambda box, rounds: script("relay.py", rounds, box.root / "peers"),
-    "databases": lambda _, rounds: script("databases.py", rounds),
+    "agents": agents.report,
+    "cores": shares.cores,
+    "features": lambda box, rounds: features.report(box, fewer(rounds)),
+    "commands": lambda box, rounds: commands.report(box, fewer(rounds)),
+    "supervisor": supervisor_cost.report,
+    "network": lambda _, rounds: script("network.py", fewer(rounds)),
+    "relay": lambda box, rounds: script("relay.py", fewer(rounds), box.peers),
+    "databases": lambda _, rounds: script("databases.py", fewer(rounds)),
     "gates": lambda *_: script("gates.py"),
     "page": lambda *_: script("page.py"),
 }
@@ -61,8 +71,9 @@ def main():
     parser.add_argument("words", nargs="*", help="only the workloads and parts whose name holds one of these")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--folder", type=Path, help="keep the workspace here, for the next run")
-    parser.add_argument("--peers", type=Path, help="where the peers are, or are to be, installed")
+    parser.add_argument("--peers", type=Path, default=Path("build/peers"), help="where the peers are installed")
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--other", metavar="STOPLINE", help="another install's program, for a column of its own")
     options = parser.parse_args()
 
     def wanted(name):
@@ -71,15 +82,28 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.folder or Path(scratch)
         folder.mkdir(exist_ok=True)
-        peers = None if options.no_peers else options.peers or folder / "peers"
+        box = workspace_in(folder)
+        box.peers = options.peers.resolve()
+        peers = None if options.no_peers else box.peers
         if peers:
             install_peers(peers)
-        box = workspace_in(folder)
-        files.report(box, wrappers(box.home, box.project, peers), options.rounds, wanted)
-        for name, report in PARTS.items():
-            if wanted(name):
-                print()
-                report(box, options.rounds)
+        ways = wrappers(box.home, box.project, peers, options.other)
+        parts = {"files": lambda box, rounds: files.report(box, ways, rounds, wanted)}
+        parts |= {name: report for name, report in PARTS.items() if wanted(name)}
+        failed = [name for name, report in parts.items() if not succeeds(name, report, box, options.rounds)]
+    return f"These parts failed: {', '.join(failed)}" if failed else 0
 
 
-main()
+def succeeds(name, report, box, rounds):
+    """One part that lacks a program does not cost the rest. Only tables go to stdout."""
+    start = time.monotonic()
+    try:
+        report(box, rounds)
+    except Exception:
+        traceback.print_exc()
+        return False
+    print(f"({name}: {time.monotonic() - start:.0f} s)", file=sys.stderr)
+    return True
+
+
+sys.exit(main())

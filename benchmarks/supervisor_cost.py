@@ -9,8 +9,8 @@ import tempfile
 import time
 
 import psutil
-from files import in_turn
 from harness import STOPLINE, Box
+from timing import heading, in_turn, ms, row
 
 _OPENS = """
 import os, sys, time
@@ -25,7 +25,7 @@ for line in sys.stdin:
 
 
 def terminal(box, rounds):
-    box.setup("test -e text || base64 /dev/urandom | head -c 100000000 > text")
+    box.setup("test -e text || base64 /dev/urandom | head -c 30000000 > text")
 
     def show(*wrapper):
         child, master = pty.fork()
@@ -39,7 +39,7 @@ def terminal(box, rounds):
         assert os.waitpid(child, 0)[1] == 0
 
     bare, guarded = in_turn([show, lambda: show(STOPLINE, "run", "--")], rounds)
-    print(f"100 MB through the pty, start included: {bare:.2f} s bare, ratio {guarded / bare:.2f}")
+    row("30 MB through the pty, start included", f"{guarded / bare:.2f} × bare")  # noqa: RUF001
 
 
 @contextlib.contextmanager
@@ -57,33 +57,36 @@ def opener(box):
         yield psutil.Process(session.pid), calls
 
 
-def scale(_, rounds):
+def scale(rounds):
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
         small, large = Box(one), Box(other)
-        large.setup("for d in {1..500}; do mkdir d$d; (cd d$d; touch {1..1000}); done")
+        large.setup("for d in {1..100}; do mkdir d$d; (cd d$d; touch {1..1000}); done")
         starts = in_turn([lambda box=box: box.setup("stopline run -- true") for box in (small, large)], rounds * 3)
-        print(f"start in a workspace of 500,000 files, against a tiny one: ratio {starts[1] / starts[0]:.2f}")
+        row("Starting in a workspace of 100,000 files", f"{starts[1] / starts[0]:.2f} × a tiny one")  # noqa: RUF001
         shapes = ("d{}/**", "**/*.x{}", "many/name{}*", "~/other/{}/*.c")
         large.configure(
             "permission:\n  read:\n" + "".join(f"    '{shapes[n % 4].format(n)}': deny\n" for n in range(1000))
         )
         large.setup(
-            "python3 -c 'from stopline.approval import naming, store\n"
-            'for n in range(1000): store.save(naming.grant_for("read", f"/srv/{n}", always=True))\''
+            "python3 -c 'from stopline.approval import grant_store, named_grants\n"
+            'for n in range(1000): grant_store.save(named_grants.grant_for("read", f"/srv/{n}", always=True))\''
         )
         with opener(small) as (_, plain), opener(large) as (_, ruled):
-            pairs = [(plain(20_000), ruled(20_000)) for _ in range(rounds * 2)]
+            pairs = [(plain(5000), ruled(5000)) for _ in range(rounds * 2)]
         without, with_rules = (statistics.median(column) for column in zip(*pairs, strict=True))
-        print(
-            f"an allowed open: {without * 1e6:.0f} us; "
-            f"with 1,000 rules and 1,000 grants, ratio {with_rules / without:.2f}"
-        )
+        row("An allowed open with 1,000 rules and 1,000 grants", f"{with_rules / without:.2f} × with none")  # noqa: RUF001
 
 
-def memory(box, _):
+def supervisor_of(control):
+    """The control process first."""
+    process = psutil.Process(control)
+    return [each for each in (process, *process.children(recursive=True)) if each.name() == "stopline"]
+
+
+def memory(box):
     with opener(box) as (control, calls):
-        calls(100_000)
-        ours = [each for each in (control, *control.children(recursive=True)) if each.name() == "stopline"]
+        calls(50_000)
+        ours = supervisor_of(control.pid)
 
         def megabytes():
             return sum(each.memory_full_info().pss for each in ours) / 1e6
@@ -92,9 +95,17 @@ def memory(box, _):
             return sum(sum(each.cpu_times()[:2]) for each in ours)
 
         first = megabytes()
-        calls(10_000_000)
-        print(f"{len(ours)} processes: {first:.1f} MB (PSS), and {megabytes():.1f} MB after ten million calls")
-        time.sleep(3)
+        calls(500_000)
+        row(f"Memory (PSS) of the supervisor's {len(ours)} processes", f"{first:.1f} MB")
+        row("The same after 500,000 more calls", f"{megabytes():.1f} MB")
+        time.sleep(1)
         before = cpu_seconds()
-        time.sleep(10)
-        print(f"CPU while idle: {(cpu_seconds() - before) * 1000:.0f} ms in 10 s")
+        time.sleep(3)
+        row("Processor time in 3 idle seconds", ms(cpu_seconds() - before))
+
+
+def report(box, rounds):
+    heading("The supervisor", "Result")
+    terminal(box, rounds)
+    scale(rounds)
+    memory(box)

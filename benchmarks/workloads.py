@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 class Workload(NamedTuple):
     name: str
-    bound: float
     run: str
     prepare: str = ""
     reset: str = ""
@@ -29,15 +28,13 @@ P
 WORKLOADS = [
     Workload(
         "click's test suite",
-        1.15,
         "cd suite; PYTHONPATH=src python3 -m pytest -q -p no:cacheprovider -p no:hypothesispytest -W ignore "
         "-k 'not pager and not expand_args and not surrogates' tests",
-        "pip download -q --no-deps --no-binary click click==8.1.8; mkdir suite; "
+        "python3 -m pip download -q --no-deps --no-binary click click==8.1.8; mkdir suite; "
         "tar xf click-*.tar.gz -C suite --strip 1",
     ),
     Workload(
         "cargo build (serde_json)",
-        1.15,
         "cd crate; cargo build -q --offline",
         """
         mkdir -p crate/src crate/.cargo; cd crate
@@ -49,16 +46,11 @@ WORKLOADS = [
         """,
         "rm -rf crate/target",
     ),
-    Workload(
-        "Python imports", 1.25, "python3 -c 'import asyncio, sqlglot, rich.console, pytest, dns.resolver, pyroute2'"
-    ),
-    Workload(
-        "a Node app's start (eslint)", 1.25, "cd app; node node_modules/.bin/eslint eslint.config.mjs", _NODE_PROJECT
-    ),
-    Workload("300 execs", 1.4, "for i in {1..300}; do /bin/true; done"),
+    Workload("Python imports", "python3 -c 'import asyncio, sqlglot, rich.console, pytest, dns.resolver, pyroute2'"),
+    Workload("a Node app's start (eslint)", "cd app; node node_modules/.bin/eslint eslint.config.mjs", _NODE_PROJECT),
+    Workload("300 execs", "for i in {1..300}; do /bin/true; done"),
     Workload(
         "make -j2, 30 C files",
-        2.0,
         "make -s -j2 -C c",
         """
         mkdir c; cd c
@@ -71,27 +63,23 @@ WORKLOADS = [
     ),
     Workload(
         "untar and rm -rf, 3,000 files",
-        2.5,
-        "tar xzf tree.tgz && rm -rf tree",
+        "tar --no-same-owner --no-same-permissions -xzf tree.tgz && rm -rf tree",
         _SOURCE_TREE.format(name="tree", count=3000) + "tar czf tree.tgz tree; rm -r tree",
     ),
     Workload(
         "npm install, warm cache",
-        2.5,
         "cd app; npm ci --silent --offline --no-audit --cache ../npm-cache",
         _NODE_PROJECT,
         "rm -rf app/node_modules",
     ),
     Workload(
         "pip install, local wheels",
-        2.5,
         "python3 -m pip install -q --no-index -f wheels -t .venv rich",
-        "pip download -q -d wheels rich",
+        "python3 -m pip download -q -d wheels rich",
         "rm -rf .venv",
     ),
     Workload(
         "git checkout, 3,000 files",
-        2.5,
         "git -C repo checkout -q other && git -C repo checkout -q main",
         _SOURCE_TREE.format(name="repo", count=3000)
         + """
@@ -99,5 +87,5 @@ WORKLOADS = [
         find . -name '*.c' | xargs sed -i 1d; git commit -qam two; git switch -q main
         """,
     ),
-    Workload("ripgrep, 20,000 files", 4.0, "! rg --no-ignore needle big", _SOURCE_TREE.format(name="big", count=20000)),
+    Workload("ripgrep, 20,000 files", "! rg --no-ignore needle big", _SOURCE_TREE.format(name="big", count=20000)),
 ]
