@@ -37,6 +37,7 @@ def wrappers(home: Path, workspace: Path, peers: Path | None, other: str | None)
     found["empty probe"] = PROBE
     if peers:
         files = {"denyRead": [f"{workspace}/.env"], "allowWrite": [str(home), "/tmp"], "denyWrite": []}
+        (home / ".cargo").mkdir(exist_ok=True)
         settings = home / "srt.json"
         settings.write_text(json.dumps({"network": {"allowedDomains": [], "deniedDomains": []}, "filesystem": files}))
         found["sandlock"] = [f"{peers}/bin/python", "-c", _SANDLOCK]
