@@ -23,6 +23,7 @@ require("http2").createSecureServer(options, async (request, response) => {
   response.end("ok");
 }).listen(8444, () => console.log("ready"));
 """
+TOKEN = "a81Kf0zQ7pLm2Xw9b72Jg1yR"
 AT = "https://loop.example.test:8444"
 WORKLOADS = {
     "1,000 requests, kept alive": f"--http1.1 {AT}/[1-1000]",
@@ -54,10 +55,20 @@ def measure(near, lab, mitmdump, rounds):
         {mitmdump} -q -p 8445 --set {" --set ".join(options.split())} &
         until curl -so /dev/null 127.0.0.1:8445; do sleep 0.1; done
         for round in $(seq {rounds}); do {"; ".join(WAYS.values())}; done"""
-    result = near.host(script, timeout=300 * rounds, API_TOKEN="a81Kf0zQ7pLm2Xw9b72Jg1yR", **lab.trust)
+    result = near.host(script, timeout=300 * rounds, API_TOKEN=TOKEN, **lab.trust)
     assert result.status == 0 and not result.cards, result.output
     times, stride = [int(line) for line in result.stdout.split()], len(WAYS) * len(WORKLOADS)
     return [statistics.median(times[at::stride]) for at in range(stride)]
+
+
+def megabytes_of_a_session(near, lab):
+    """Its own processes' share of memory, after a download through the relay."""
+    client = f'curl -fsS -H "Authorization: Bearer $API_TOKEN" {AT}/bulk >/dev/null; echo; read -r _'
+    script = f"""read -r _ < <(exec node -e {shlex.quote(SERVER)} {lab.folder}/tls.key {lab.www}/tls.crt)
+        coproc $RUN -- sh -c {shlex.quote(client)}; read -r _ <&$COPROC
+        for pid in $(pgrep -x stopline); do cat /proc/$pid/smaps_rollup; done | awk '/^Pss:/ {{print $2}}'"""
+    shares = near.host(script, timeout=120, API_TOKEN=TOKEN, **lab.trust).stdout.split()
+    return sum(map(int, shares)) * 1024 / 1e6
 
 
 def main(rounds, peers):
@@ -73,12 +84,14 @@ def main(rounds, peers):
             secrets = {"API_TOKEN": {"hosts": ["loop.example.test"]}}
             near.configure(json.dumps({"permission": {"network": "allow"}, "secrets": secrets}))
             medians = measure(near, lab, folder / "bin/mitmdump", int(rounds))
+            megabytes = megabytes_of_a_session(near, lab)
         finally:
             lab.close()
     print(f"| Median of {rounds} rounds, ms | {' | '.join(WAYS)} | Added, against mitmproxy |\n|---|---|---|---|---|")
     for at, name in enumerate(WORKLOADS):
         direct, ours, theirs = medians[at :: len(WORKLOADS)]
         print(f"| {name} | {direct:,.0f} | {ours:,.0f} | {theirs:,.0f} | {(ours - direct) / (theirs - direct):.2f} |")
+    print(f"A session that has used the relay: {megabytes:.1f} MB (PSS)")
 
 
 if __name__ == "__main__":

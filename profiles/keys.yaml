@@ -46,6 +46,7 @@ keys:
             /run/secrets/**, ~/.config/doctl/**, ~/.config/hcloud/**, ~/.fly/config.yml, ~/.vault-token, ~/.terraformrc,
             ~/.terraform.d/credentials*, ~/.pulumi/credentials.json, ~/.config/.wrangler/**, ~/.wrangler/config/**,
             ~/.local/share/com.vercel.cli/auth.json, ~/.config/netlify/**, ~/.config/stripe/**, ~/.supabase/access-token]
+    except: [~/.config/stripe/telemetry_id]
   - what: a file of registry, git or database credentials
     paths: [~/.config/glab-cli/**, ~/.config/hub,
             ~/.config/helm/registry/**, .cargo/credentials*, ~/.local/share/uv/credentials/**, ~/.my.cnf,

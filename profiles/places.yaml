@@ -125,7 +125,7 @@ quiet:
    ~/.config/pylintrc, ~/.config/black, ~/.mypy.ini, ~/.config/mypy/config, ~/.config/pycodestyle, ~/.isort.cfg,
    ~/.config/tox/config.ini, ~/.config/virtualenv/virtualenv.ini, ~/.config/uv/.python-version, ~/.m2/toolchains.xml,
    ~/.rustfmt.toml, ~/.config/rustfmt/*.toml, ~/.golangci.*, ~/.shellcheckrc, ~/.config/shellcheckrc, ~/.cmake/packages/**,
-   ~/.config/yamllint/config, ~/.tool-versions, ~/.asdfrc, ~/.nvmrc]
+   ~/.config/yamllint/config, ~/.tool-versions, ~/.asdfrc, ~/.nvmrc, ~/.local/state/gh/**, ~/.config/stripe/telemetry_id]
 
 # Tools look for these in each folder above the one that they run in.
 quiet_in_parent_folders:
@@ -142,7 +142,8 @@ needless:
    ~/.config/chromium, ~/.config/google-chrome, ~/.vim/.netrwhist, ~/.local/state/nvim/**, ~/.ssh/known_hosts.*,
    /tmp/hsperfdata_*/*, ~/.config/procps/**, ~/.config/htop/**, ~/.config/matplotlib/**, ~/.local/share/nano/**,
    ~/.rustup, ~/.config/nextjs-nodejs/**, ~/.config/astro/**, ~/.config/turborepo/**, ~/.config/uv/uv-receipt.json,
-   ~/.docker, ~/.docker/.buildNodeID*, ~/.docker/.token_seed*]
+   ~/.docker, ~/.docker/.buildNodeID*, ~/.docker/.token_seed*, ~/.local/state/gh/**, ~/.config/stripe,
+   ~/.config/stripe/telemetry_id]
 
 # Other people's published code. The keys in it are test fixtures.
 packaged: [node_modules/**, site-packages/**, dist-packages/**, /usr/lib/**, /usr/share/**, /usr/local/lib/**, /nix/store/**]

@@ -102,6 +102,9 @@ launch:
 no_hooks_with: [--disable hooks, features.hooks=false]
 no_hooks_if: {/etc/codex/requirements.toml: 'allow_managed_hooks_only\s*=\s*true'}
 result_reply: {decision: block, reason: "${text}"}
+# No hook sees the output of a command that is still running, and no setting names its shell.
+shell_variable: BASH_ENV
+shells: [bash, zsh]
 
 tools:
   Bash: bash command

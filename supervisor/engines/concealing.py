@@ -3,11 +3,14 @@
 import os
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..base.secrets import token_spans
+from ..base.text import printable
 from ..classify.key_files import learn_values
+from ..classify.workspace_view import read_exactly
+from ..policy.paths import MAX_COPY_BYTES
 from ..state.file_secrets import FileSecrets
 from ..state.known_secrets import KnownSecrets
 from ..state.live_policy import LivePolicy
@@ -51,6 +54,20 @@ class Concealer:
                 pieces += (text[done:start], self._placeholder(text[start:end]))
                 done = end
         return "".join([*pieces, text[done:]])
+
+    def loss_by(self, written: str, paths: Iterable[str]) -> str:
+        """Why this text must not go into these files, if so. The model took a placeholder for what they hold."""
+        shown = self._secrets.placeholders_in(written.encode(errors="surrogatepass"))
+        for path in paths if shown else ():
+            content = read_exactly(path, MAX_COPY_BYTES) or b""
+            for secret in shown:
+                if secret.is_distinctive and os.fsencode(secret.value) in content:
+                    return printable(
+                        f"stopline: {path} holds the real value of {secret.name}, which you were shown as "
+                        f"{secret.placeholder}. That must not take its place, and will not be found there. Edit around "
+                        "the value, or replace its line without quoting it."
+                    )
+        return ""
 
     def _placeholder(self, token: str) -> str:
         if is_made_up(token) or self._secrets.with_placeholder(os.fsencode(token)):

@@ -27,6 +27,8 @@ _SETUP_REASONS = {
     "connect-app": "it connects an app to the agent",
 }
 _PATCH_HEADER = re.compile(r"^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$", re.MULTILINE)
+_WORD = re.compile(r"[\w./~@+-]+")
+_MAX_WORDS = 2000
 _URL = re.compile(r"https?://[^\s<>\"'`]+", re.IGNORECASE)
 
 
@@ -74,6 +76,19 @@ class HookedToolUse:
         if self.action == "question":  # It is put to the person already, so only a `deny` has a say.
             return [tool] if any(rule and rule.verdict == "deny" for rule in (tool.rule, *tool.tightening)) else []
         return [tool]
+
+    @property
+    def text(self) -> str:
+        return _as_text(self._input)
+
+    def plain_files(self) -> Iterator[str]:
+        """Those that it may change, bar key files, where placeholders become their values again."""
+        named = [path for _, path in self._file_actions()] if self.action in ("edit", "patch") else []
+        if self.action == "bash":
+            named = list(dict.fromkeys(_WORD.findall(self.subject)))[:_MAX_WORDS]
+        for real in filter(os.path.isfile, map(self._real, named)):
+            if self._classifier.file("read", real).kind is Kind.FREE and not self._classifier.world.labels(real).key:
+                yield real
 
     def _tool(self, matched: Matched | None = None) -> Request:
         return Request(

@@ -92,6 +92,8 @@ class Hooks:
         from .hook_tools import HookedToolUse
 
         use = HookedToolUse(self._classifier, self._channel.resolved, message, self._channel.environment)
+        if loss := self._concealer.loss_by(use.text, use.plain_files()):
+            return loss
         requests = use.requests()
         if not requests:
             return ""

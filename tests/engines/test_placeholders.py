@@ -1,17 +1,77 @@
 """Under each real engine, a command uses a secret, while the engine's own traffic is left alone."""
 
+import subprocess
+import sys
+
 import pytest
-from engine_rig import URL
 
 pytestmark = pytest.mark.engines
 VALUE = "REAL-a81Kf0zQ7pLm2Xw9"
+SETTINGS = """
+import os, dotenv
+dotenv.load_dotenv()
+SECRET_KEY, SHOP_TOKEN, DEBUG = os.environ["SECRET_KEY"], os.environ["SHOP_TOKEN"], os.environ["DEBUG"] == "true"
+"""
+VIEWS = """
+from urllib.request import Request, urlopen
+from django.conf import settings
+from django.core import signing
+from django.http import HttpResponse
+def home(request):
+    urlopen(Request(f"{settings.SHOP_URL}/shop", b"{}", {"X-Api-Key": settings.SHOP_TOKEN}))
+    return HttpResponse(f"served {signing.loads(signing.dumps(6 * 7))} with {settings.SHOP_TOKEN}")
+urlpatterns = [path("", home)]
+"""
+TEST = """
+from django.test import SimpleTestCase
+class Home(SimpleTestCase):
+    def test_it_is_served(self):
+        self.assertContains(self.client.get("/"), "served 42")
+"""
+SHOP = """
+from http.server import BaseHTTPRequestHandler, HTTPServer
+class Shop(BaseHTTPRequestHandler):
+    def do_POST(self):
+        print(self.headers["X-Api-Key"], flush=True); self.rfile.read(2); self.send_response(204); self.end_headers()
+    def log_message(self, *_): pass
+server = HTTPServer(("127.0.0.1", 8472), Shop); print(flush=True); server.serve_forever()
+"""
 
 
-def test_a_command_uses_a_secret_that_the_model_never_reads(rig):
-    rig.box.env["SHOP_AUTH"] = VALUE
-    rig.box.configure('permission: {network: {"127.0.0.1": allow}}')
-    call = rig.shell(f'echo "is $SHOP_AUTH"; curl -so /dev/null -H "X-Api-Key: $SHOP_AUTH" {URL}/shop')
-    result = rig.run(call, answers=["once"])
-    assert [(card["action"], card["program"]) for card in result.cards] == [("use", "curl")], result.output
-    assert "is stopline" in rig.heard() and VALUE not in rig.heard() and "cert" not in result.stderr.lower()
-    assert [record["path"] for record in rig.log() if record["event"] == "use"] == ["/shop"]
+def test_a_django_app_with_a_real_env_file_runs_and_no_value_reaches_the_model(rig):
+    box, key = rig.box, "django-insecure-REAL#x7(k2!m9@q4w8&e1r5t0y3u6i$o-p=z"
+    box.setup("django-admin startproject shop .")
+    (box.project / ".env").write_text(env := f"DEBUG=true\nSECRET_KEY='{key}'\nSHOP_TOKEN={VALUE}\n")
+    for name, text in (("settings", f"{SETTINGS}SHOP_URL = 'http://127.0.0.1:8472'"), ("urls", VIEWS), ("tests", TEST)):
+        with open(box.project / f"shop/{name}.py", "a") as file:
+            file.write(text)
+    box.setup("git add -f .; git commit -qm oops; git rm -q --cached .env; git commit -qm mended")
+    box.configure('permission: {network: {"127.0.0.1": allow}}')
+    serve = "python3 manage.py runserver --noreload 8473 >server.log 2>&1 &"
+    calls = [
+        "python3 manage.py test",
+        f"{serve} curl -s --retry 20 --retry-connrefused --retry-delay 1 127.0.0.1:8473; kill $!",
+        "cat .env; git log -p -- .env; exit 3",
+    ]
+    start = [*rig.inside.split(), sys.executable, "-c", SHOP]
+    with subprocess.Popen(start, stdout=subprocess.PIPE, text=True) as shop:
+        shop.stdout.readline()
+        try:
+            result = rig.run(*map(rig.shell, calls), answers=["placeholders", "task"])
+        finally:
+            shop.kill()
+        assert shop.stdout.read().split() == [VALUE, VALUE], result.output
+    assert [(card["kind"], card["action"]) for card in result.cards] == [("key", "read"), ("key", "use")]
+    heard = rig.heard()
+    assert all(text in heard for text in ("Ran 1 test", "served 42 with stopline", "DEBUG=true", "oops"))
+    assert VALUE not in heard and "x7(k2" not in heard and (box.project / ".env").read_text() == env
+    assert [record["path"] for record in rig.log() if record["event"] == "use"] == ["/shop"] * 2
+
+
+def test_nor_in_the_output_of_a_command_that_is_still_running(rig_for):
+    rig = rig_for("codex")
+    (rig.box.project / ".env").write_text(f"SHOP_TOKEN={VALUE}\n")
+    rig.box.setup("git add -f .env; git commit -qm oops")
+    tool, fields = rig.shell("git show HEAD:.env | cat; sleep 20")
+    rig.run((tool, fields | {"yield_time_ms": 4000}))
+    assert "SHOP_TOKEN=stopline" in rig.heard() and VALUE not in rig.heard()

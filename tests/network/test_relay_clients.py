@@ -4,6 +4,8 @@ import hashlib
 import io
 import json
 import os
+import shlex
+import sys
 import tarfile
 import zipfile
 from pathlib import Path
@@ -86,6 +88,24 @@ def test_cargo_fetches_from_a_private_registry(run, lab):
         echo 'greet = { version = "1", registry = "far" }' >> Cargo.toml; cargo fetch -q; ls ../home/registry/cache/*"""
     variables = {f"CARGO_REGISTRIES_FAR_{name}": value for name, value in registry.items()}
     assert run(script, **variables) == "greet-1.0.0.crate\n"
+
+
+def test_gh_and_git_use_a_login_from_the_keyring(near, lab):
+    lab.write_etc("hosts", f"{FAR} github.com api.github.com\n")
+    near.allow("network", "allow")
+    near.env["PATH"] = f"{sys.prefix}/gh/bin:{near.env['PATH']}"  # Debian's is too old for a keyring.
+    near.setup(f"git clone -q --bare . {lab.www}/git/keyring.git; mkdir ~/.config/gh")
+    (near.home / ".config/gh/hosts.yml").write_text("github.com:\n    users:\n        me:\n    user: me\n")
+    guarded = """gh auth token; gh api private/a; git ls-remote -h https://github.com/git/keyring.git
+        echo url=https://github.com | git credential fill; secret-tool lookup service gh:github.com"""
+    script = f"""echo word | gnome-keyring-daemon --unlock --components=secrets >/dev/null
+        for who in me ''; do printf gho_$REST | secret-tool store --label=a service gh:github.com username "$who"; done
+        gh auth setup-git; unset REST; $RUN -- sh -c {shlex.quote(guarded)}"""
+    variables = {"REST": "REALa81Kf0zQ7pLm2Xw9b72Jg1yR6qMn3Yv8", "GH_NO_UPDATE_NOTIFIER": "1", **lab.trust}
+    result = near.host(f"dbus-run-session -- bash -ec {shlex.quote(script)}", ["task", "task"], **variables)
+    assert (result.stdout.count("gho_stopline"), "{}" in result.stdout) == (2, True), result.output
+    assert "refs/heads/main" in result.stdout and "REAL" not in result.output
+    assert [card["action"] for card in result.cards] == ["use", "use", "socket"]
 
 
 GO = """package main
