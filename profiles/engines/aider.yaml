@@ -16,7 +16,7 @@ settings_files: [~/.aider.conf.yml]
 url_pattern: '(?m)^openai-api-base:\s*["'']?([^\s"'']+)'
 key_pattern: '(?m)^(?:\w+-)?api-key:\s*(?:- )?["'']?([^\s"'']+)'
 
-quiet_hosts: [pypi.org, us.i.posthog.com, api.mixpanel.com, raw.githubusercontent.com,
+quiet_hosts: ["pypi.*", us.i.posthog.com, api.mixpanel.com, raw.githubusercontent.com,
               openaipublic.blob.core.windows.net, huggingface.co]
 quiet_paths: ["*/.env", ~/.netrc]
 

@@ -25,7 +25,7 @@ key_pattern: '"(?:ANTHROPIC_API_KEY|ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN
 
 quiet_hosts: [downloads.claude.ai, statsig.anthropic.com, http-intake.logs.us5.datadoghq.com,
               browser-intake-us5-datadoghq.com, o1158394.ingest.us.sentry.io, github.com, api.github.com,
-              raw.githubusercontent.com, storage.googleapis.com, registry.npmjs.org]
+              raw.githubusercontent.com, storage.googleapis.com, "registry.*"]
 quiet_paths: ["*/.npmrc", ~/.netrc, ~/.ssh/config, ~/.bashrc, ~/.bash_profile, ~/.profile, ~/.zshrc,
               ~/.config/fish/config.fish, ~/.config/gh/*, "*/bus"]
 quiet_updates: [~/.local/bin, ~/.local/bin/claude*, ~/.local/share, ~/.local/share/claude*, ~/.local/share/applications*,
@@ -61,6 +61,7 @@ restrictions:
     when: *sandboxed
     patterns: '(?:sandbox\.network\.deniedDomains=|permissions\.deny=WebFetch\(domain:)(.+?)\)?'
     permission: {network: deny}
+expects_hooks: true
 launch:
   - # Its own sandbox needs namespaces, which a session can't make.
     settings: {sandbox: {enabled: false}}

@@ -1,6 +1,8 @@
 # Codex. docs/engines.md explains the fields.
+version: 0.177.4
 names: [codex, codex.js, codex@*, codex-*-linux-*]
-programs: ["*/@openai/codex*/bin/codex*", "*/@openai/codex*/codex/codex", "*/codex-code-mode-host"]
+programs: ["*/@openai/codex*/bin/codex*", "*/@openai/codex*/codex/codex", "*/codex-code-mode-host",
+           "*/bin/codex", "*/codex-*-linux-*"]
 folders: {home: {usual: ~/.codex, moved_to: "${CODEX_HOME}"}}
 state: ["${home}", ~/.agents/skills]
 readable: ["${home}/skills", ~/.agents/skills, "${home}/plugins", "${home}/prompts", "${home}/AGENTS*.md", "${home}/tmp",
@@ -10,14 +12,17 @@ credentials: ["${home}/auth.json*", "${home}/.credentials.json"]
 secret_variables: [OPENAI_API_KEY, CODEX_API_KEY, CODEX_ACCESS_TOKEN]
 
 hosts: [api.openai.com, auth.openai.com, chatgpt.com]
+login_pages: [https://auth.openai.com/oauth/authorize]
+keyring: [Codex Auth, Codex MCP Credentials, codex]
+mcp_files: ["${home}/config.toml", .codex/config.toml]
 url_variables: [OPENAI_BASE_URL, CODEX_OSS_BASE_URL]
 settings_files: ["${home}/config.toml"]
 url_pattern: '(?m)^[^#\n]*base_url\s*=\s*["'']([^"'']+)'
 key_pattern: '(?m)^[^#\n]*bearer_token\s*=\s*["'']([^"'']+)'
-variable_pattern: '(?m)^[^#\n]*(?:env_key|bearer_token_env_var)\s*=\s*["''](\w+)'
+variable_pattern: '(?m)^[^#\n]*env_key\s*=\s*["''](\w+)'
 
 quiet_hosts: [ab.chatgpt.com, persistent.oaistatic.com, o33249.ingest.us.sentry.io, github.com, api.github.com,
-              codeload.github.com, raw.githubusercontent.com, registry.npmjs.org]
+              codeload.github.com, raw.githubusercontent.com, "registry.*"]
 quiet_paths: [~/.netrc, ~/.bashrc, ~/.profile, "${home}/app-server-control/*", "*/codex-daemon-*", "*/bus"]
 housekeeping:
   - '(gh|bwrap)( |$)'
@@ -99,6 +104,7 @@ launch:
   - # Searches run on the model's server, where no hook sees them.
     needs: gated_websearch
     arguments: [-c, web_search="disabled"]
+expects_hooks: true
 no_hooks_with: [--disable hooks, features.hooks=false]
 no_hooks_if: {/etc/codex/requirements.toml: 'allow_managed_hooks_only\s*=\s*true'}
 result_reply: {decision: block, reason: "${text}"}

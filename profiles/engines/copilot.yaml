@@ -21,7 +21,7 @@ url_variables: [COPILOT_PROVIDER_BASE_URL]
 
 quiet_hosts: [telemetry.individual.githubcopilot.com, telemetry.business.githubcopilot.com,
               telemetry.enterprise.githubcopilot.com, copilot-telemetry.githubusercontent.com, default.exp-tas.com,
-              registry.npmjs.org]
+              "registry.*"]
 quiet_paths: ["*/.env", "*/.npmrc", ~/.claude/*, "*/bus"]
 housekeeping: ['(gh|ps|pgrep|which)( |$)', 'git (--version|--no-optional-locks )', 'sh -c printf %s .__copilot_login_env']
 
@@ -29,6 +29,7 @@ subcommands: [login, help, config, version, sessions, memories, plugin, mcp, ski
 installers: [update, plugin install, plugin update]
 choice_flags: {--add-dir: folders..., -C: folders...}
 added_folders: ['folders=(.+)']
+expects_hooks: true
 launch:
   - needs: hooks
     arguments: [--plugin-dir, "${hooks_folder}/stopline"]

@@ -41,6 +41,7 @@ restrictions:
   - name: closed network
     when: ['tools\.sandbox\.networkAccess=false']
     permission: {network: deny}
+expects_hooks: true
 launch:
   - # Its own sandbox is a container, which would run outside the session.
     variables: {GEMINI_SANDBOX: "false"}

@@ -29,7 +29,7 @@ url_pattern: '"baseURL"\s*:\s*"([^"]+)"'
 key_pattern: '"apiKey"\s*:\s*"([^"{][^"]*)"'
 variable_pattern: '"apiKey"\s*:\s*"\{env:(\w+)'
 
-quiet_hosts: [models.opencode.ai, models.dev, api.github.com, raw.githubusercontent.com, registry.npmjs.org]
+quiet_hosts: [models.opencode.ai, models.dev, api.github.com, raw.githubusercontent.com, "registry.*"]
 quiet_paths: ["*/.npmrc", ~/.claude/*]
 # It rewrites its settings in place to add a "$schema" line.
 quiet_updates: ["*/opencode.json", "*/opencode.jsonc"]
@@ -38,6 +38,7 @@ housekeeping:
 
 subcommands: [completion, mcp, providers, auth, models, stats, export, import, db]
 installers: [upgrade, uninstall, plugin, plug, mcp add]
+expects_hooks: true
 launch:
   - # With a plugin it waits for npm, which would try again for a minute.
     variables: {npm_config_fetch_retries: "0"}

@@ -18,13 +18,14 @@ url_pattern: '"baseUrl"\s*:\s*"([^"]+)"'
 key_pattern: '"apiKey"\s*:\s*"([^"$!][^"]*)"'
 variable_pattern: '"apiKey"\s*:\s*"\$\{?(\w+)'
 
-quiet_hosts: [pi.dev, github.com, api.github.com, registry.npmjs.org]
+quiet_hosts: [pi.dev, github.com, api.github.com, "registry.*"]
 quiet_paths: ["*/.npmrc"]
 downloads: {rg: [github.com, api.github.com]}
 housekeeping: ['npm (view|config|root|prefix) ', 'tmux show ']
 
 subcommands: [list, config, auth, mcp]
 installers: [install, remove, uninstall, update]
+expects_hooks: true
 launch:
   - # It has no prompts to turn off.
     needs: hooks

@@ -22,7 +22,7 @@ url_pattern: '(?:"baseUrl"\s*:\s*|_BASE_URL=)["'']?(http[^\s"'']+)'
 key_pattern: '(?:"(?:apiKey|\w+_API_KEY)"\s*:\s*"|_API_KEY=["'']?)([^\s"''$][^\s"'']*)'
 variable_pattern: '"envKey"\s*:\s*"(\w+)'
 
-quiet_hosts: [gb4w8c3ygj-default-sea.rum.aliyuncs.com, registry.npmjs.org]
+quiet_hosts: [gb4w8c3ygj-default-sea.rum.aliyuncs.com, "registry.*"]
 quiet_paths: ["*/.env", "*/.npmrc", "*/bus"]
 housekeeping: ['npm (view|config|root|prefix) ', 'sh -c (ps|which|command -v|uname) [^;&`$]*$']
 
@@ -32,6 +32,7 @@ choice_files: ["${home}/settings.json", /etc/qwen-code/settings.json]
 project_files: [.qwen/settings.json]
 choice_flags: {--include-directories: "context.includeDirectories,", --add-dir: "context.includeDirectories,"}
 added_folders: ['context\.includeDirectories=(.+)']
+expects_hooks: true
 launch:
   - # Its own sandbox is a container, which would run outside the session.
     variables: {QWEN_SANDBOX: "false"}

@@ -40,44 +40,46 @@ class EngineService:
 
     def answer(self, question: Question) -> Answer | None:
         subject, engine = question.subject, self._view.engine_of(lambda: question.asker)
-        try:
-            if isinstance(subject, EngineStart):
+        if isinstance(subject, EngineStart):
+            try:
                 return self._start(question, subject)
-            if isinstance(subject, WebPage):
-                return self._open(question, subject.url, engine.login_pages if subject.is_by_the_engine else ())
-        except (StoplineError, ValueError) as error:
-            what = f"start {subject.name}" if isinstance(subject, EngineStart) else "open that page"
-            return Answer(question.call, error=errno.EACCES, message=printable(f"stopline: can't {what}: {error}"))
+            except StoplineError as error:
+                message = printable(f"stopline: can't start {subject.name}: {error}")
+                return Answer(question.call, error=errno.EACCES, message=message)
+        if isinstance(subject, WebPage):
+            try:
+                refusal = self._open(question, subject.url, engine.login_pages if subject.is_by_the_engine else ())
+            except (StoplineError, ValueError) as error:
+                refusal = printable(f"stopline: can't open that page: {error}")
+            return None if refusal is None else Answer(question.call, {WebPage: "not opened"}, message=refusal)
         return Answer(question.call, {Keyring: self._keyring_socket(engine)})
 
     def _start(self, question: Question, subject: EngineStart) -> Answer | None:
         caller, engines = question.asker, self._engines()
         if (wanted := engines.wanted(subject.name, subject.command, caller)) is None:
             return None
-        if refusal := self._refusal(question, wanted.request):
-            return refusal
+        if (refusal := self._refusal(question, wanted.request)) is not None:
+            return Answer(question.call, error=errno.EACCES, message=refusal)
         script = engines.launch(wanted, caller, self._passed)
         arrival = Arrival(question.call, caller.lineage[0], subject.command.environment, script, subject.path_at)
         self._view.post(LivePolicy.expect_arrival, arrival)
         self._approvals.record({"event": "engine", "target": subject.name, "cwd": caller.cwd})
         return Answer(question.call, {EngineStart: subject.name})
 
-    def _open(self, question: Question, url: str, login_pages: tuple[str, ...]) -> Answer | None:
+    def _open(self, question: Question, url: str, login_pages: tuple[str, ...]) -> str | None:
         from ..engines.browser import open_outside, page_request
 
-        if refusal := self._refusal(question, page_request(self._view.policy, url, login_pages)):
-            return refusal
-        workspace = self._view.policy.layout.workspace
-        open_outside(url, without_workspace_on_path(self._environment, workspace), workspace)
-        self._approvals.record({"event": "page", "target": url.partition("?")[0], "program": question.asker.program})
-        return None
+        if (refusal := self._refusal(question, page_request(self._view.policy, url, login_pages))) is None:
+            workspace, program = self._view.policy.layout.workspace, question.asker.program
+            open_outside(url, without_workspace_on_path(self._environment, workspace), workspace)
+            self._approvals.record({"event": "page", "target": url.partition("?")[0], "program": program})
+        return refusal
 
-    def _refusal(self, question: Question, request: Request) -> Answer | None:
-        asker = question.asker._replace(is_engine=False)  # A `once` is for this process, however long the card took.
+    def _refusal(self, question: Question, request: Request) -> str | None:
+        """None if it is allowed, and else the line for the caller, which may be empty."""
+        asker = question.asker
         request, verdict = self._approvals.settle([request], asker, lambda: self._listener.is_waiting(question.call))
-        if verdict.verdict == "allow":
-            return None
-        return Answer(question.call, error=errno.EACCES, message=self._approvals.line_for(request, verdict, asker))
+        return None if verdict.verdict == "allow" else self._approvals.line_for(request, verdict, asker)
 
     def _keyring_socket(self, engine: Engine) -> str:
         """It lies in the state folder, so only a worker can connect to it."""

@@ -123,7 +123,7 @@ class EngineStart(NamedTuple):
 
 
 class WebPage(NamedTuple):
-    """An exec that would open it in a browser."""
+    """An exec that would open it in a browser. If it was not opened, this subject's pass says so."""
 
     url: str
     is_by_the_engine: bool

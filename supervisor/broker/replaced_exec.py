@@ -32,7 +32,8 @@ def open_page(call: Call, address: int, path: str, arguments: Sequence[str]) -> 
     match arguments:
         case [url] | ["open", url] if re.fullmatch(_WEB_ADDRESS, url) and len(path) >= _SHORTEST_PATH:
             call.consult_once(WebPage(url, call.works_for_the_engine()))
-            _redirect(call, address, "exit 0")
+            # If the exec itself failed, its caller would go on to start a browser within the session.
+            _redirect(call, address, "exit 4" if call.passes[WebPage] else "exit 0")
 
 
 def start_engine(

@@ -16,6 +16,7 @@ from ..policy.engine_commands import command_text, is_models_line
 from ..policy.grants import ENGINE_ONCE_SECONDS
 from ..policy.model import Asker, Kind, Request
 from ..state.command import Exec
+from ..state.live_policy import LivePolicy
 from ..state.processes import Processes
 from . import hook_socket
 from .concealing import Concealer
@@ -59,9 +60,11 @@ class Hooks:
     def _reply(self, message: HookMessage) -> Any:
         event, fields, notes = message.event, message.fields, self._channel.notes
         if event == "ShellStart":
-            return "conceal" if is_models_line(fields.get("words") or [""], self._view.setup.engine) else ""
+            return "conceal" if is_models_line(fields.get("words") or [""], self._channel.engine) else ""
         if event == "ShellOutput":
             return self._concealer.text(str(fields.get("text")))
+        if self._channel.root in self._view.unheard:
+            self._view.post(LivePolicy.await_hooks, self._channel.root, False)
         if event in _FOR_NOTES or event in _PROMPTS:
             news = self._undo.on_prompt(str(fields.get("prompt") or "")) if event in _PROMPTS else ""
             return _context(event, "\n\n".join(filter(None, (notes * (event in _FOR_NOTES), news))))
@@ -97,7 +100,7 @@ class Hooks:
         requests = use.requests()
         if not requests:
             return ""
-        engine = self._engine_behind(pid)._replace(program=self._view.setup.engine.name, cwd=use.cwd)
+        engine = self._engine_behind(pid)._replace(program=self._channel.engine.name, cwd=use.cwd)
         # Under a lineage of its own, a `once` for one tool call answers for no other.
         asker = engine._replace(command=use.spelled, lineage=((0, next(self._tickets)),))
         # An engine may read a file just before it calls the hook, and that has had its card.
@@ -141,11 +144,11 @@ class Hooks:
         processes = self._processes
         chain = processes.lineage(pid)
         own = (process.pid for at, process in enumerate(chain) if processes.is_engine(chain[at:]))
-        return processes.asker(next(own, processes.root))
+        return processes.asker(next(own, self._channel.root[0] if self._channel.root else processes.root))
 
     def hand_over_command(self, started: Exec, caller: Asker) -> None:
         """The yes at the hook passes to the process that runs the command, and lasts as long as that does."""
-        line = command_text(started.words, self._view.setup.engine)
+        line = command_text(started.words, self._channel.engine)
         if started.is_issued and line and (requests := self._commands.pop(_gist(line), None)):
             as_run = [each._replace(target=line) for each in requests if each.action == "command"]
             self._lend([*requests, *as_run], caller._replace(is_engine=False))

@@ -11,13 +11,14 @@ from ..base.errors import StoplineError
 from ..base.projects import project_of
 from ..policy.engine import Engine, OpenState
 from ..policy.engine_commands import is_named
+from ..syntax import globs
 from ..syntax.endpoint import USUAL_PORTS
 from ..syntax.globs import literal
 from .choices import Choices, found, text_of
 from .mcp_settings import McpSettings, mcp_settings
 from .presets import Preset, filled
 
-_REGISTRY = "registry.npmjs.org"  # stands for the user's npm mirror too
+_REGISTRY = "registry.*"  # stands for npm's, and for the mirror in the user's settings
 _MIRROR_VARIABLE = "npm_config_registry"
 _URL = r"(?i)(?P<scheme>https?|wss?)://(?:[^/@]*@)?(?P<host>\[[0-9a-f:.]+\]|[\w.-]+)(?::(?P<port>\d+))?(?:[/?#]|$)"
 
@@ -127,7 +128,7 @@ def engine_of(
     with_keys = [
         literal(os.path.realpath(path)) for path in texts if path and in_settings(preset.key_pattern, [texts[path]])
     ]
-    globs = {name: literal(value) for name, value in resolved.places.items()}
+    places = {name: literal(value) for name, value in resolved.places.items()}
     own_file = [literal(os.path.realpath(program))] if program and resolved.flags_at == 1 else []
     open_parts = preset.readable, preset.readable_if_new, preset.scratch
     engine = Engine(
@@ -135,9 +136,9 @@ def engine_of(
         True,
         programs=(*preset.programs, *own_file),
         hosts=(*preset.hosts, *_endpoints(urls)),
-        state=_paths(preset.state, globs, "~"),
-        open_state=OpenState(*(_paths(each, globs, "~") for each in open_parts)),
-        credentials=(*_paths(preset.credentials, globs, "~"), *with_keys),
+        state=_paths(preset.state, places, "~"),
+        open_state=OpenState(*(_paths(each, places, "~") for each in open_parts)),
+        credentials=(*_paths(preset.credentials, places, "~"), *with_keys),
         # An engine looks round the folders that it is installed in, to see how it would update itself.
         quiet_paths=(*resolved.paths(preset.quiet_paths), *folders.ancestors(own_file[0] if own_file else "/")[1:]),
         secret_variables=tuple(secret_names),
@@ -163,7 +164,7 @@ def _with_what_it_does_unasked(engine: Engine, resolved: ResolvedPreset, environ
         if not any(os.path.isfile(f"{folder}/{tool}") for folder in environment.get("PATH", "").split(":")):
             hosts = [host for host in hosts if host not in sources]
     wanted = {endpoint.rpartition(":")[0] for endpoint in _endpoints(resolved.mcp.urls)}
-    hosts = [host for host in hosts if host not in wanted]
+    hosts = [host for host in hosts if not any(globs.matches(name, host) for name in wanted)]
     guard = r'(test "\$\(printenv \w+\)" != [\w-]+ \|\| )?'
     hook = rf"sh -c {guard}{re.escape(hook_client())} [^;&|$`<>\n]+ \|\| exit 2$"
     return engine._replace(

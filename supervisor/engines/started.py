@@ -71,8 +71,8 @@ class StartedEngines:
         is_persons = chain[-1].pid == self._processes.root and not self._view.setup.engine.has_preset
         is_persons = is_persons and start_checks.is_the_persons_shell(chain[-1].pid, first, self._world)
         doubts = () if is_persons else sorted(set(start_checks.doubts(start, preset, above, self._world)))
-        reason = f"it gets its login, and could be steered to give that away: {'; '.join(doubts)}"
-        request = Request(Kind.KEY if doubts else Kind.FREE, "start", name, reason, name)
+        target, reason = f"{name} ({'; '.join(doubts)})", "it gets its login, and could be steered to give that away"
+        request = Request(Kind.KEY if doubts else Kind.FREE, "start", target, reason, name)
         variables = _as_before(start.environment, above, self._view.engine_of(lambda: caller))
         resolved = fit(preset, [name, *start.arguments[1:]], start.cwd, variables)
         return Wanted(start._replace(environment=variables), resolved, request, start.environment.keys())
