@@ -4,7 +4,10 @@
 # broker does that when this socket is opened. `command -p` keeps out a cat that the session has put on PATH.
 
 trap '' PIPE
-if { { echo $$ && LC_ALL=C command -p cat && printf '\0'; } >&3 && IFS= read -r reply <&3; } 3<>"$1/socket"; then
+ask() { { echo $$ && LC_ALL=C command -p cat && printf '\0'; } >&3; }
+# An empty line says that the reply is long.
+hear() { IFS= read -r reply && { [ -n "$reply" ] || reply=$(LC_ALL=C command -p cat); } && [ -n "$reply" ]; }
+if { ask && hear <&3; } 3<>"$1/socket"; then
     printf %s "$reply"
 else
     echo "stopline: refused, because Stopline could not judge this tool call" >&2

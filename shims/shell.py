@@ -33,7 +33,7 @@ def ask(event: str, fields: str) -> str:
         link.sendall(f'{os.getpid()}\n{{"hook_event_name": "{event}", {fields}}}\0'.encode())
         while part := link.recv(MOST_BYTES):
             reply += part
-        return str(scanstring(reply.decode(), 1)[0])
+        return str(scanstring(reply.decode().lstrip(), 1)[0])
     finally:
         link.close()
         os.close(folder)

@@ -6,8 +6,8 @@ import re
 from ..policy.engine import Engine
 from .worker import handler_for
 
-_USUAL_CALLS = ("openat", "execve", "rt_sigreturn", "mkdirat", "renameat")
-_CALLS_OF_AGENTS = ("chmod", "connect", "sendto", "recvfrom", "kill")
+_USUAL_CALLS = ("execve", "rt_sigreturn")
+_CALLS_OF_AGENTS = ("openat", "mkdirat", "renameat", "chmod", "connect", "sendto", "recvfrom", "kill")
 
 
 def _load(*modules: str) -> None:

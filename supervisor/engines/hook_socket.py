@@ -1,6 +1,7 @@
 """The socket that hooks and shims talk to.
 
-A message is the sender's pid, a newline, the hook's JSON and a zero byte. The reply is one line of JSON.
+A message is the sender's pid, a newline, the hook's JSON and a zero byte. The reply is one line of JSON. A shell
+reads a line byte by byte, so an empty line comes before a long one, and the shell then leaves the rest to cat.
 """
 
 import contextlib
@@ -17,6 +18,7 @@ from ..base.threads import in_thread
 MAX_MESSAGE_BYTES = 32 << 20
 MAX_AT_ONCE = 64
 _SENDING_SECONDS = 30
+_LONG_REPLY_BYTES = 4096
 
 
 class HookMessage(NamedTuple):
@@ -48,7 +50,8 @@ def serve(listener: socket.socket, reply: Callable[[HookMessage], Any]) -> None:
         """A client that gets no reply blocks the tool call."""
         try:
             with link, contextlib.suppress(OSError, ValueError, RecursionError):
-                link.sendall(json.dumps(reply(_receive(link))).encode() + b"\n")
+                line = json.dumps(reply(_receive(link))).encode() + b"\n"
+                link.sendall(b"\n" * (len(line) > _LONG_REPLY_BYTES) + line)
         finally:
             room.release()
 

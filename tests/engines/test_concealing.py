@@ -43,6 +43,14 @@ def test_a_tools_result_loses_known_values_and_tokens(toy):
     assert line.startswith("KEY = 'stopline") and "FORGE = 'ghp_stopline" in line
 
 
+def test_a_long_result_comes_back_whole(box, toy):
+    message = {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_response": "a \\ line\n" * 20_000 + VALUE}
+    (box.project / "message.json").write_text(json.dumps(message))
+    box.setup("git add message.json")
+    text = json.loads(toy('sh -c "$HOOK" < message.json').stdout)["hookSpecificOutput"]["updatedToolOutput"]
+    assert text.startswith("a \\ line\n" * 20_000 + "stopline")
+
+
 def test_the_wrapped_shell_conceals_and_changes_nothing_else(toy):
     lines = [
         shell("cat settings.py; cat settings.py >&2; exit 3"),
