@@ -3,17 +3,18 @@
 import errno
 import os
 import random
+import subprocess
 
 import pytest
 
-from stopline.broker.resolve import resolve
+from stopline.broker.resolve import pinned, resolve
 from stopline.kernel.libc import AT_FDCWD
 
 WORDS = ["a", "b", "file", "one", "two", "loop", "none", ".", "..", ""]
 
 
 class OwnCall:
-    """A call from this very process."""
+    """A call from this very process, unless `thread` is changed."""
 
     def __init__(self):
         self.thread, self.held = os.getpid(), []
@@ -94,3 +95,18 @@ def test_a_deleted_file_keeps_its_name_and_a_name_may_end_like_one(tmp_path, cal
 
 def test_another_processs_links_are_not_followed(call):
     assert by_the_broker(call, f"/proc/{os.getppid()}/cwd/", True, None) == errno.EACCES
+
+
+def test_self_means_the_caller_and_only_in_proc(tmp_path, call):
+    (top := tmp_path.resolve()).joinpath("self").symlink_to("/usr")
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, cwd=top) as caller:
+        call.thread = pid = caller.pid
+        paths = [resolve(call, AT_FDCWD, path, True).path for path in ("/proc/self", "/proc/thread-self", "self")]
+    assert paths == [f"/proc/{pid}", f"/proc/{pid}/task/{pid}", "/usr"]
+
+
+def test_a_pinned_file_stays_the_same_when_its_name_is_swapped(tmp_path, call):
+    (tmp_path / "judged").touch()
+    entry = pinned(call, resolve(call, AT_FDCWD, f"{tmp_path}/judged", True))
+    (tmp_path / "judged").rename(tmp_path / "moved")
+    assert not entry.name and os.path.samestat(os.fstat(entry.folder), (tmp_path / "moved").stat())
