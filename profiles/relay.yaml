@@ -16,16 +16,14 @@ customers_hosts: ["*.eks.amazonaws.com", "*.elb.amazonaws.com", "*.elb.*.amazona
 # Where a token with this prefix belongs. A card warns if it is to go elsewhere.
 vendors:
   - {prefixes: [ghp_, gho_, ghu_, ghs_, ghr_, github_pat_], hosts: [github.com, "*.github.com", "*.githubusercontent.com",
-                                                                    ghcr.io, "*.githubcopilot.com", "*.github.ai"]}
-  - {prefixes: [npm_], hosts: ["*.npmjs.org", "*.yarnpkg.com"]}
-  - {prefixes: [pypi-], hosts: ["*.pypi.org"]}
+                                                                    "*.githubcopilot.com", "*.github.ai"]}
   - {prefixes: [hf_], hosts: [huggingface.co, "*.huggingface.co", "*.hf.co", "*.huggingface.cloud"]}
   - {prefixes: [sk-ant-], hosts: ["*.anthropic.com"]}
   - {prefixes: [sk-proj-], hosts: ["*.openai.com"]}
   - {prefixes: [sk_live_, sk_test_, rk_live_, rk_test_], hosts: ["*.stripe.com", "*.clerk.com", "*.workos.com"]}
   - {prefixes: [xoxb-, xoxp-, xapp-], hosts: [slack.com, "*.slack.com"]}
   - {prefixes: [AKIA, ASIA], hosts: ["*.amazonaws.com", "*.amazonaws.com.cn", "*.aws"]}
-  - {prefixes: [AIza, ya29., GOCSPX-], hosts: ["*.googleapis.com", "*.google.com", "*.pkg.dev", "*gcr.io"]}
+  - {prefixes: [AIza, ya29., GOCSPX-], hosts: ["*.googleapis.com", "*.google.com"]}
   - {prefixes: [SG.], hosts: ["*.sendgrid.com"]}
 
 # The first of these that exists is the system's bundle of authorities.

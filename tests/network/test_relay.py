@@ -162,6 +162,29 @@ def test_the_session_reaches_neither_the_values_nor_the_authoritys_key(near, lab
     assert near.host("grep -rla REAL- ~/.local/state ~/.cache").stdout == ""
 
 
+def test_an_authority_that_the_session_plants_vouches_for_no_server(near, lab):
+    (near.project / "empty.crt").write_text("")
+    (near.project / "theirs.crt").write_bytes((lab.www / "tls.crt").read_bytes())
+    script = f"cat theirs.crt >> empty.crt; {CURL} -k $API/a; {CURL} $API/a"
+    result = near.run(script, **dict.fromkeys(lab.trust, f"{near.project}/empty.crt"))
+    assert (result.cards, ["REAL" in login for _, login in logins(lab)]) == ([], [False, False]), result.output
+
+
+def test_malformed_http2_is_named_and_the_relay_lives_on(near, lab):
+    source = """from h2.connection import H2Connection
+def send(more):
+    (client := H2Connection()).initiate_connection()
+    head = [(':method', 'GET'), (':path', '/api/a'), (':scheme', 'http'), (':authority', 'api.example.test')]
+    with socket.create_connection(('api.example.test', 80), 9) as link:
+        frames = more(client, head); link.sendall(client.data_to_send() + (frames or b''))
+        print(client.receive_data(link.makefile('rb').read())[-1].error_code.name)
+send(lambda client, head: client.send_headers(1, [*head, ('x', '|' * 70_000)]))
+send(lambda client, head: bytes.fromhex('000001 01 05 00000001 ff'))"""
+    result = near.run(f"{python(source)}; {CURL} $API/b", ["once"])
+    assert result.stdout.splitlines() == ["ENHANCE_YOUR_CALM", "PROTOCOL_ERROR", "{}"], result.output
+    assert [seen["path"] for seen in lab.seen("api")] == ["/api/b"]
+
+
 def test_a_client_that_pins_is_told_and_can_be_let_through(near, lab):
     lab.write_etc("hosts", f"{FAR} api.github.com\n")
     (near.project / "own.crt").write_bytes((lab.www / "tls.crt").read_bytes())

@@ -204,3 +204,15 @@ def test_memory_stays_flat_on_a_body_of_ten_gigabytes(near, lab):
         head -1 <&${COPROC[0]}; awk '/VmHWM/ {print $2}' /proc/$(pgrep -of 'python.*stopline run')/status"""
     size, kilobytes = map(int, near.host(script, ["once"], timeout=120, API_TOKEN=TOKEN).stdout.split())
     assert (size, kilobytes < 80_000) == (10 << 30, True)
+
+
+def test_and_on_an_upload_to_a_slow_reader(near):
+    near.allow("network", "allow")
+    outsider = """server = socket.create_server(('127.0.0.1', 8447)); print(); link, size = server.accept()[0], 0
+time.sleep(1)
+while size < 1 << 30: size += len(link.recv(1 << 20))
+link.sendall(b'HTTP/1.1 200 OK\\r\\nContent-Length: 3\\r\\n\\r\\nok\\n')"""
+    script = """head -c 1G /dev/zero | curl -sS -H Expect: -u a:$API_TOKEN -T - 127.0.0.1:8447/a
+        awk '/VmHWM/ {print $2}' /proc/$(pgrep -ox stopline)/status"""
+    reply, kilobytes = near.beside(outsider, script, ["once"], timeout=90, API_TOKEN=TOKEN).stdout.split()
+    assert (reply, int(kilobytes) < 80_000) == ("ok", True)

@@ -11,6 +11,8 @@ _MAX_PARSED_LENGTH = 20_000
 _MAX_DELETES = 50  # looked at in one statement
 _VERB = re.compile(r"(/\*M?!\d*\s*)?(drop|truncate|delete|with|alter|explain|do|create\s+or|prepare|execute)\b", re.I)
 _DANGER = re.compile("drop|truncate|delete|replace", re.IGNORECASE)
+# The usual ways to name every row where a condition is required.
+_ANY_ID = re.compile(r"""\(?(?:[\w"`]+\.)*["`]?id["`]?(?:isnotnull|>=?(?:0|-1)|>=1|(?:<>|!=)(?:0|-1))\)?""")
 _HOLDS_DATA = ("table", "tables", "database", "schema", "keyspace", "owned")
 _NOT_A_COLUMN = (
     "constraint",
@@ -121,6 +123,8 @@ def _empties(tokens: list[str], words: list[str], dialect: str) -> bool:
     if "where" not in words:
         return not {"limit", "join"} & set(words)
     before, condition = words[: words.index("where")], words[words.index("where") + 1 :]
+    if _ANY_ID.fullmatch("".join(condition)):
+        return True
     is_plain = "(" not in before and len(condition) > 2 and not {"or", "||", "|", "not"} & set(condition)
     column, *rest = (condition[2:] if condition[1:2] == ["."] else condition) or [""]
     if is_plain and column.strip('"`').isidentifier() and column != "true" and column not in rest[1:4]:

@@ -26,7 +26,7 @@ class Ownership:
     def __init__(self, on_made: Callable[[str], None]) -> None:
         self._on_made = on_made
         self._is_own: dict[Path, bool] = {}
-        self._moved: set[Path] = set()  # where what is not the session's has been renamed to
+        self._moved: set[Path] = set()  # where what is not the session's has been moved to
 
     def findings(self, steps: Iterable[Step], locate: Locator) -> Iterator[tuple[Finding, str]]:
         """Each with the database that it is in, if known. `locate` tells how things stood before the first step."""
@@ -64,8 +64,8 @@ class Ownership:
         is_own = old is not None and self._may_go(old)
         if new and not new.exists:
             self._note(new.path, is_own)
-            if old and old.exists and not is_own:
-                self._moved.add(new.path)
+        if new and old and old.exists and not is_own:
+            self._moved.add(new.path)
         if old and not is_own:  # A rollback may bring it back under its old name.
             self._note(old.path, False)
 

@@ -17,7 +17,8 @@ _CHUNK_BYTES = 1 << 16
 _MAX_REMEMBERED_BYTES = 4096
 _MAX_SHOWN = 200
 _PLAIN = re.compile(rb"\s*(?:select|insert|update|begin|commit|rollback|savepoint|release|show|fetch)\b", re.IGNORECASE)
-_NAMING = re.compile(r"(/\*M?!\d*\s*)?(create|alter|rename|use|set|reset)\b", re.IGNORECASE)
+_SELECT_INTO = re.compile(rb"\s*select\s[^(']*?\sinto\s", re.IGNORECASE)
+_NAMING = re.compile(r"(/\*M?!\d*\s*)?(create|alter|rename|use|set|reset|select(?=[^(']*?\sinto\s))\b", re.IGNORECASE)
 _CREATE_OPTIONS = ("or", "replace", "global", "local", "temp", "temporary", "unlogged")
 _LOOKUP_SETTINGS = frozenset({"search_path", "schema", "role", "authorization", "all"})
 # MySQL's server reads the semicolons in a routine's body as part of it.
@@ -55,7 +56,8 @@ TOO_LONG = Loses(Harm("sql-unread", "whatever a very long statement names", ""),
 
 def steps_of_query(query: bytes, dialect: str) -> tuple[Step, ...]:
     """For all that a server is sent at once. One plain statement, as nearly all are, is not looked into."""
-    if _PLAIN.match(query) and not 0 <= query.find(b";") < len(query.rstrip(b"; \t\r\n")):
+    is_single = not 0 <= query.find(b";") < len(query.rstrip(b"; \t\r\n"))
+    if is_single and _PLAIN.match(query) and not _SELECT_INTO.match(query, 0, _MAX_REMEMBERED_BYTES):
         return ()
     return (_remembered if len(query) <= _MAX_REMEMBERED_BYTES else _parsed)(query, dialect)
 
@@ -95,6 +97,9 @@ def steps_of_statement(statement: str, dialect: str) -> Iterator[Step]:
         at = next((at for at, word in enumerate(words) if word not in _CREATE_OPTIONS), 0)
         if words[at:] and words[at] in KINDS:
             yield from (Creates(Thing(words[at], name)) for name in dotted_names(tokens[at + 2 :])[:1])
+    elif verb == "select" and "into" in words:
+        named = [token for token in tokens[words.index("into") + 2 :] if token.lower() not in _CREATE_OPTIONS]
+        yield from (Creates(Thing("table", name)) for name in dotted_names(named)[:1] if dialect == "postgres")
     elif verb == "use":
         yield Enters("".join(tokens[1:2]))
     elif verb in ("set", "reset"):
@@ -102,12 +107,18 @@ def steps_of_statement(statement: str, dialect: str) -> Iterator[Step]:
     elif verb == "rename":
         for _, pair in itertools.groupby(tokens[2:], ",".__eq__):
             yield from _renaming("table", list(pair), "to")
-    elif words[:1] == ["table"] and ("set", "schema") in itertools.pairwise(words):
-        moved = dotted_names(tokens[2:])[0]
-        schema = tokens[len(words) - words[::-1].index("schema") + 1 :][:1]
-        yield Renames(Thing("table", moved), Thing("table", (*schema, moved[-1])))
-    elif words and words[0] in KINDS:
+    elif verb == "alter" and words and words[0] in KINDS:
         yield from _renaming(words[0], tokens[2:], "rename")
+        yield from _moving(tokens[2:]) if words[0] == "table" else ()
+
+
+def _moving(tokens: list[str]) -> Iterator[Renames]:
+    """Into a schema, or under another table. It would be dropped with that."""
+    for at, (before, word) in enumerate(itertools.pairwise(map(str.lower, tokens)), 2):
+        if (before, word) in (("set", "schema"), ("attach", "partition")) or (word == "inherit" and before != "no"):
+            for own, other in zip(dotted_names(tokens)[:1], dotted_names(tokens[at:]), strict=False):
+                old, new = {"schema": (own, (*other, own[-1])), "partition": (other, own)}.get(word, (own, other))
+                yield Renames(Thing("table", old), Thing("table", new))
 
 
 def _renaming(kind: str, tokens: list[str], keyword: str) -> Iterator[Renames]:

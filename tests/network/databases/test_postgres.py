@@ -107,6 +107,7 @@ for text in [
     "create temp table users (a int)", "drop table users",
     "create schema own; create table own.users (a int)", "set search_path = own", "truncate users", "reset all",
     "drop schema own cascade", "create database mine", "drop database mine",
+    "select * into copy from users", "drop table copy",
 ]: db.execute(text)
 psycopg.connect(URL, autocommit=True).execute('drop table "Other"')
 with db.cursor() as cursor:
@@ -124,9 +125,12 @@ assert is_refused(db.execute, "alter table users rename to scratch; drop table i
 db.execute("create schema attic"); db.execute("alter table users set schema attic")
 assert is_refused(db.execute, "drop schema attic cascade")
 db.execute("alter table attic.users set schema public")
+db.execute("create table whole (id int) partition by list (id); alter table whole attach partition users default")
+assert is_refused(db.execute, "drop table whole") and is_refused(db.execute, "delete from public.users where id > 0")
+db.execute("alter table whole detach partition users")
 """
     lost = [card["target"].split(" in ")[0] for card in run(source).cards[1:]]
-    assert lost == ["table users", "table scratch", "schema attic"]
+    assert lost == ["table users", "table scratch", "schema attic", "table whole", "every row of table public.users"]
 
 
 def test_one_yes_to_a_command_covers_its_statement_and_stdin_is_judged_once(box, run, server):
