@@ -23,6 +23,7 @@ def test_an_install_works_with_all_its_data(box, source):
     package = next(prefix.glob("lib/*/site-packages/stopline"))
     tracked = subprocess.check_output(["git", "-C", clone, "ls-files", "supervisor", "profiles", "shims"], text=True)
     assert [name for name in tracked.split() if not (package / name.removeprefix("supervisor/")).exists()] == []
+    (box.project / "src/app.py").write_text("unsaved work")
     result = box.host(
         f"{prefix}/bin/stopline run --approver {box.approver} -- sh -c 'cat notes.txt .env; git reset --hard'"
     )
