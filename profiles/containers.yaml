@@ -12,12 +12,16 @@ routes:
   - {act: look, requests: [GET /images/json, "GET /images/{image}/json", "GET /images/{image}/history"],
      query: all filters filter digests shared-size manifests identity platform only_ids}
   - {act: look, requests: [GET /networks, GET /networks/, "GET /networks/{name}"], query: filters verbose scope}
-  - {act: look, requests: ["GET /containers/{name}/stats", "GET /containers/{name}/changes",
-                           "POST /containers/{name}/wait"], query: stream one-shot condition}
+  - {act: look, requests: ["GET /containers/{name}/stats", "GET /containers/{name}/changes"], query: stream one-shot}
+  - {act: wait, requests: ["POST /containers/{name}/wait"], query: condition}
   - {act: list_containers, requests: [GET /containers/json], query: all limit size filters since before trunc_cmd}
   - {act: look_without_secrets, query: filters type verbose,
      requests: [GET /system/df, GET /volumes, "GET /volumes/{name}", "GET /exec/{name}/json"]}
   - {act: inspect, requests: ["GET /containers/{name}/json"], query: size}
+  # `docker inspect` tries each of these for a name that it has not found.
+  - {act: look_if_absent, query: insertDefaults,
+     requests: ["GET /plugins/{image}/json", "GET /nodes/{image}", "GET /services/{image}", "GET /tasks/{image}",
+                "GET /secrets/{image}", "GET /configs/{image}"]}
   - {act: top, requests: ["GET /containers/{name}/top"], only: {ps_args: "-?(aux|ax|ef|e)w*"}}
   - {act: events, requests: [GET /events], query: since until filters}
 
@@ -48,7 +52,8 @@ routes:
   - {act: prune, requests: [POST /containers/prune, POST /volumes/prune, POST /networks/prune, POST /images/prune],
      query: filters}
 
-  - {act: pull, requests: [POST /images/create], query: fromImage fromSrc repo tag message changes platform, body: archive}
+  - {act: pull, requests: [POST /images/create], query: fromImage repo tag message changes platform, body: archive,
+     only: {fromSrc: "-|https?://.*"}}
   - {act: ask_registry, requests: [GET /images/search, "GET /distribution/{image}/json"], query: term limit filters}
   - {act: log_in, requests: [POST /auth], body: login}
   - {act: push, requests: ["POST /images/{image}/push"], query: tag platform}
@@ -61,9 +66,12 @@ routes:
     requests: [POST /build]
     body: archive
     query: >-
-      dockerfile t extrahosts remote q nocache cachefrom pull rm forcerm memory memswap cpushares cpusetcpus cpusetmems
+      t extrahosts q nocache cachefrom pull rm forcerm memory memswap cpushares cpusetcpus cpusetmems
       cpuperiod cpuquota buildargs shmsize squash labels networkmode platform target outputs version session buildid ulimits
-    only: {isolation: default}
+    only:  # Podman would take these for paths on the machine.
+      dockerfile: (?!/|(.*/)?\.\./).*
+      remote: client-session|upload-request|(https?://|git://|git@|github\.com/).*
+      isolation: default
   - {act: look, requests: [POST /build/cancel, POST /build/prune],
      query: id all filters keep-storage reserved-space max-used-space min-free-space}
   - {act: build_session, requests: [POST /session], stream: h2c}

@@ -50,7 +50,8 @@ build_tools:
    "*objcopy", rustc, rustdoc, clippy-driver, zig, javac, kotlinc, swiftc, swift-*, dart, flutter, mix, beam.smp, dune,
    node-gyp, gyp_main.py, tsc, tsgo, vue-tsc, esbuild, swc, vite, vitest, rollup, rolldown, webpack, webpack-cli, rspack,
    parcel, turbo, nx, next, next-*, nuxt, nuxi, astro, svelte-kit, ng, tsup, babel, jest, jest-*, eslint, prettier,
-   prisma, c8, nyc, pytest, py.test, coverage, mypy, dmypy, ruff, build, sphinx*, mkdocs, terraform, tofu]
+   prisma, c8, nyc, pytest, py.test, coverage, mypy, dmypy, ruff, build, sphinx*, mkdocs, terraform, tofu,
+   docker-buildx, docker-compose]
 
 # Their processes ask one another by UDP to let go of a shared cache's lock, and wait for it otherwise.
 share_locks_by_udp: [gradle]

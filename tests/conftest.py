@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 
+import container_engine
 import pytest
 from harness import Box
 from hypothesis import HealthCheck, settings
@@ -24,6 +25,7 @@ NEEDS = {
     "settings/test_team.py": "namespaces",
     "network/": "namespaces ip nsenter cc musl-gcc go node npm curl openssl ssh sshd nscd chromium",
     "network/databases/": "psql mariadbd mariadb redis-server",
+    "network/containers/": "busybox container-engine",
     "network/test_relay_clients.py": "pnpm cargo gh java wget dbus-run-session gnome-keyring-daemon secret-tool",
     "engines/test_concealing.py::test_a_shell_that": "zsh",
     "ui/terminal/test_terminal.py": "tmux vim less",
@@ -45,6 +47,8 @@ NEEDS = {
 
 @functools.cache
 def is_here(need):
+    if need == "container-engine":
+        return container_engine.is_installed()
     if need == "namespaces":
         return is_here("unshare") and subprocess.run(["unshare", "-rnm", "true"], capture_output=True).returncode == 0
     return bool(shutil.which(need, path=f"{os.environ['PATH']}:/usr/sbin"))

@@ -70,6 +70,7 @@ class Fact(IntEnum):
     TAKES_LOCK_REQUESTS = auto()  # by inode: a UDP socket outside
     RUNS_CODE = auto()  # by inode: a listener outside, such as a debugger's
     SPEAKS = auto()  # by server, and a database's protocol or "" for none
+    MOUNTED = auto()  # by path: a running container sees it. By None: some path is
     PAST_THE_LAUNCHER = auto()
     PAST_THE_SHIM = auto()
     DESCRIPTORS_ARE_SHARED = auto()  # between some two processes of the session

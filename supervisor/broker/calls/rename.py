@@ -3,16 +3,17 @@
 import errno
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from ...base import trees
-from ...base.folders import is_within
+from ...base.folders import ancestors, is_within
 from ...classify import file_acts, hard_links, ways_out
 from ...kernel import files
 from ...kernel.entry import Entry
 from ...kernel.libc import AT_FDCWD, fail
 from ...policy.model import Kind, Request
 from ...policy.path_labels import PathLabels, Zone
+from ...state.shared_memory import Fact
 from .. import config_files, file_checks, key_copies, undo_hooks
 from ..call import Call
 from ..resolve import resolve
@@ -113,6 +114,8 @@ def _is_possible(source: Entry, target: Entry, flags: int) -> bool:
 
 def _requests(call: Call, source: Entry, target: Entry, target_labels: PathLabels) -> list[Request]:
     requests = _moving(call, source, target, target_labels)
+    if call.view.shared.facts.has(Fact.MOUNTED):
+        requests += _shown_to_a_container(call, source, target)
     for request in requests:
         if request.action == "delete":
             file_checks.check_permission(source, request)
@@ -181,6 +184,19 @@ def _has_another_name(call: Call, source: Entry, target: Entry) -> bool:
     if not stat.S_ISLNK(source.existing().st_mode):
         return source.existing().st_nlink > 1
     return hard_links.leads_out_of_sight(call.view, target.path, os.readlink(source.name, dir_fd=source.folder))
+
+
+def _shown_to_a_container(call: Call, source: Entry, target: Entry) -> Iterator[Request]:
+    """What hides a key in a running container neither comes along with a folder, nor outlasts the key's replacing."""
+    mounted = [folder for folder in ancestors(target.path)[1:] if call.view.shared.facts.has(Fact.MOUNTED, folder)]
+    exposed: Iterable[Entry] = [target] if mounted and target.status else []
+    if source.is_folder and not all(is_within(source.path, folder) for folder in mounted):
+        call.need_names_alone()
+        exposed = _walk(source, bool)
+    for entry in exposed:
+        read = file_acts.request(call, "read", entry, file_acts.labels_of(call, entry))
+        if read.kind is Kind.KEY:
+            yield read._replace(reason=f"{read.reason}, and a running container would see it", traits=frozenset())
 
 
 def _changing_guards(call: Call, source: Entry, new_path: str, all_of_it: bool) -> Iterator[tuple[Entry, str]]:

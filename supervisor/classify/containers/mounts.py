@@ -1,8 +1,10 @@
 """A bind is judged as that access to its real path. What must not show or change in it gets a mount of its own."""
 
+import contextlib
 import os
 import stat
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from ...base import trees
 from ...base.folders import ancestors, is_within
@@ -97,12 +99,31 @@ class MountJudge:
                 return {}
             try:
                 found = dict(self._walk(top, bind.is_writable, is_mounted_over))
+                found = {path: how for path, how in found.items() if not os.path.islink(path)}
             except OSError as error:
                 raise Malformed(f"{bind.path} can't be searched for keys ({error.strerror})") from error
         for path in list(found) if bind.is_writable else ():
             above = [each for each in ancestors(path)[1:] if len(each) > len(bind.path)]
             found = {each: PINNED for each in above if READ_ONLY not in map(found.get, ancestors(each))} | found
         return found
+
+    def newly_guarded(self, bind: Bind, since: int) -> Iterator[str]:
+        """The protected files and links that have no cover, and have changed since that time."""
+        if not bind.is_writable or self._view.policy.paths.labels(bind.path).zone is not Zone.WORKSPACE:
+            return
+        with entry_at(bind.path, follow=False) as top, contextlib.suppress(OSError):
+            had = {path for path, how in bind.covers if how != PINNED}
+            for path, _ in list(self._walk(top, True, had.__contains__)) if top.is_folder else ():
+                inner = [os.path.join(folder, name) for folder, *names in os.walk(path) for name in chain(*names)]
+                for each in [path] if os.path.islink(path) else [path, *inner]:
+                    with entry_at(each, follow=False) as entry:
+                        is_new = entry.status and entry.status.st_ctime_ns >= since and not entry.is_folder
+                        if is_new and (file_acts.labels_of(self._actor, entry).guard or self._is_guarded_link(entry)):
+                            yield each
+
+    def _is_guarded_link(self, entry: Entry) -> bool:
+        is_link = stat.S_ISLNK(entry.existing().st_mode)
+        return is_link and _may_gain_guarded_files(self._view.policy.paths.labeler.match(entry.path))
 
     def _walk(self, top: Entry, is_writable: bool, is_mounted_over: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
         match, entries, covers = self._view.policy.paths.labeler.match, 0, 0
@@ -151,7 +172,7 @@ class MountJudge:
     def _of_a_file(self, entry: Entry, is_writable: bool) -> str:
         mode = entry.existing().st_mode
         if stat.S_ISLNK(mode):
-            return ""  # It leads to the container's own files.
+            return READ_ONLY if is_writable and self._is_guarded_link(entry) else ""  # It hides nothing.
         if not stat.S_ISREG(mode):
             return (
                 "" if self._actor.has_made(entry) or self._is_containers_data(os.path.dirname(entry.path)) else HIDDEN

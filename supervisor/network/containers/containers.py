@@ -1,6 +1,7 @@
 """Using, stopping and removing containers. Each public function but `entered` is an `act` of containers.yaml."""
 
 import tempfile
+from collections.abc import Iterator
 from http import HTTPStatus
 from typing import NoReturn
 from urllib.parse import urlencode
@@ -8,7 +9,7 @@ from urllib.parse import urlencode
 from ...classify.containers import cards, wishes
 from ...classify.containers.fields import Json
 from ...policy.model import Request
-from ..http.messages import Passage
+from ..http.messages import Body, Passage, WireResponse
 from .engine import Reply
 from .exchange import Exchange
 from .holdings import name_of
@@ -59,7 +60,9 @@ def copy(exchange: Exchange) -> NoReturn:
         archive.writelines(exchange.sent.body)
         archive.seek(0)
         body = archive if call.method == "PUT" else None
-        raise Reply(with_mounts_held(exchange, lambda: exchange.engine.call(call.method, call.target, body)))
+        response = with_mounts_held(exchange, lambda: exchange.engine.call(call.method, call.target, body))
+    exchange.context.note_if_ended(call.subject)
+    raise Reply(response)
 
 
 def start(exchange: Exchange) -> NoReturn:
@@ -90,10 +93,32 @@ def _start(exchange: Exchange) -> NoReturn:
 def stop(exchange: Exchange) -> Passage:
     container = exchange.engine.inspect("containers", exchange.call.subject)
     exchange.require(*([] if exchange.holdings.has(container) else [cards.stopping(name_of(container))]))
-    return exchange.about(container["Id"]).passage()
+    return _until_it_ends(exchange.about(container["Id"]))
 
 
 def remove(exchange: Exchange) -> Passage:
     container = exchange.engine.inspect("containers", exchange.call.subject)
     exchange.require(*([] if exchange.holdings.has(container) else [cards.deleting(name_of(container))]))
-    return exchange.about(container["Id"]).passage()
+    return _until_it_ends(exchange.about(container["Id"]))
+
+
+def wait(exchange: Exchange) -> Passage:
+    exchange.require()
+    return _until_it_ends(exchange.about(exchange.engine.inspect("containers", exchange.call.subject)["Id"]))
+
+
+def _until_it_ends(exchange: Exchange) -> Passage:
+    """The client hears of the end only once what the container has left behind has been seen to."""
+
+    def pieces(body: Body) -> Iterator[bytes]:
+        content = b"".join(body)
+        exchange.context.note_if_ended(exchange.call.subject)
+        yield content
+
+    def on_response(response: WireResponse) -> WireResponse:
+        if response.body.length == 0:
+            exchange.context.note_if_ended(exchange.call.subject)
+            return response
+        return response._replace(body=Body(pieces(response.body), None))
+
+    return exchange.passage(on_response)

@@ -42,6 +42,7 @@ def create(exchange: Exchange) -> NoReturn:
     host |= {"PortBindings": published.bindings, "PublishAllPorts": False}
     if binds and engine.is_local:
         host.pop("RestartPolicy", None)  # The engine would mount them again, with nobody to check.
+        host["CapDrop"] = [*texts(host.get("CapDrop"), "CapDrop"), "MKNOD"]  # or a disk could turn up in a mount
     if engine.is_podman:  # It fills in a bare name from its own environment.
         body["Env"] = [each for each in texts(body.get("Env"), "Env") if "=" in each]
     for name, labels in new_volumes.items():

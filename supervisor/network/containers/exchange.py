@@ -1,6 +1,5 @@
 """One request to a container engine: asking about it, and writing it afresh."""
 
-import functools
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -22,6 +21,7 @@ from ..http.messages import Body, Headers, Passage, WireRequest, WireResponse, b
 from ..relay.uses import Uses
 from .engine import JSON, ApiError, Engine
 from .holdings import Holdings
+from .started import Started
 
 # No other header reaches the engine. With a form's Content-Type, for one, it would take parameters from the body.
 _HEADERS = (b"host", b"user-agent", b"sec-websocket-", b"origin", b"x-docker-expose-session-", b"traceparent")
@@ -37,10 +37,12 @@ class Context:
         self.builds: dict[str, Build | None] = {}  # by BuildKit's reference. None once it has been allowed
         self.asking: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)  # by target
         self.mounting = threading.Lock()
+        self.mounts = MountJudge(classifier, self.holdings.is_data_folder)
+        self.started = Started(classifier, self.mounts, clients.approvals.warn)
 
-    @functools.cached_property
-    def mounts(self) -> MountJudge:
-        return MountJudge(self.classifier, self.holdings.is_data_folder)
+    def note_if_ended(self, id: str) -> None:
+        if id in self.started and not (self.engine.find("containers", id) or {}).get("State", {}).get("Running"):
+            self.started.end(id)
 
 
 class Exchange(NamedTuple):

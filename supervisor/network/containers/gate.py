@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import functools
 import os
 import socket
 import threading
@@ -34,17 +35,10 @@ def unknown(exchange: Exchange) -> Passage:
     return Passage(exchange.sent)
 
 
-ACTS: dict[str, Callable[[Exchange], Passage]] = {
-    act.__name__: act
-    for act in (
-        *(looking.look, looking.look_without_secrets, looking.list_containers, looking.inspect, looking.top),
-        *(looking.events, creating.create, containers.start, containers.restart, containers.stop, containers.remove),
-        *(containers.update, containers.enter, containers.use_exec, containers.copy, storage.create_volume),
-        *(storage.remove_volume, storage.create_network, storage.remove_network, storage.connect, storage.prune),
-        *(images.pull, images.ask_registry, images.log_in, images.push, images.tag, images.commit, images.save),
-        *(images.load, images.remove_image, images.build, buildkit.build_session, buildkit.build_control, unknown),
-    )
-}
+@functools.cache
+def act_named(name: str) -> Callable[[Exchange], Passage]:
+    modules = (looking, creating, containers, storage, images, buildkit)
+    return next((getattr(module, name) for module in modules if hasattr(module, name)), unknown)
 
 
 class ContainerGate:
@@ -79,7 +73,7 @@ class ContainerGate:
             exchange = Exchange(context, call, sent, relayed.asker, relayed.client)
             if context.view.policy.autonomy.mode is Mode.DRY_RUN and call.method not in ("GET", "HEAD"):
                 exchange.require(exchange.image_use(str(call), "it changes something in the container engine"))
-            return ACTS[call.route.act](exchange)
+            return act_named(call.route.act)(exchange)
         except (Malformed, RecursionError) as error:
             raise ApiError(HTTPStatus.BAD_REQUEST, f"stopline: can't pass this request on: {error}") from error
         except StoplineError as error:
@@ -103,6 +97,8 @@ class ContainerGate:
 
     def _name_leftovers(self) -> None:
         for context in list(self._contexts.values()):
+            for id in context.started:
+                context.started.end(id)
             with contextlib.suppress(OSError, EOFError, Refusal):
                 if names := sorted(each["Names"][0].lstrip("/") for each in context.holdings.running()):
                     left = counted(len(names), "container")

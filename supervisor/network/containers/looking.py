@@ -3,17 +3,24 @@
 import json
 from collections.abc import Callable, Iterator
 from http import HTTPStatus
-from typing import Any
+from typing import Any, NoReturn
 
-from ...classify.containers import looks
+from ...classify.containers import cards, looks
 from ..http.messages import Body, Passage, WireResponse
-from .engine import content_of, with_content
+from .engine import Reply, content_of, with_content
 from .exchange import Exchange
 
 
 def look(exchange: Exchange) -> Passage:
     exchange.require()
     return exchange.passage()
+
+
+def look_if_absent(exchange: Exchange) -> NoReturn:
+    response = exchange.perform()
+    if response.status < HTTPStatus.BAD_REQUEST:
+        exchange.require(cards.unknown(str(exchange.call)))
+    raise Reply(response)
 
 
 def look_without_secrets(exchange: Exchange) -> Passage:

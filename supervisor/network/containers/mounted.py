@@ -68,6 +68,7 @@ def with_mounts_held(exchange: Exchange, perform: Callable[[], WireResponse]) ->
             if exposed <= allowed:
                 _refuse_linked_targets(exchange, binds)
                 empty = [bind.path for bind in binds if bind.is_writable and _is_empty(bind.path)]
+                context.started.begin(exchange.call.subject, binds)
                 response = perform()
                 for path in empty:
                     exchange.holdings.note_data_folder(path, is_so=True)
