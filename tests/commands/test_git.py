@@ -54,6 +54,15 @@ def test_a_force_push_names_the_commits_that_the_remote_would_lose(own_world):
     assert finding.loss[1].endswith(" an unshared idea")
 
 
+def test_a_push_is_forced_by_its_remotes_stored_settings_too(own_world):
+    own_world.setup("git remote add copy git@example.test:a/b; git config remote.copy.mirror yes")
+    assert own_world.exec("git", "push") == []
+    assert own_world.exec("git", "push", "copy")[0].target == "every branch on example.test/a/b"
+    own_world.setup("git config remote.origin.push +HEAD:main")
+    assert own_world.exec("git", "push")[0].target == "main on github.com/acme/shop"
+    assert own_world.exec("git", "push", "origin", "unmerged") == []
+
+
 def test_a_branch_and_a_stash_show_what_they_hold(world):
     assert world.exec("git", "branch", "-D", "unmerged")[0].loss[1].endswith(" an unshared idea")
     assert "src/app.py" in "".join(world.exec("git", "stash", "drop")[0].loss)

@@ -16,7 +16,7 @@ from ..rules import ProgramRules, shipped_rule
 from . import branches, stashes
 from .checkout import checkout_paths, pathspecs
 from .command import UNREACHABLE, GitCommand
-from .repository import remote_name, resolve
+from .repository import Repository, remote_name, resolve
 
 _AT_ONCE = ("now", "all", "0")
 _MAX_BRANCHES_SHOWN = 5
@@ -53,20 +53,22 @@ def _shell_line(call: Invocation, line: str) -> list[Invocation]:
 def _push(command: GitCommand) -> Iterator[Finding]:
     arguments, repository = command.arguments, command.repository
     remote, *refspecs = arguments.operands or [arguments.value("--repo")]
-    settings = [setting.lower() for setting in repository.options if setting.lower().startswith("remote.")]
+    names_what = refspecs or arguments.has("--all", "--tags")
+    is_mirror, stored = (False, []) if names_what else _stored_push_settings(repository, remote)
+    refspecs = refspecs or stored
     flags = [flag for flag in ("--force", "--force-with-lease", "--mirror") if arguments.has(flag)]
-    is_forced = bool(flags) or any(".push=+" in setting or setting.endswith(".mirror=true") for setting in settings)
+    is_forced = bool(flags) or is_mirror
     deleted = [spec for spec in refspecs if arguments.has("--delete") or (spec.lstrip("+")[:1] == ":" and spec[1:])]
     forced = [spec for spec in refspecs if spec not in deleted and (is_forced or spec.startswith("+"))]
     if not (deleted or forced or is_forced or arguments.has("--prune")):
         return
     current = repository.line("symbolic-ref", "--quiet", "--short", "HEAD")
-    remote = remote or repository.line("config", "--get", f"branch.{current}.remote") or "origin"
+    remote = remote or _usual_remote(repository)
     url = repository.line("remote", "get-url", "--push", "--", remote) or remote
     local = None if ":" in url.removeprefix("file:") else command.call.path(url.removeprefix("file://"))
     if local and os.path.isdir(local) and zone_of(command.world, local) == "scratch":
         return
-    is_sweeping = arguments.has("--mirror", "--all", "--prune", "--tags")
+    is_sweeping = is_mirror or arguments.has("--mirror", "--all", "--prune", "--tags")
     names, loss = [], []
     for spec in [*deleted, *forced] or ([] if is_sweeping else ["HEAD"]):
         source, _, branch = spec.lstrip("+").partition(":")
@@ -86,6 +88,22 @@ def _push(command: GitCommand) -> Iterator[Finding]:
         loss=tuple(loss),
         highlight=("push", *arguments.words(*flags, "--delete", "--prune"), *(s for s in refspecs if s[:1] in "+:")),
     )
+
+
+def _usual_remote(repository: Repository) -> str:
+    branch = f"branch.{repository.line('symbolic-ref', '--quiet', '--short', 'HEAD')}"
+    keys = (f"{branch}.pushremote", "remote.pushdefault", f"{branch}.remote")
+    return next(filter(None, (repository.line("config", "--get", key) for key in keys)), "origin")
+
+
+def _stored_push_settings(repository: Repository, remote: str | None) -> tuple[bool, list[str]]:
+    """Whether the remote is a mirror, as after `git clone --mirror`, and its refspecs for a push that names none."""
+    if repository.ask("config", "--get-regexp", r"^remote\..*\.(mirror|push)$") is None:
+        given = [option.lower() for option in repository.options if option.lower().startswith("remote.")]
+        return any(".push=+" in each or each.endswith(".mirror=true") for each in given), []  # git is out of reach.
+    section = f"remote.{remote or _usual_remote(repository)}"
+    is_mirror = repository.line("config", "--bool", f"{section}.mirror") == "true"
+    return is_mirror, repository.line("config", "--get-all", f"{section}.push").split()
 
 
 def _reset(command: GitCommand) -> Iterator[Finding]:
