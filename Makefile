@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 # Tests with these marks need much more than Python.
 HEAVY := engines or tools or vm
 
-.PHONY: demo test test-heavy lint benchmark mutation
+.PHONY: demo test test-heavy lint benchmark benchmark-projects mutation
 
 demo: .venv/installed
 	@PATH="$(BIN):$$PATH" examples/demo
@@ -29,6 +29,9 @@ benchmark: .venv/installed-dev
 	@echo $(CURDIR)/.venv/lib/python*/site-packages > "$$(echo build/benchmark/lib/python*/site-packages)/libraries.pth"
 	@$(BIN)/pip --python build/benchmark/bin/python install -q --no-deps --ignore-installed .
 	@PYTHONPATH=$(CURDIR)/tests/support build/benchmark/bin/python benchmarks/run.py $(ONLY)
+
+benchmark-projects: .venv/installed
+	$(BIN)/python benchmarks/projects/run.py $(ONLY)
 
 # cosmic-ray edits the source, so it gets a copy.
 mutation:

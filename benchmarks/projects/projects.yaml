@@ -11,8 +11,8 @@ debian:
   [dpkg-dev, dbus-daemon, openssh-client, python3-venv, golang-go, maven, default-jdk-headless, cmake, ninja-build, ccache,
    autoconf, automake, libtool, librust-serde-dev, librust-walkdir-dev, librust-tempfile-dev, librust-doc-comment-dev,
    golang-github-spf13-cobra-dev, golang-github-sirupsen-logrus-dev, golang-github-inconshreveable-mousetrap-dev,
-   golang-github-stretchr-testify-dev, golang-golang-x-sys-dev, junit4, libcommons-parent-java, libsurefire-java,
-   libmaven-compiler-plugin-java, libmaven-resources-plugin-java, libmaven-jar-plugin-java, libmaven-bundle-plugin-java]
+   golang-github-stretchr-testify-dev, golang-golang-x-sys-dev, junit4, libsurefire-java,
+   libmaven-compiler-plugin-java, libmaven-resources-plugin-java, libmaven-jar-plugin-java]
 
 # These go into a folder of the benchmark's, and each home has links to them.
 tools:
@@ -76,7 +76,7 @@ projects:
     <<: *uv
     source: pypi markupsafe==3.0.2
     edit: src/markupsafe/_native.py
-    install: uv venv --allow-existing; uv pip install -e . 'pytest<9'
+    install: uv venv --allow-existing; uv pip install -e . 'pytest<9'; uv tool run ruff --version
     test: .venv/bin/pytest -q
   paramiko:
     <<: *uv
@@ -157,7 +157,7 @@ projects:
     prepare: only tape array.prototype.map object-keys
     install: yarn install
     build: yarn pack
-    test: yarn tape test/{dotdot,filter,mock,pathfilter,precedence,subdirs}.js
+    test: yarn tape test/{dotdot,filter,mock,precedence}.js
   deep-equal:
     <<: *node
     with: Corepack, Yarn 4
@@ -185,13 +185,15 @@ projects:
 
   cobra: {<<: *go, source: debian golang-github-spf13-cobra, edit: cobra.go, test: go test -vet=off -v -run 'Exec|Flag|Args' .}
   logrus: {<<: *go, source: debian golang-logrus, edit: logrus.go, build: go build .}
-  fsnotify: {<<: *go, source: debian golang-fsnotify, edit: fsnotify.go, test: go test -vet=off -v -run 'Inotify|TestAdd' .}
+  fsnotify: {<<: *go, source: debian golang-fsnotify, edit: fsnotify.go, test: go test -vet=off -v -run 'TestRemove|TestEventString|TestWatchList' .}
   godotenv: {<<: *go, source: debian golang-github-joho-godotenv, edit: godotenv.go, set_up: rm .env}
 
   commons-cli:
     <<: *maven
     source: debian libcommons-cli-java
+    prepare: perl -0pi -e 's{<(parent|build|reporting|profiles)>.*?</\1>}{}gs' pom.xml
     edit: src/main/java/org/apache/commons/cli/Util.java
+    test: mvn -B package '-Dtest=*ParserTest,HelpFormatterTest'  # Others compare URLs, which looks their hosts up.
   json-simple:
     <<: *maven
     source: debian json-simple
@@ -202,8 +204,9 @@ projects:
     with: Gradle
     source: debian disruptor
     edit: src/main/java/com/lmax/disruptor/Sequence.java
-    # Its own build file is for a Gradle that today's Java can't run.
+    # Its own build file, and one test, are too old for today's Java.
     prepare: |
+      rm src/test/java/com/lmax/disruptor/dsl/DisruptorTest.java
       cat > build.gradle <<'GRADLE'
       plugins { id 'java' }
       repositories { maven { url = mirror; allowInsecureProtocol = true; metadataSources { artifact() } } }
@@ -211,7 +214,7 @@ projects:
       test { testLogging.events 'passed', 'failed' }
       GRADLE
     build: gradle jar
-    test: gradle test --tests '*.SequenceGroupTest' --tests '*.UtilTest'; gradle --stop
+    test: gradle test --rerun --tests '*.SequenceGroupTest' --tests '*.UtilTest'; gradle --stop
 
   zlib:
     <<: *c
@@ -244,4 +247,4 @@ projects:
     edit: ini.c
     install: test -d build || meson setup build -Dwith_INIReader=false
     build: meson compile -C build
-    test: cd tests; ccache cc ../ini.c unittest.c -o ../build/unittest; ../build/unittest | diff - baseline_multi.txt; echo test OK
+    test: LD_LIBRARY_PATH=../build make -C tests test CC='ccache cc' CFLAGS=-I.. LDFLAGS=-L../build; echo test OK

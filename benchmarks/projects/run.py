@@ -90,7 +90,7 @@ def try_project(name, folder, settings):
     )
     needless, differences = faults_of(project, bare, guarded)
     seconds = sum(os.times()[:4]) - sum(before[:4])
-    print(f"{name} ({seconds:.0f} s of CPU): {', '.join(sorted(bare[0].outcome['results']))}")
+    print(f"{name} ({seconds:.0f} s of CPU): {', '.join(sorted(bare[0].outcome['results'])[-3:])}")
     for number, day in enumerate(guarded, 1):
         for card in day.cards[:MAX_SHOWN]:
             mark = " NEEDLESS" if card in needless else ""
