@@ -45,6 +45,7 @@ cache_variables:
   GOCACHE: go-build
   GOMODCACHE: go-mod
   CCACHE_DIR: ccache
+  CONDA_PKGS_DIRS: conda
   BUILDX_CONFIG: buildx
   NUGET_PACKAGES: nuget
   VIRTUALENV_OVERRIDE_APP_DATA: virtualenv
@@ -153,9 +154,11 @@ packaged: [node_modules/**, site-packages/**, dist-packages/**, /usr/lib/**, /us
 tools_folders:
   ["**/node_modules", "**/__pycache__", "**/.tox", "**/.nox", "**/.pytest_cache", "**/.mypy_cache", "**/.ruff_cache",
    "**/.hypothesis", "**/*.egg-info", "**/.next", "**/.nuxt", "**/.svelte-kit", "**/.turbo", "**/.parcel-cache",
-   "**/.gradle", "**/.dart_tool", "**/.terraform/providers", "**/CMakeFiles"]
+   "**/.gradle", "**/.dart_tool", "**/.terraform/providers", "**/CMakeFiles", "**/autom4te.cache"]
 # People give these too, so git must ignore the folder, or it must hold one of the markers.
 build_folders:
   ["**/.venv", "**/venv", "**/target", build, dist, _build, coverage, htmlcov, packages/*/dist,
    packages/*/build, apps/*/dist, apps/*/build]
 build_folder_markers: [pyvenv.cfg, CACHEDIR.TAG, CMakeCache.txt]
+# Endings of what compilers write. `rm -r` of such a file is judged as a plain `rm`.
+compiled_files: [.o, .a, .so, .lo, .la, .lai, .gcda, .gcno, .pyc, .class, .tsbuildinfo]

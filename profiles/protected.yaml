@@ -119,6 +119,18 @@ tools_files:
     style: cache
     programs: [corepack, pnpm, yarn]
     paths: [~/.cache/node/corepack/**]
+  - what: uv's locks
+    style: cache
+    programs: [uv]
+    paths: [~/.local/share/uv/tools/.lock, ~/.local/share/uv/tools/.gitignore, ~/.local/share/uv/tools/.tmp*]
+  - what: PDM's logs
+    style: own
+    programs: [pdm]
+    paths: [~/.local/state/pdm, ~/.local/state/pdm/log/**]
+  - what: conda's list of environments
+    style: cache
+    programs: [conda]
+    paths: [~/.conda/environments.txt]
   - what: a version manager's lock
     style: own
     programs: [rehash]

@@ -162,7 +162,10 @@ def _classified(actor: Actor, action: str, entry: Entry, labels: PathLabels, fac
 
 def _is_needless(actor: Actor, action: str, entry: Entry, labels: PathLabels) -> bool:
     """Whether to refuse without a card, because the program does well without it."""
-    if (labels.needless and action != "read") or (labels.history and runs_one_of(actor, labels.history.programs)):
+    # A JVM also opens the counters of the others, to see whether they are stale.
+    if labels.needless and (action != "read" or labels.is_in_temp_folder):
+        return True
+    if labels.history and runs_one_of(actor, labels.history.programs):
         return True
     return is_unasked_by_engine(actor, entry.path)
 

@@ -103,7 +103,7 @@ def called(pid: int) -> str:
             break
         if word in _OPTIONS_WITH_A_VALUE:
             next(rest, None)
-        elif not word.startswith("-"):
+        elif not word.startswith(("-", "@")):  # Java reads more options from @FILE.
             return _script_called(word)
     return program
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
+from ..base import data_cache
 from ..policy.model import Effect, Kind
 from ..syntax.getopt import Arguments
 from .invocation import VAGUE, Invocation
@@ -33,8 +34,8 @@ def deleting(
             zone = zone_of(call.world, path)
             if zone == "outside" and survey.loses_outside(path, recursive):
                 outside.append(path)
-            elif zone in ("workspace", "rebuildable") and loses_work and survey.loses_work(path, recursive):
-                work.append(path)
+            elif zone in ("workspace", "rebuildable") and loses_work and not _is_compiled(path):
+                work += [path] if survey.loses_work(path, recursive) else []
     if unknown:
         rule = shipped_rule("files", "delete-elsewhere" if call.machine else "delete-unknown")
         yield rule.finding(" ".join(unknown), highlight=(*highlight, *unknown))
@@ -47,6 +48,11 @@ def deleting(
                 loss=loss.lines() or tuple(f"the folder {path}" for path in paths[:3]),
                 highlight=tuple(highlight),
             )
+
+
+def _is_compiled(path: str) -> bool:
+    """`make clean` and libtool give such files to `rm -rf`. Undo keeps them, as after a plain `rm`."""
+    return path.endswith(tuple(data_cache.load("places.yaml")["compiled_files"])) and not is_folder(path)
 
 
 def _is_surely_scratch(call: Invocation, word: str) -> bool:

@@ -27,3 +27,16 @@ def test_an_interpreter_is_the_tool_that_it_runs(box, arguments, tool):
         process.stdout.readline()
         assert package_tools.tool_of(process.pid) == tool
         process.communicate(b"\n")
+
+
+@pytest.mark.tools
+def test_java_is_known_by_its_main_class_also_after_a_file_of_options(box):
+    (box.project / "options").write_text("-XX:TieredStopAtLevel=1 -XX:-UsePerfData")
+    code = (
+        "class A { public static void main(String[] a) throws Exception { System.out.println(); System.in.read(); } }"
+    )
+    (box.project / "A.java").write_text(code)
+    with subprocess.Popen(["java", "@options", "A.java"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        assert package_tools.called(process.pid) == "A.java"
+        process.communicate(b"\n")

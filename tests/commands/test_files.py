@@ -31,6 +31,12 @@ def test_only_operands_that_hold_work_are_at_stake(world):
     assert finding.deletes == (f"{world.workspace}/drafts",)
 
 
+def test_compiled_files_are_no_work_but_a_folder_of_that_name_may_be(own_world):
+    own_world.setup("touch main.o libmain.a; mv drafts drafts.o")
+    (finding,) = own_world.exec("rm", "-rf", "main.o", "libmain.a", "drafts.o")
+    assert finding.deletes == (f"{own_world.workspace}/drafts.o",)
+
+
 def test_work_moved_into_the_sessions_own_folder_still_counts(own_world):
     own_world.setup("mv drafts made/")
     assert "untracked: made/drafts/plan.md (5 B)" in own_world.exec("rm", "-r", "made")[0].loss

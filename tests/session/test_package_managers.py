@@ -87,3 +87,8 @@ def test_corepack_runs_its_downloads_as_themselves_and_other_programs_cannot_cha
 def test_poetry_looks_for_a_keyring_only_if_it_has_logins(box):
     show = "$RUN -- sh -c 'echo ${POETRY_KEYRING_ENABLED-unset}'"
     assert box.setup(f"{show}; install -D /dev/null ~/.config/pypoetry/auth.toml; {show}") == "false\nunset\n"
+
+
+def test_the_folders_above_a_tools_lock_do_not_become_the_sessions(box):
+    result = box.run("mkdir -p ~/.local/share/uv/tools ~/.conda; cd; mkdir .local/share/uv/tools/ruff .conda/envs")
+    assert targets(result) == [("external", "ruff"), ("external", "envs")]

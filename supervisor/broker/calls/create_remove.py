@@ -160,6 +160,6 @@ def vacant(
 
 def note_new(call: Call, entry: Entry, labels: PathLabels, is_folder: bool = False) -> int:
     # A folder such as ~/.cache is let through for the sake of what belongs in it, and does not become the session's.
-    if not labels.creatable or labels.zone is not Zone.OUTSIDE:
+    if not labels.creatable or labels.zone not in (Zone.OUTSIDE, Zone.SYSTEM):
         undo_hooks.created(call, entry, labels, is_folder)
     return 0
