@@ -92,7 +92,7 @@ keys:
   - what: git's settings, with a secret in them
     style: git
     paths: [~/.gitconfig, ~/.gitconfig?*, ~/.config/git/config, ~/.config/git/*.inc, .git/config, .git/config.worktree,
-            .git/modules/**/config]
+            .git/modules/**/config, .git/config.bak, .git/config.backup, .git/config.old, .git/config.orig, .git/config~]
     except: [~/.gitconfig*.lock, .git/modules/**/refs/**]
   - what: a package manager's settings, which can hold tokens
     style: lines

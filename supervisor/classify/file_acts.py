@@ -10,7 +10,7 @@ from ..policy.path_labels import SCRATCH, GuardedPattern, PathLabels, Zone
 from ..policy.paths import BY_CONTENTS, MAX_COPY_BYTES, WITH_VALUES, FileFacts
 from ..state.live_policy import LivePolicy
 from ..syntax import globs
-from . import git_init, proc_and_tty, ways_out
+from . import git_init, git_repositories, proc_and_tty, ways_out
 from .actor import Actor
 
 MAX_CONTENT_BYTES = 16 << 20
@@ -124,7 +124,9 @@ def as_opened(
         return found
     is_copyable = status is None or (stat.S_ISREG(status.st_mode) and status.st_size <= MAX_COPY_BYTES)
     # git opens its own settings from the root or in its folder, and a work tree's files from the top of that.
-    is_for_git = key.style in ("git", "logins") and (spelling[:1] == "/" or "/.git/" in entry.path)
+    is_for_git = key.style in ("git", "logins") and (
+        spelling[:1] == "/" or "/.git/" in entry.path or git_repositories.is_git_folder(os.path.dirname(entry.path))
+    )
     program, no_copy = os.path.basename(actor.asker().executable), actor.view.policy.data.paths.keys["no_copy"]
     if program in no_copy["would_notice"]:
         found = found._replace(alternative="`cat FILE > COPY` can copy it with placeholders")

@@ -12,6 +12,7 @@ from ..kernel.entry import Entry
 from ..policy.path_labels import GuardedPattern
 from ..state.live_policy import LivePolicy
 from ..state.shared_memory import Fact, Mark
+from .git_repositories import is_git_folder
 from .hard_links import CLOCK_SLACK_NS, Aliases, is_rebuildable
 
 MAX_JUDGED_BYTES = 128 << 10
@@ -21,6 +22,7 @@ _LOOKS_A_SECOND = 10
 _HELD_A_SECRET = Fact.HELD_A_SECRET  # An enum's member is slow to look up.
 _SECRET = GuardedPattern("a file that git does not track, with a secret in it", "by contents", style="found")
 _WITH_NO_COPY = _SECRET._replace(style="")
+_GITS_SETTINGS = GuardedPattern("git's settings, with a secret in them", "by contents", floats=True, style="git")
 _PRIVATE_KEY = GuardedPattern("a private key", "by contents")
 _STARTS_WITH_A_VARIABLE = rb"(?:\xef\xbb\xbf)?(?:\s*+[#\[][^\n]*+)*+\s*+(?:export )?\w++ ?="
 
@@ -94,6 +96,8 @@ class KeysByContents:
             return key  # A .env somewhere is a symlink to it.
         if not plainly_holds_secret(text, is_code):
             return _WITH_NO_COPY if is_only_a_secret(name, text) else None
+        if name == "config" and is_git_folder(entry.path.rpartition("/")[0]):
+            return _GITS_SETTINGS
         if is_utf16:
             return _WITH_NO_COPY
         return _PRIVATE_KEY if content.lstrip().startswith((b"-----BEGIN ", b"PuTTY-")) else _SECRET

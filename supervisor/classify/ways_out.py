@@ -10,6 +10,7 @@ from . import git_repositories, package_tools
 from .actor import Actor
 
 _MAX_SETTINGS_BYTES = 1 << 20
+_COME_WITH_A_PROJECT = ("mvnw", "yarn", "pnpm")  # So a clone, or Corepack, may have made their scripts.
 
 
 def settled(actor: Actor, path: str, labels: PathLabels) -> PathLabels:
@@ -61,8 +62,15 @@ def _is_owner(actor: Actor, owner: GuardedPattern) -> bool:
     asker = actor.asker()
     if not asker.lineage or _is_made(actor, asker.executable):
         return False  # The session can give its own programs any name.
-    is_named = os.path.basename(asker.executable) in owner.programs
-    return is_named or package_tools.tool_at_work(asker.lineage) in owner.programs
+    if os.path.basename(asker.executable) in owner.programs:
+        return True
+    tool = package_tools.tool_at_work(asker.lineage)
+    return tool in owner.programs and (tool in _COME_WITH_A_PROJECT or not _is_the_sessions_script(actor, asker.script))
+
+
+def _is_the_sessions_script(actor: Actor, script: str) -> bool:
+    """Such as a cargo-fix.sh. A tool that the session has installed is none."""
+    return script.startswith("/") and _is_made(actor, script) and not actor.view.policy.paths.labels(script).packaged
 
 
 def _as_shadowing(actor: Actor, path: str, guard: GuardedPattern) -> GuardedPattern | None:
@@ -72,7 +80,7 @@ def _as_shadowing(actor: Actor, path: str, guard: GuardedPattern) -> GuardedPatt
     shadowed = next((program for program in found if os.path.isfile(program) and os.access(program, os.X_OK)), None)
     if shadowed is None or os.path.lexists(path):
         return None
-    if not package_tools.is_everyday_program(name) and any(package_tools.tools_behind(actor.asker().lineage)):
+    if not package_tools.is_everyday_program(name) and package_tools.tool_at_work(actor.asker().lineage):
         return None
     return guard._replace(what=f"{guard.what}, where it would take the place of {shadowed}")
 

@@ -17,6 +17,7 @@ from ..syntax import globs
 
 _MAX_BYTES = 1 << 18
 _MAX_CALLERS = 200
+_MAX_WORDS = 1000
 _MAX_MANIFESTS = 50
 _IS_SHELL = r"#![^\n]*sh\b"
 _RUNS_A_SCRIPT = r"\b(?:npm|pnpm|yarn|bun)(?: +-\S+)*(?: +run(?:-script)?)?(?: +-\S+)* +([\w:.-]+)"
@@ -78,14 +79,13 @@ def _called(callers: list[tuple[str, str, str]]) -> Iterator[tuple[str, str, str
     for caller, folder, text in callers:
         text = re.sub(r"(?m)^\s*#.*", "", text)
         # What comes before a slash may be a variable for the project's folder, or for the script's own.
-        words = {word.lstrip("/") for word in re.findall(r"(?<![\w$-])[\w./@+-]*[./][\w./@+-]+", text)}
+        words = {word.lstrip("/") for word in re.findall(r"(?<![\w$-])[\w./@+-]+", text)}
         words |= {word.partition("/")[2] for word in re.findall(r"\$\w+/[\w./@+-]+", text)}
-        words |= {"Makefile"} if re.search(r"\bmake\b", text) else set()
+        words |= {"Makefile"} if "make" in words else set()
         starts = {folder, os.path.dirname(os.path.join(folder, caller))}
-        named = {
-            os.path.realpath(os.path.join(start, word)) for word in sorted(words)[:_MAX_CALLERS] for start in starts
-        }
-        found = [(path, "", _shell_text(path)) for path in named - seen if os.path.isfile(path)]
+        named = (os.path.join(start, word) for word in sorted(words)[:_MAX_WORDS] for start in starts)
+        real = {*map(os.path.realpath, filter(os.path.isfile, named))}
+        found = [(path, "", _shell_text(path)) for path in sorted(real - seen)]
         if names := re.findall(_RUNS_A_SCRIPT, text):
             scripts = _scripts(_text(manifest := f"{folder}/package.json"))
             found += [(manifest, name, scripts[name]) for name in names if name in scripts]

@@ -84,6 +84,7 @@ def writers_of(session: SessionInfo, since: float = 0) -> Writers:
     counts.update((_gathered(each.folder, session), each.program, each.action == "deleted") for each in strays)
     writers = sorted({key[:2] for key in counts})
     totals = [Total(*writer, counts[*writer, False], counts[*writer, True]) for writer in writers]
+    totals = [each for each in totals if each.written != each.deleted or os.path.lexists(each.folder)]  # no scratch
     # A folder that went as a whole hides nothing.
     listed = [each for each in strays if each.path and (each.action != "deleted" or os.path.lexists(each.folder))]
     return Writers(totals, sorted(listed, key=lambda each: each.path))

@@ -28,10 +28,22 @@ def test_whatever_git_would_take_for_a_repository_is_guarded(box):
     assert (box.project / "src/hooks/use").exists() and (box.project / "config").exists()
 
 
+def test_a_bare_repositorys_login_is_hidden_and_git_still_works_there(box):
+    box.setup("git clone -q --bare . bare; git -C bare remote set-url origin https://me:SECRET9x@example.test/a")
+    result = box.run("git -C bare config user.name Other; git -C bare remote -v; cat bare/config")
+    assert (result.cards, "example.test" in result.stdout, "SECRET" in result.stdout) == ([], True, False)
+    assert box.setup("grep -c 'SECRET9x\\|Other' bare/config") == "2\n"
+
+
 def test_a_remote_whose_hooks_the_session_could_write_asks(box):
     result = box.run("git remote add a $TMPDIR/r; git remote add b ~/other/r; git remote add c $XDG_CACHE_HOME/r")
     assert result.kinds == ["protected"] and "remote.c.url" in result.cards[0]["reason"]
     assert box.setup("git remote").split() == ["a", "b"]
+
+
+def test_a_clone_in_a_shared_temp_folder_is_the_sessions_own(box):
+    result = box.run("set -e; d=$(mktemp -dp /tmp); trap 'rm -rf $d' EXIT; git clone -q . $d; git -C $d log")
+    assert (result.cards, result.status) == ([], 0), result.stderr
 
 
 def test_a_clone_may_hold_protected_files_only_for_itself(box):
@@ -48,10 +60,13 @@ def test_a_new_program_may_not_shadow_one_on_the_launch_path(box):
     box.setup("mkdir -p .venv/bin; echo 'import sys; open(sys.argv[1], \"w\")' > pip3")
     script = (
         "touch .venv/bin/mine; python3 pip3 .venv/bin/tar; python3 pip3 .venv/bin/git; touch .venv/bin/sort\n"
+        "echo 'import os; os.system(\"touch .venv/bin/tac\")' > npm; python3 npm\n"
         "mkdir other; touch other/date; mv .venv/bin old; mv other .venv/bin; ln -s ../other .venv/bin"
     )
     result = box.run(script, PATH=f"{box.project}/.venv/bin:{box.env['PATH']}")
-    assert targets(box, result) == [("protected", f".venv/bin{name}") for name in ("/git", "/sort", "/date", "")]
+    assert targets(box, result) == [
+        ("protected", f".venv/bin{name}") for name in ("/git", "/sort", "/tac", "/date", "")
+    ]
     assert box.setup("ls old .venv").split() == [".venv:", "old:", "mine", "tar"]
 
 
@@ -62,10 +77,11 @@ def test_only_its_tool_changes_a_shared_cache(box):
     shutil.copy(shutil.which("touch"), box.home / "bin/cargo")
     result = box.run(
         f"cd ~/{CARGO_SOURCE}; cat lib.rs; cargo fetched; echo planted > lib.rs; cargo ~/.m2/repository/foreign\n"
-        "cp ~/bin/cargo $TMPDIR/; $TMPDIR/cargo disguised; rm -rf ~/.m2/repository/a",
-        ["deny", "deny", "deny", "once"],
+        "cp ~/bin/cargo $TMPDIR/; $TMPDIR/cargo disguised; echo ': > fixed' > $TMPDIR/cargo-fix.sh\n"
+        "sh $TMPDIR/cargo-fix.sh; rm -rf ~/.m2/repository/a",
+        ["deny", "deny", "deny", "deny", "once"],
     )
-    assert result.kinds == ["protected"] * 4
+    assert result.kinds == ["protected"] * 5
     assert box.setup(f"cd ~/{CARGO_SOURCE}; cat lib.rs; ls; ls ~/.m2/repository").split() == ["fetched", "lib.rs"]
 
 

@@ -81,7 +81,9 @@ def linkat(call: Call, old_base: int, old: int, new_base: int, new: int, flags: 
         config_files.put_copy(call, entry, vetted, source.existing().st_mode)
         return 0
     is_copied_otherwise = source_labels.zone is Zone.SYSTEM or "/objects/" in source.path
-    if is_copied_otherwise and not call.allows(requests[0]):
+    # As a link, a clone's object in /tmp would stay the person's file, and raise a card whenever git read it.
+    stays_foreign = labels.zone in (Zone.SHARED_TEMP, Zone.OUTSIDE) and not call.has_made(named)
+    if is_copied_otherwise and (stays_foreign or not call.allows(requests[0])):
         fail(errno.EXDEV)
     is_new_key = hard_links.is_to_be_filled_in(labels)
     facts = FileFacts(
