@@ -7,9 +7,7 @@ variables:
   - (\w*PAGER|GIT_EDITOR|EDITOR|VISUAL)=(cat|true|:)?
   - (SHELL|PS1|GIT_TERMINAL_PROMPT|GIT_OPTIONAL_LOCKS|COREPACK_ENABLE_AUTO_PIN|NoDefaultCurrentDirectoryInExePath)=(/usr)?(/bin/)?\w*
   - (ANTHROPIC|GEMINI|OPENAI|COPILOT|AIDER)_MODEL=[\w./:@\[\]-]+
-  # What engines tell their commands about themselves.
-  - (AGENT|AI_AGENT|CLAUDECODE|CLAUDE_PID|CLAUDE_EFFORT|CLAUDE_CODE_(ENTRYPOINT|SESSION_ID|CHILD_SESSION))=[\w./-]*
-  - (CODEX_(CI|THREAD_ID|SESSION_ID|VERSION|MANAGED_BY_\w+)|GEMINI_CLI|GEMINI_CLI_NO_RELAUNCH|OPENCODE|OPENCODE_PID)=[\w.-]*
+  - (AI_)?AGENT=[\w./-]*
 
 # Whether each takes a value. A prompt that follows -p counts as its value.
 flags:

@@ -1,4 +1,4 @@
-# aider. It has no hooks, so its own prompts stay on. docs/engines.md explains the fields.
+# aider. It has no hooks, so its own prompts stay on. examples/engine.yaml explains the fields.
 version: 0.86.2
 names: [aider, aider-chat, aider-chat@*]
 state: [~/.aider, ~/.aider.conf.yml, ~/.aider.model.*]

@@ -1,4 +1,4 @@
-# Claude Code. docs/engines.md explains the fields.
+# Claude Code. examples/engine.yaml explains the fields.
 version: 2.1.358
 names: [claude, claude.exe, claude-code, claude-code@*]
 programs: ["*/claude-code*/bin/claude*", "*/claude-code-linux-*/claude", "*/claude-code/cli.js", "*/claude/versions/*"]
@@ -39,6 +39,7 @@ housekeeping:
   - 'sh -c (which|ps|uname|npm (config|root|prefix)) [^;&`$]*$'
 wrappers: ['(?:^|&& )eval (?P<quoted>.*?)(?: \\?< /dev/null)? && pwd -P >\|? \S+$']
 wraps_every_command: true
+command_variables: [CLAUDE*]
 
 subcommands: [accept-program, auth, auto-mode, doctor, import, mcp, plugin, plugins, purge, setup-token, attach, logs,
               stop, kill, rm, respawn, gateway]

@@ -1,4 +1,4 @@
-# Codex. docs/engines.md explains the fields.
+# Codex. examples/engine.yaml explains the fields.
 version: 0.177.4
 names: [codex, codex.js, codex@*, codex-*-linux-*]
 programs: ["*/@openai/codex*/bin/codex*", "*/@openai/codex*/codex/codex", "*/codex-code-mode-host",
@@ -30,6 +30,7 @@ housekeeping:
   - 'sh -c if \[\[ -n "\$ZDOTDIR" \]\].*# Snapshot file'
   - 'sh -c set -e; \. "[^"$`]*/shell_snapshots/[^"$`]*"$'
 wrappers: ['^(?:__CODEX_SNAPSHOT|if \. ).*?\n\nexec ''[^'']+'' -c (?P<quoted>''.*'')$']
+command_variables: [CODEX_*]
 
 subcommands: [login, logout, mcp, plugin, completion, doctor, features, help]
 installers: [update, plugin add, plugin marketplace]

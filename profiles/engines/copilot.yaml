@@ -1,4 +1,4 @@
-# GitHub Copilot CLI. docs/engines.md explains the fields.
+# GitHub Copilot CLI. examples/engine.yaml explains the fields.
 version: 1.0.102
 names: [copilot, copilot@*]
 programs: ["*/@github/copilot/npm-loader.js", "*/@github/copilot-linux*/copilot"]
@@ -24,6 +24,7 @@ quiet_hosts: [telemetry.individual.githubcopilot.com, telemetry.business.githubc
               "registry.*"]
 quiet_paths: ["*/.env", "*/.npmrc", ~/.claude/*, "*/bus"]
 housekeeping: ['(gh|ps|pgrep|which)( |$)', 'git (--version|--no-optional-locks )', 'sh -c printf %s .__copilot_login_env']
+command_variables: [COPILOT_*]
 
 subcommands: [login, help, config, version, sessions, memories, plugin, mcp, skill, instruction, lsp, completion]
 installers: [update, plugin install, plugin update]

@@ -1,4 +1,4 @@
-# Crush. It has no hooks, so its own prompts stay on. docs/engines.md explains the fields.
+# Crush. It has no hooks, so its own prompts stay on. examples/engine.yaml explains the fields.
 version: 0.46.1
 names: [crush, crush@*]
 programs: ["*/bin/crush", "*/@charmland/crush/run-crush.js"]
@@ -21,6 +21,7 @@ variable_pattern: '"api_key"\s*:\s*"\$\{?(\w+)'
 
 quiet_hosts: [data.charm.land, api.github.com]
 quiet_paths: ["*/.env"]
+command_variables: [CRUSH*]
 
 subcommands: [completion, dirs, help, login, logs, models, projects, stats]
 installers: [update-providers]

@@ -1,4 +1,4 @@
-# Gemini CLI. docs/engines.md explains the fields.
+# Gemini CLI. examples/engine.yaml explains the fields.
 version: 0.72.0
 names: [gemini, gemini.js, gemini-cli, gemini-cli@*]
 programs: ["*/gemini-cli/bundle/gemini.js", "*/gemini-cli/dist/index.js"]
@@ -30,6 +30,8 @@ wrappers:
   - '^shopt -u [\w ]+; _bgpids_file=[^\n]+\n\(\n  trap [^\n]+ EXIT\n(.*)\n\)\n__code=\$\?\nexit \$__code$'
   - '^shopt -u [\w ]+; (.*)'
 wraps_every_command: true
+command_variables: [GEMINI_CLI*, GIT_*, GH_PROMPT_DISABLED, GCM_INTERACTIVE, SSH_ASKPASS, DISPLAY,
+                    DBUS_SESSION_BUS_ADDRESS]
 
 subcommands: [mcp, extensions, extension, skills, skill, hooks, hook, gemma, models]
 installers: [extensions install, extensions update, skills install]

@@ -1,4 +1,4 @@
-# opencode. docs/engines.md explains the fields.
+# opencode. examples/engine.yaml explains the fields.
 version: 1.19.5
 names: [opencode, opencode.exe, opencode-ai, opencode-ai@*]
 programs: ["*/opencode-*/bin/opencode*", "*/opencode-ai/bin/.opencode", "*/.opencode/bin/opencode"]
@@ -35,6 +35,7 @@ quiet_paths: ["*/.npmrc", ~/.claude/*]
 quiet_updates: ["*/opencode.json", "*/opencode.jsonc"]
 housekeeping:
   - '(npm|yarn|pnpm|bun|brew) (list|ls|config|global list|pm ls) '
+command_variables: [OPENCODE*, npm_config_user_agent]
 
 subcommands: [completion, mcp, providers, auth, models, stats, export, import, db]
 installers: [upgrade, uninstall, plugin, plug, mcp add]

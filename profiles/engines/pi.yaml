@@ -1,4 +1,4 @@
-# pi. docs/engines.md explains the fields.
+# pi. examples/engine.yaml explains the fields.
 version: 1.11.0
 names: [pi, pi-coding-agent, pi-coding-agent@*]
 programs: ["*/pi-coding-agent/dist/cli.js", "*/pi-coding-agent/dist/bundle/cli.js"]
@@ -22,6 +22,7 @@ quiet_hosts: [pi.dev, github.com, api.github.com, "registry.*"]
 quiet_paths: ["*/.npmrc"]
 downloads: {rg: [github.com, api.github.com]}
 housekeeping: ['npm (view|config|root|prefix) ', 'tmux show ']
+command_variables: [PI_*]
 
 subcommands: [list, config, auth, mcp]
 installers: [install, remove, uninstall, update]

@@ -1,4 +1,4 @@
-# Qwen Code. docs/engines.md explains the fields.
+# Qwen Code. examples/engine.yaml explains the fields.
 version: 0.24.4
 names: [qwen, qwen-code, qwen-code@*]
 programs: ["*/qwen-code/cli-entry.js", "*/qwen-code/cli.js"]
@@ -25,6 +25,7 @@ variable_pattern: '"envKey"\s*:\s*"(\w+)'
 quiet_hosts: [gb4w8c3ygj-default-sea.rum.aliyuncs.com, "registry.*"]
 quiet_paths: ["*/.env", "*/.npmrc", "*/bus"]
 housekeeping: ['npm (view|config|root|prefix) ', 'sh -c (ps|which|command -v|uname) [^;&`$]*$']
+command_variables: [QWEN_*]
 
 subcommands: [auth, extensions, hooks, mcp, sessions]
 installers: [update, extensions install, extensions update]

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import threading
 from collections.abc import Hashable, Iterable
 
@@ -45,6 +46,7 @@ class WorkerState:
         self._counts[key] = self._counts.get(key, 0) + 1
 
     def _tally_quiet_refusal(self, action: str, target: str, program: str) -> None:
+        target = re.sub(r"^/proc/\d+(/task/\d+)?/", "/proc/PID/", target)  # `ps` tries every process.
         self.tally(**QUIET_RECORD, action=action, target=target, program=program)
 
     def _tally_soon(self) -> None:

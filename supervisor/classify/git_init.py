@@ -36,14 +36,19 @@ def repository_maker(asker: Asker, policy: Policy) -> int | None:
     """The installed git's process that makes a repository, if the asker is that or part of it."""
     if os.path.basename(asker.executable) != "git" or policy.paths.labels(asker.executable).zone is not Zone.SYSTEM:
         return None
-    if procfs.variables(asker.lineage[0][0]).keys() & {"LD_PRELOAD", "GIT_COMMON_DIR"}:
+    # Claude Code names the common folder to the git that makes its worktrees.
+    steering = {"LD_PRELOAD"} if asker.is_housekeeping else {"LD_PRELOAD", "GIT_COMMON_DIR"}
+    if procfs.variables(asker.lineage[0][0]).keys() & steering:
         return None
     for pid, _ in asker.lineage:
         words = procfs.arguments(pid)
         if os.path.basename(words[0]) != "git":
             break
         subcommand, options = git_subcommand(words)
-        if subcommand in _MAKE_A_REPOSITORY and not any(option.startswith(_STEERING_OPTIONS) for option in options):
+        fills_a_worktree = asker.is_housekeeping and subcommand == "reset"  # as Codex does
+        if (subcommand in _MAKE_A_REPOSITORY or fills_a_worktree) and not any(
+            option.startswith(_STEERING_OPTIONS) for option in options
+        ):
             return pid
     return None
 

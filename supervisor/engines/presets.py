@@ -53,7 +53,7 @@ class Restriction(NamedTuple):
 
 
 class Preset(NamedTuple):
-    """docs/engines.md explains the fields."""
+    """examples/engine.yaml explains the fields."""
 
     version: str = ""
     names: tuple[str, ...] = ()
@@ -79,6 +79,7 @@ class Preset(NamedTuple):
     quiet_updates: tuple[str, ...] = ()
     downloads: Mapping[str, tuple[str, ...]] = {}
     housekeeping: tuple[str, ...] = ()
+    command_variables: tuple[str, ...] = ()
     wrappers: tuple[str, ...] = ()
     wraps_every_command: bool = False
     subcommands: tuple[str, ...] = ()

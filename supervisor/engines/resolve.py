@@ -147,6 +147,7 @@ def engine_of(
         private_entries=frozenset(private),
         names=preset.names,
         has_launcher=(resolved.flags_at or 1) > 1,
+        command_variables=preset.command_variables,
         named_variables=resolved.mcp.named,
         login_pages=preset.login_pages,
         keyring=preset.keyring,

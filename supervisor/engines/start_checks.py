@@ -69,7 +69,7 @@ def _unlisted_arguments(arguments: Sequence[str], preset: Preset) -> Iterator[st
 
 def _unlisted_variables(variables: Mapping[str, str], begun_with: Command, world: LiveWorkspace) -> Iterator[str]:
     listed, before = data_cache.load("engine_starts.yaml")["variables"], begun_with.environment
-    for name, value in variables.items() - before.items():
+    for name, value in variables.items() - before.items() - begun_with.replaced.items():
         if name == "PATH":
             added = set(value.split(":")) - set(before.get(name, "").split(":"))
             yield from (f"{each} on PATH" for each in added if each[:1] != "/" or not is_out_of_reach(each, world))

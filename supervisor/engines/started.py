@@ -26,7 +26,7 @@ from . import start_checks
 from .choices import text_of
 from .hooks import Hooks
 from .launch import HookChannel, Surroundings, prepare
-from .presets import load_preset
+from .presets import Preset, load_preset
 from .resolve import ResolvedPreset, engine_of, fit
 from .restrictions import rules_for
 
@@ -67,15 +67,16 @@ class StartedEngines:
             if not (could_be_it and start_checks.is_out_of_reach(real, self._world)):
                 return None
         above, first = self.launches[caller.engine_root].command, self.launches[None].command
+        inherited, engine = start.environment.keys(), self._view.engine_at(caller.engine_root)
+        start = start._replace(environment=_as_before(start.environment, above, engine, preset))
         chain = self._processes.lineage(caller.lineage[0][0], only_copies=True)
         is_persons = chain[-1].pid == self._processes.root and not self._view.setup.engine.has_preset
         is_persons = is_persons and start_checks.is_the_persons_shell(chain[-1].pid, first, self._world)
         doubts = () if is_persons else sorted(set(start_checks.doubts(start, preset, above, self._world)))
         target, reason = f"{name} ({'; '.join(doubts)})", "it gets its login, and could be steered to give that away"
         request = Request(Kind.KEY if doubts else Kind.FREE, "start", target, reason, name)
-        variables = _as_before(start.environment, above, self._view.engine_of(lambda: caller))
-        resolved = fit(preset, [name, *start.arguments[1:]], start.cwd, variables)
-        return Wanted(start._replace(environment=variables), resolved, request, start.environment.keys())
+        resolved = fit(preset, [name, *start.arguments[1:]], start.cwd, start.environment)
+        return Wanted(start, resolved, request, inherited)
 
     def launch(self, wanted: Wanted, caller: Asker, passed: Sequence[str]) -> str:
         """Returns a shell script that turns the caller into the engine. It holds the engine's keys."""
@@ -111,9 +112,14 @@ def _close_at_exit(process: int, cleanup: contextlib.ExitStack) -> None:
         poller.poll()
 
 
-def _as_before(variables: Mapping[str, str], above: Command, engine: Engine) -> dict[str, str]:
-    """Without what the launch of the engine above has set for that one alone."""
+def _as_before(variables: Mapping[str, str], above: Command, engine: Engine, preset: Preset) -> dict[str, str]:
+    """Without what the launch of the engine above has set for that one, nor what that sets for its commands."""
+    moving = re.findall(r"\$\{(\w+)", str(preset.folders))
+    heeded = {*preset.secret_variables, *preset.url_variables, *preset.no_hooks_with, *moving}
     undone = {name: old for name, old in above.replaced.items() if variables.get(name) == above.environment.get(name)}
+    for name in variables.keys() - heeded:
+        if any(globs.matches(name, pattern) for pattern in engine.command_variables):
+            undone[name] = above.replaced.get(name, above.environment.get(name))
     return {
         name: value
         for name, value in {**variables, **undone}.items()

@@ -30,6 +30,7 @@ class Engine(NamedTuple):
     private_entries: frozenset[str] = frozenset()  # NAME=value, kept from everything that it starts
     names: tuple[str, ...] = ()  # globs for what its own processes are called
     has_launcher: bool = False  # It is started by way of npx or the like.
+    command_variables: tuple[str, ...] = ()  # globs for the names of those that it sets for its commands
     named_variables: frozenset[str] = frozenset()  # Its MCP servers name these, and get placeholders for them.
     login_pages: tuple[str, ...] = ()  # web addresses, without their queries
     keyring: tuple[str, ...] = ()  # the `service` of its entries there

@@ -116,7 +116,7 @@ class LivePolicy:
         """What only a model does. An engine keeps files of its own under hidden names."""
         if request.kind not in (Kind.COMMAND, Kind.EDIT) or not asker().lineage:
             return False
-        is_hidden = "/." in request.target.removeprefix(request.place)
+        is_hidden = "/." in request.target.removeprefix(self.policy.layout.workspace or "")
         is_a_tools = request.kind is Kind.COMMAND or (asker().is_engine and not is_hidden)
         return is_a_tools and asker().engine_root in self.unheard
 

@@ -4,6 +4,7 @@ import json
 import shlex
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -52,7 +53,7 @@ def logged_out(box, rig_for):
 
 
 def quietly(rig, command, typed=""):
-    result = rig.box.host(f"printf '{typed}' | timeout 90 {rig.inside} $RUN -- {command}")
+    result = rig.box.host(f"printf '{typed}' | timeout 60 {rig.inside} $RUN -- {command}")
     assert (result.status, result.cards) == (0, []), result.output
     return result.output
 
@@ -60,7 +61,7 @@ def quietly(rig, command, typed=""):
 def logins_seen(rig):
     """Those that the model's server was given."""
     noted = map(json.loads, (rig.box.root / "logins.jsonl").read_text().splitlines())
-    sent = [each["login"] for each in noted if each["url"].endswith(("/messages", "GenerateContent"))]
+    sent = [each["login"] for each in noted if each["url"].endswith(("/messages", "/responses", "GenerateContent"))]
     return str(sent + [each["headers"] for each in rig.requests()])
 
 
@@ -101,7 +102,15 @@ def test_gemini(logged_out):
     (rig.box.home / ".gemini/settings.json").write_text('{"security": {"auth": {"selectedType": "oauth-personal"}}}')
     assert "FINISHED" in quietly(rig, HEADLESS["gemini"], typed="y\\n")
     assert opened(rig) == ["https://accounts.google.com/o/oauth2/v2/auth"] and "LOGIN-second" in logins_seen(rig)
-    assert "LOGIN-second" in (rig.box.home / ".gemini/oauth_creds.json").read_text()
+    stored = rig.box.home / ".gemini/oauth_creds.json"
+    assert "LOGIN-second" in stored.read_text()
+    rig.open_screen()  # It logs out only there.
+    rig.see("Type your message")
+    for keys in ("/auth signout", "Enter"):
+        time.sleep(2)  # It takes faster keys for a paste.
+        rig.press(keys)
+    rig.see("signed out")
+    assert not stored.exists() and "card" not in [each["event"] for each in rig.log()]
 
 
 def test_gemini_finds_its_key_in_the_keyring(rig_for):
@@ -112,6 +121,15 @@ def test_gemini_finds_its_key_in_the_keyring(rig_for):
     with keyring_for(rig.box, rig.inside):
         rig.box.setup(f"printf %s '{saved}' | {rig.inside} secret-tool store --label key {entry}")
         assert "FINISHED" in quietly(rig, HEADLESS["gemini"]) and KEY in str(rig.requests()[-1]["headers"])
+
+
+def test_opencode_with_chatgpt(logged_out):
+    rig = logged_out("opencode")
+    click = f"grep --line-buffered -o 'https://auth[^ ]*' | xargs -n1 {rig.inside} xdg-open"  # It only prints the page.
+    quietly(rig, f"opencode auth login --provider openai --method 'ChatGPT Pro/Plus (browser)' | {click}")
+    assert "LOGIN-first" in (stored := rig.box.home / ".local/share/opencode/auth.json").read_text()
+    quietly(rig, "opencode run -m openai/gpt-5.4 go")
+    assert "LOGIN-second" in logins_seen(rig) and "LOGIN-second" in stored.read_text()
 
 
 def test_opencode_with_copilot(logged_out):

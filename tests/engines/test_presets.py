@@ -2,11 +2,13 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import pytest
+import yaml
 
 from stopline.base import folders
-from stopline.engines.presets import load_preset
+from stopline.engines.presets import Preset, load_preset
 from stopline.policy.engine import Engine
 from stopline.policy.engine_commands import command_text, is_housekeeping
 
@@ -147,6 +149,12 @@ def test_a_faulty_preset_is_named(box, toy, text, error):
     (box.home / ".config/stopline/engines/toy.yaml").write_text(text)
     result = toy("echo ran")
     assert (result.status, result.stdout) == (125, "") and error in result.stderr
+
+
+def test_the_example_explains_every_field():
+    examples = Path(__file__).parents[2] / "examples"
+    assert yaml.safe_load((examples / "engine.yaml").read_text()).keys() == set(Preset._fields)
+    assert load_preset("engine", [str(examples)]).restrictions
 
 
 def test_an_unknown_preset_is_named(box):

@@ -49,3 +49,27 @@ def test_it_starts_with_no_card_shows_one_and_carries_on(rig, level):
     rig.press("more words")
     rig.see("more words")
     assert [each["answer"] for each in rig.log() if each["event"] == "card"] == ["once"]
+
+
+def test_typed_into_a_guarded_shell_it_can_be_suspended_and_runs_the_persons_own_command(rig_for):
+    rig = rig_for("claude")
+    rig.open_screen(command="bash --norc")
+    rig.see("bash-")
+    rig.press("OWN=1 claude --add-dir ../other", "Enter")
+    rig.see("Yes, add it")
+    for key in ("Down", "Enter"):
+        time.sleep(PERSON_SECONDS)
+        rig.press(key)
+    rig.see(READY["claude"])
+    time.sleep(PERSON_SECONDS)
+    rig.press("C-z")
+    rig.see("Stopped")
+    rig.press("fg", "Enter")
+    time.sleep(PERSON_SECONDS)
+    rig.press("!")
+    time.sleep(PERSON_SECONDS)
+    rig.press("cat ../other/one.txt")
+    time.sleep(PERSON_SECONDS)
+    rig.press("Enter")
+    rig.see("outside-one")
+    assert "asked" not in [each["event"] for each in rig.log()]

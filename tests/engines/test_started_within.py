@@ -42,7 +42,7 @@ def test_a_start_that_could_steer_it_asks_unless_the_persons_own_script_makes_it
     installed("mine", 'export TOY_MODE=1; toy --plugin x "$@"; exec toy --other')
     result = box.host("$RUN -- mine go")
     assert (result.stdout, result.cards) == (f"{WORKED} --plugin x go\n{WORKED} --other\n", [])
-    assert box.run("mine; :").kinds == ["key"]
+    assert box.run("mine; :").kinds == ["key", "key"]
 
 
 def test_a_program_of_the_sessions_own_is_no_engine_by_its_name(box, installed):

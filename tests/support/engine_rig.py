@@ -144,10 +144,10 @@ class Rig:
         self.script(*calls)
         return self.box.host(f"exec {self.inside} $RUN {flags} -- {command or HEADLESS[self.name]}", answers)
 
-    def open_screen(self, *calls, flags=""):
+    def open_screen(self, *calls, flags="", command=None):
         self.script(*calls)
         model = " -m gemini-2.5-flash" if self.name == "gemini" else ""
-        line = f"{self.inside} {STOPLINE} run {flags} -- {self.name}{model}; echo ended with $?; sleep 600"
+        line = f"{self.inside} {STOPLINE} run {flags} -- {command or self.name + model}; echo ended with $?; sleep 600"
         start = [*self._tmux, "new-session", "-d", "-x", "120", "-y", "45", f"bash --norc -c {shlex.quote(line)}"]
         subprocess.run(start, env=self.box.env, cwd=self.box.project, check=True)
 

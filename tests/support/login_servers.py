@@ -38,6 +38,8 @@ def reply(path, body):
         word, seconds = ("LOGIN-second", 36000) if "refresh_token" in body else ("LOGIN-first", 1)
         tokens = dict.fromkeys(("access_token", "id_token"), token(word, seconds))
         return {**tokens, "refresh_token": "LOGIN-again", "expires_in": seconds, "scope": SCOPES, "account": ACCOUNT}
+    if path == "/tokeninfo":
+        return {"scope": SCOPES, "expires_in": 36000}
     if path.endswith("/device/code"):
         return {
             "verification_uri": "https://github.com/login/device",
@@ -67,7 +69,7 @@ class Host(BaseHTTPRequestHandler):
         noted = {"url": self.headers["Host"] + path, "login": self.headers["Authorization"], "body": text[:2000]}
         with (FOLDER / "logins.jsonl").open("a") as log:
             log.write(json.dumps(noted) + "\n")
-        if is_for_the_model := path.endswith(("/v1/messages", ":streamGenerateContent")):
+        if is_for_the_model := path.endswith(("/v1/messages", "/responses", ":streamGenerateContent")):
             with urllib.request.urlopen(MODEL_URL + path, body) as answer:
                 content = answer.read()
             if "cloudcode" in self.headers["Host"]:

@@ -67,7 +67,8 @@ def codex(body, ident):
         item = {"type": "message", "id": ident, "role": "assistant", "content": content}
     yield event("response.created", response={"id": ident})
     yield event("response.output_item.done", item=item)
-    yield event("response.completed", response={"id": ident})
+    usage = {"input_tokens": 5, "output_tokens": 5, "total_tokens": 10}
+    yield event("response.completed", response={"id": ident, "usage": usage})
 
 
 def gemini(body, ident):
