@@ -34,7 +34,8 @@ print(json.dumps({
 
 def main(rounds=3):
     if not container_engine.is_installed():
-        sys.exit("This needs root, and the engine that .ci/run unpacks.")
+        print("The container gate is not measured: that needs root, and the engine that .ci/run unpacks.")
+        return
     with tempfile.TemporaryDirectory() as home:
         box = Box(home)
         box.configure("permission: {socket: {tiny: allow}}")

@@ -42,6 +42,7 @@ PARTS = {
     "network": lambda _, rounds: script("network.py", fewer(rounds)),
     "relay": lambda box, rounds: script("relay.py", fewer(rounds), box.peers),
     "databases": lambda _, rounds: script("databases.py", fewer(rounds)),
+    "containers": lambda _, rounds: script("containers.py", fewer(rounds)),
     "gates": lambda *_: script("gates.py"),
     "page": lambda *_: script("page.py"),
 }

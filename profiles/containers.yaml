@@ -32,7 +32,7 @@ routes:
                                             "POST /containers/{name}/pause", "POST /containers/{name}/unpause"]}
   - {act: remove, requests: ["DELETE /containers/{name}"], query: v force link}
   - {act: update, requests: ["POST /containers/{name}/update"], body: host}
-  - {act: enter, requests: ["POST /containers/{name}/attach"], query: &attach detachKeys logs stream stdin stdout stderr,
+  - {act: attach, requests: ["POST /containers/{name}/attach"], query: &attach detachKeys logs stream stdin stdout stderr hijack,
      stream: tcp}
   - {act: enter, requests: ["GET /containers/{name}/attach/ws"], query: *attach, stream: websocket}
   - {act: enter, requests: ["GET /containers/{name}/logs"], query: follow stdout stderr since until timestamps tail details}
@@ -175,7 +175,10 @@ bodies:
     only: {Subnet: '(10\.|172\.(1[6-9]|2\d|3[01])\.|192\.168\.)[\d.]+/(1[6-9]|[23]\d)|fd[\da-f:]+/\d{2,3}'}
     special: {Subnet: a route for addresses that are not private}
   exec:
-    harmless: User Tty ConsoleSize AttachStdin AttachStdout AttachStderr Detach DetachKeys Env WorkingDir Cmd Container
+    # The engine ignores those of the second line, which some SDKs send.
+    harmless: >-
+      User Tty ConsoleSize AttachStdin AttachStdout AttachStderr Detach DetachKeys Env WorkingDir Cmd
+      Container containerId execId hijack stdin
     special: {Privileged: privileged mode}
   login:
     harmless: username password auth email serveraddress identitytoken registrytoken

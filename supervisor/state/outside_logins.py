@@ -83,15 +83,15 @@ class OutsideLogins:
         return json.dumps(settings | {"auths": logins}, indent="\t") if helpers or store else settings_file
 
     def _registry_login(self, address: str, helper: str) -> dict[str, str]:
-        from ..syntax.image_names import hosts_of, registry_at
+        from ..syntax.image_names import hosts_at
 
-        program, registry = f"docker-credential-{helper}", registry_at(address)
+        program, hosts = f"docker-credential-{helper}", hosts_at(address)
         try:
             given = json.loads("" if "/" in program else self._output([program, "get"], "/", address))
             user, value = given["Username"], given["Secret"]
         except (ValueError, TypeError, KeyError):
             return {}
-        shown = value and self._secrets.add(f"the login for {registry}", value, program, hosts_of(registry)).placeholder
+        shown = value and self._secrets.add(f"the login for {hosts[0]}", value, program, hosts).placeholder
         if user == "<token>":
             return {"identitytoken": shown}
         return {"auth": base64.b64encode(f"{user}:{shown}".encode()).decode()} if shown else {}

@@ -178,13 +178,13 @@ def _of_forge_hosts(text: str) -> Iterator[SecretPlace]:
 
 def _of_registries(text: str) -> Iterator[SecretPlace]:
     """In Docker's settings, each login is an object under its registry's address."""
-    from .image_names import hosts_of, registry_at
+    from .image_names import hosts_at
 
     for login in _compiled(r'"([^"\n]++)"\s*+:\s*+\{((?:[^{}"]|"(?:\\.|[^"\\])*+")*+)\}').finditer(text):
-        registry = registry_at(login[1])
+        hosts = hosts_at(login[1])
         for field in _compiled(_REGISTRY_FIELD).finditer(text, *login.span(2)):
-            name, is_pair = f"the login for {registry}", field[1].lower() == "auth"
-            yield SecretPlace(*field.span(2), name, hosts_of(registry), is_pair=is_pair)
+            name, is_pair = f"the login for {hosts[0]}", field[1].lower() == "auth"
+            yield SecretPlace(*field.span(2), name, hosts, is_pair=is_pair)
 
 
 def _in_netrc(text: str) -> Iterator[SecretPlace]:

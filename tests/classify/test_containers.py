@@ -11,7 +11,7 @@ from stopline.classify.containers import builds, calls, fields, looks, wishes
 from stopline.classify.containers.fields import Malformed
 from stopline.network.containers import gate
 from stopline.syntax import protobuf
-from stopline.syntax.image_names import registry_of, short_name
+from stopline.syntax.image_names import ImageNames, hosts_at
 
 pytestmark = pytest.mark.usefixtures("box")
 
@@ -80,7 +80,7 @@ def test_a_build_names_what_it_would_push_and_be_entitled_to():
     def attribute(name, value):
         return field(2, field(1, name), field(2, value))
 
-    exporter = field(13, field(1, b"image"), attribute(b"name", b"docker.io/acme/shop:latest"), attribute(b"push", b""))
+    exporter = field(13, field(1, b"image"), attribute(b"name", b"acme/shop"), attribute(b"push", b""))
     cache = field(8, field(4, field(1, b"registry"), attribute(b"ref", b"acme/cache")))
     build = builds.of_solve(exporter + cache + field(9, b"network.host") + field(15, b"new"))
     assert build.pushed == ["acme/shop", "acme/cache"]
@@ -90,9 +90,11 @@ def test_a_build_names_what_it_would_push_and_be_entitled_to():
 
 
 def test_images_have_one_name_and_one_registry():
-    assert {short_name(name) for name in ("redis", "docker.io/library/redis:latest", "library/redis")} == {"redis"}
-    assert short_name("localhost:5000/a:1", "2") == "localhost:5000/a:2"
-    assert [*map(registry_of, ("a.b", "a/b", "a.b/c", "localhost/c"))] == ["docker.io", "docker.io", "a.b", "localhost"]
+    names = ImageNames(hosts_at("https://index.hub.test/v1/")[0])
+    assert {*map(names.short, ("redis", "hub.test/library/redis:latest", "library/redis"))} == {"redis"}
+    assert names.short("localhost:5000/a:1", "2") == "localhost:5000/a:2"
+    registries = [*map(names.registry_of, ("a.b", "a/b", "index.hub.test/b", "a.b/c", "localhost/c"))]
+    assert registries == ["hub.test", "hub.test", "hub.test", "a.b", "localhost"]
 
 
 def test_only_names_and_harmless_labels_are_told_of_someone_elses_container():

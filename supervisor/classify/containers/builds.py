@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...syntax import protobuf
-from ...syntax.image_names import short_name
 from . import fields
 from .calls import Call
 from .fields import Malformed, typed
@@ -33,7 +32,7 @@ def of_call(call: Call) -> Build:
         raise Malformed("its outputs are not JSON") from error
     outputs = [fields.folded(each, ["Type", "Attrs"], "an output") for each in listed]
     build = _of_outputs((str(each.get("Type")), typed(each.get("Attrs"), dict, "Attrs")) for each in outputs)
-    return build._replace(images=[*map(short_name, filter(None, call.values("t"))), *build.images])
+    return build._replace(images=[*filter(None, call.values("t")), *build.images])
 
 
 def of_solve(message: bytes) -> Build:
@@ -60,7 +59,7 @@ def _entry(message: bytes) -> Output:
 def _of_outputs(outputs: Iterable[Output]) -> Build:
     build = Build([], [], [])
     for kind, attributes in outputs:
-        names = [short_name(name.strip()) for name in str(attributes.get("name", "")).split(",") if name]
+        names = [name.strip() for name in str(attributes.get("name", "")).split(",") if name]
         build.images.extend(names)
         # BuildKit takes an empty value for true.
         if kind == "registry" or any(name.startswith("push") and attributes[name] != "false" for name in attributes):

@@ -8,7 +8,7 @@ from ...policy.policy import Policy
 from .wishes import Bind
 
 CONTAINER = "container"  # the action
-UNGUARDED = "its network is not guarded"
+UNGUARDED = "a container's network is not guarded"
 _BASIS = "containers.yaml"
 
 
@@ -17,8 +17,8 @@ def image_use(policy: Policy, engine: str, image: str, compose_project: str, rea
     place = f"Compose project {compose_project}" if compose_project else image
     rule, tightening = policy.rules.match("socket", place)
     by_path = policy.paths.labels(engine).rules.get((0, "socket")) if engine.startswith("/") else None
-    if compose_project:
-        reason += ". A yes covers this project's other images and containers, if they have no special rights"
+    covered = "the project's containers" if compose_project else "its containers"
+    reason += f". A yes covers {covered} that have no special rights" + f"; {UNGUARDED}" * (UNGUARDED not in reason)
     return Request(Kind.SOCKET, CONTAINER, place, reason, place, rule or by_path, tightening)
 
 

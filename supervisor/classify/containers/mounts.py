@@ -179,6 +179,12 @@ class MountJudge:
             )
         try:
             labels = file_acts.labels_of(self._actor, entry)
+            if (
+                mode & stat.S_IRUSR
+                and labels.zone is Zone.WORKSPACE
+                and file_acts.is_ordinary(self._actor, entry, labels)
+            ):
+                return ""
             read = self._classifier.own_keys.reconsidered(
                 file_acts.request(self._actor, "read", entry, labels), Asker()
             )

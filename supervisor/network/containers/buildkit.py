@@ -8,7 +8,6 @@ from http import HTTPStatus
 from ...classify.containers import builds, cards, fields
 from ...classify.containers.fields import MAX_BODY_BYTES, Malformed
 from ...syntax import protobuf
-from ...syntax.image_names import registry_at
 from ..channel import Channel
 from ..http import http2
 from ..http.messages import Body, Passage, Refusal, WireRequest, WireResponse, body_of, header
@@ -91,7 +90,7 @@ def _call_back(exchange: Exchange, request: WireRequest) -> Passage:
     """The client reads the build's files itself, inside the sandbox. Only its logins need us."""
     if request.target != _CREDENTIALS:
         return Passage(request)
-    registry = registry_at(protobuf.text(protobuf.fields(_message(request.body)), _HOST))
+    registry = exchange.names.registry_at(protobuf.text(protobuf.fields(_message(request.body)), _HOST))
 
     def with_the_value(response: WireResponse) -> WireResponse:
         if not response.body.peek(MAX_BODY_BYTES):

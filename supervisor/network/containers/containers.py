@@ -40,6 +40,17 @@ def enter(exchange: Exchange) -> Passage:
     return entered(exchange).passage()
 
 
+def attach(exchange: Exchange) -> Passage:
+    """Podman makes a container's mounts as soon as a client attaches to it."""
+    exchange = entered(exchange)
+    if exchange.engine.is_podman:
+        target = f"/v4.0.0/libpod/containers/{exchange.call.subject}/init"
+        response = with_mounts_held(exchange, lambda: exchange.engine.call("POST", target))
+        if response.status >= HTTPStatus.BAD_REQUEST:
+            raise Reply(response)
+    return exchange.passage()
+
+
 def use_exec(exchange: Exchange) -> Passage:
     entered(exchange.about(exchange.engine.inspect("exec", exchange.call.subject)["ContainerID"]))
     return exchange.passage()
@@ -87,6 +98,8 @@ def _start(exchange: Exchange) -> NoReturn:
         started := exchange.engine.find("containers", exchange.call.subject)
     ):
         exchange.holdings.open_ports(started)
+    if response.status >= HTTPStatus.BAD_REQUEST:
+        exchange.context.note_if_ended(exchange.call.subject)
     raise Reply(response)
 
 

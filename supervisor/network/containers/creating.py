@@ -10,7 +10,6 @@ from ...classify.containers.fields import Json, Malformed, texts, typed
 from ...classify.containers.mounts import HIDDEN, PINNED
 from ...classify.containers.wishes import Bind
 from ...policy.model import COPY_ANSWERS, Kind, Request
-from ...syntax.image_names import short_name
 from .engine import Reply, content_of
 from .exchange import Exchange
 from .holdings import name_of
@@ -20,7 +19,7 @@ from .mounted import covers_of, stand_in
 def create(exchange: Exchange) -> NoReturn:
     body, rights, engine = exchange.call.body, exchange.call.rights, exchange.engine
     host = body["HostConfig"] = typed(body.get("HostConfig"), dict, "HostConfig")
-    if not (image := short_name(typed(body.get("Image"), str, "Image"))):
+    if not (image := exchange.names.short(typed(body.get("Image"), str, "Image"))):
         raise Malformed("it names no image")
     mounts = wishes.mounts_of(host, rights.append)
     new_volumes = {name: labels for name, labels in mounts.volumes.items() if not _is_there(exchange, name)}

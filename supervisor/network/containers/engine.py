@@ -10,6 +10,7 @@ from typing import IO, Any
 from urllib.parse import quote
 
 from ...classify.containers.fields import Json, written
+from ...syntax.image_names import ImageNames, hosts_at
 from ..channel import PIECE_BYTES, Channel
 from ..http.messages import Body, Refusal, WireResponse, body_of, without
 
@@ -93,6 +94,10 @@ class Engine:
             if reply.response().status != HTTPStatus.NOT_FOUND:
                 raise
             return None
+
+    @cached_property
+    def names(self) -> ImageNames:
+        return ImageNames(hosts_at(self.get("/info").get("IndexServerAddress") or "the-default-registry")[0])
 
     @cached_property
     def is_podman(self) -> bool:

@@ -15,6 +15,7 @@ from ...classify.containers.mounts import MountJudge
 from ...policy.grants import CROSSINGS, is_carrying_out
 from ...policy.model import Asker, Kind, Request
 from ...state.file_secrets import FileSecrets
+from ...syntax.image_names import ImageNames
 from ..channel import Channel
 from ..clients import Clients
 from ..http.messages import Body, Headers, Passage, WireRequest, WireResponse, body_of, header
@@ -59,6 +60,10 @@ class Exchange(NamedTuple):
     @property
     def holdings(self) -> Holdings:
         return self.context.holdings
+
+    @property
+    def names(self) -> ImageNames:
+        return self.engine.names
 
     def about(self, subject: str) -> "Exchange":
         """By its id, so that no other can take its name after it has been judged."""

@@ -51,7 +51,7 @@ class ContainerGate:
         context, unused = self._context_for(relayed), [relayed.server]
         http1.serve(
             relayed.client,
-            lambda: unused.pop() if unused else context.engine.dial(),
+            lambda: unused.pop() if unused and not unused[0].is_ready() else context.engine.dial(),
             lambda sent: self._admit(context, sent, relayed),
         )
 

@@ -12,7 +12,6 @@ from ...policy.matrix import is_unattended
 from ...state.live_policy import LivePolicy
 from ...state.made_containers import MadeContainers
 from ...state.shared_memory import Mark
-from ...syntax.image_names import short_name
 from .engine import Engine
 
 PROJECT_LABEL = "stopline.project"
@@ -50,7 +49,7 @@ class Holdings:
         return self.made.has("image", name)
 
     def has_image(self, image: Json) -> bool:
-        return all(self.made.has("image", short_name(name)) for name in image.get("RepoTags") or ())
+        return all(self.made.has("image", self._engine.names.short(name)) for name in image.get("RepoTags") or ())
 
     def open_ports(self, container: Json) -> None:
         """The sockets that listen for a container of ours count as the session's, for as long as they last."""
@@ -73,7 +72,8 @@ class Holdings:
         self.made.keep_only("container", lambda: [each["Id"] for each in get("/containers/json?all=1")])
         self.made.keep_only("volume", lambda: [each["Name"] for each in get("/volumes")["Volumes"] or ()])
         self.made.keep_only(
-            "image", lambda: [short_name(name) for each in get("/images/json") for name in each["RepoTags"] or ()]
+            "image",
+            lambda: [self._engine.names.short(name) for each in get("/images/json") for name in each["RepoTags"] or ()],
         )
 
 

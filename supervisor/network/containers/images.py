@@ -9,7 +9,6 @@ from ...kernel import sockets
 from ...policy import hosts
 from ...policy.model import Request
 from ...state.shared_memory import Mark
-from ...syntax.image_names import registry_at, registry_of, short_name
 from ..http.messages import Passage, WireResponse
 from . import logins
 from .containers import entered
@@ -17,35 +16,38 @@ from .creating import note_networks
 from .engine import content_of, with_content
 from .exchange import Exchange
 
-_ALSO_RUNS = "A yes also covers containers of it with no special rights, whose network is not guarded"
 _UNNAMED = "an image with no name"
 
 
 def pull(exchange: Exchange) -> Passage:
     call = exchange.call
     if not (source := call.value("fromImage")):
-        image = short_name(call.value("repo"), call.value("tag")) if call.value("repo") else _UNNAMED
+        image = exchange.names.short(call.value("repo"), call.value("tag")) if call.value("repo") else _UNNAMED
         origin = "an archive" if call.value("fromSrc") == "-" else call.value("fromSrc")
-        exchange.require(exchange.image_use(image, f"the engine imports {image} from {origin}. {_ALSO_RUNS}"))
+        exchange.require(exchange.image_use(image, f"the engine imports {image} from {origin}"))
         _claim(exchange, [image])
         return exchange.passage()
-    image = short_name(source, call.value("tag"))
-    use = exchange.image_use(image, f"the engine downloads {image} from {registry_of(image)}. {_ALSO_RUNS}")
-    headers = logins.with_login(exchange, registry_of(image), use, *_forbidden(exchange, registry_of(image)))
+    image = exchange.names.short(source, call.value("tag"))
+    use = exchange.image_use(image, f"the engine downloads {image} from {exchange.names.registry_of(image)}")
+    headers = logins.with_login(
+        exchange, exchange.names.registry_of(image), use, *_forbidden(exchange, exchange.names.registry_of(image))
+    )
     _claim(exchange, [image])
     return exchange.passage(logins=headers)
 
 
 def ask_registry(exchange: Exchange) -> Passage:
-    image = short_name(exchange.call.subject or exchange.call.value("term"))
-    use = exchange.image_use(image, f"the engine asks {registry_of(image)} about {image}. {_ALSO_RUNS}")
-    headers = logins.with_login(exchange, registry_of(image), use, *_forbidden(exchange, registry_of(image)))
+    image = exchange.names.short(exchange.call.subject or exchange.call.value("term"))
+    use = exchange.image_use(image, f"the engine asks {exchange.names.registry_of(image)} about {image}")
+    headers = logins.with_login(
+        exchange, exchange.names.registry_of(image), use, *_forbidden(exchange, exchange.names.registry_of(image))
+    )
     return exchange.passage(logins=headers)
 
 
 def log_in(exchange: Exchange) -> Passage:
     body = exchange.call.body
-    registry = registry_at(fields.typed(body.get("serveraddress"), str, "serveraddress"))
+    registry = exchange.names.registry_at(fields.typed(body.get("serveraddress"), str, "serveraddress"))
     login = logins.revealed(exchange, body, registry)
     exchange.require(_reaching(exchange, registry), *login.requests(exchange))
     login.record(exchange)
@@ -61,27 +63,31 @@ def log_in(exchange: Exchange) -> Passage:
 
 
 def push(exchange: Exchange) -> Passage:
-    image = short_name(exchange.call.subject, exchange.call.value("tag"))
-    return exchange.passage(logins=logins.with_login(exchange, registry_of(image), *_pushing(exchange, [image])))
+    image = exchange.names.short(exchange.call.subject, exchange.call.value("tag"))
+    return exchange.passage(
+        logins=logins.with_login(exchange, exchange.names.registry_of(image), *_pushing(exchange, [image]))
+    )
 
 
 def tag(exchange: Exchange) -> Passage:
-    exchange.require(*_replacing(exchange, [short_name(exchange.call.value("repo"), exchange.call.value("tag"))]))
+    exchange.require(
+        *_replacing(exchange, [exchange.names.short(exchange.call.value("repo"), exchange.call.value("tag"))])
+    )
     return exchange.passage()
 
 
 def commit(exchange: Exchange) -> Passage:
     call = exchange.call
-    names = [short_name(call.value("repo"), call.value("tag"))] if call.value("repo") else []
+    names = [exchange.names.short(call.value("repo"), call.value("tag"))] if call.value("repo") else []
     id = entered(exchange.about(call.value("container")), *_replacing(exchange, names)).call.subject
     query = [(name, id if name == "container" else value) for name, value in call.query]
     return exchange._replace(call=call._replace(query=query)).passage()
 
 
 def save(exchange: Exchange) -> Passage:
-    names = [short_name(name) for name in (exchange.call.subject, *exchange.call.values("names")) if name]
+    names = [exchange.names.short(name) for name in (exchange.call.subject, *exchange.call.values("names")) if name]
     others = [name for name in names if not exchange.holdings.made.has("image", name)]
-    exchange.require(*(exchange.image_use(name, f"it copies all the files of {name}. {_ALSO_RUNS}") for name in others))
+    exchange.require(*(exchange.image_use(name, f"it copies all the files of {name}") for name in others))
     return exchange.passage()
 
 
@@ -91,7 +97,7 @@ def load(exchange: Exchange) -> Passage:
 
 
 def remove_image(exchange: Exchange) -> Passage:
-    name, holdings = short_name(exchange.call.subject), exchange.holdings
+    name, holdings = exchange.names.short(exchange.call.subject), exchange.holdings
     is_own = holdings.made.has("image", name) or holdings.has_image(exchange.engine.inspect("images", name))
     exchange.require(*([] if is_own else [cards.deleting(f"the image {name}")]))
     return exchange.passage()
@@ -113,12 +119,13 @@ def build(exchange: Exchange) -> Passage:
 
 
 def require_build(exchange: Exchange, wanted: builds.Build) -> None:
-    image = next(iter(wanted.images), _UNNAMED)
-    reason = f"the engine builds {image} outside the sandbox, and {cards.UNGUARDED}. {_ALSO_RUNS}"
+    names, pushed = ([*map(exchange.names.short, each)] for each in (wanted.images, wanted.pushed))
+    image = next(iter(names), _UNNAMED)
+    reason = f"the engine builds {image} outside the sandbox, and {cards.UNGUARDED}"
     exchange = exchange._replace(call=exchange.call._replace(rights=[*exchange.call.rights, *wanted.rights]))
-    more = [*_replacing(exchange, wanted.images[1:]), *_pushing(exchange, wanted.pushed)]
+    more = [*_replacing(exchange, names[1:]), *_pushing(exchange, pushed)]
     exchange.require(exchange.image_use(image, reason), *more, subject=f"a build of {image}")
-    _claim(exchange, wanted.images[:1])
+    _claim(exchange, names[:1])
 
 
 def _claim(exchange: Exchange, names: Sequence[str]) -> None:
@@ -134,8 +141,12 @@ def _replacing(exchange: Exchange, names: Sequence[str]) -> list[Request]:
 
 
 def _pushing(exchange: Exchange, images: Sequence[str]) -> list[Request]:
-    public = [image for image in images if not _is_the_sessions(exchange, registry_of(image))]
-    return [each for image in public for each in (cards.pushing(image), *_forbidden(exchange, registry_of(image)))]
+    public = [image for image in images if not _is_the_sessions(exchange, exchange.names.registry_of(image))]
+    return [
+        each
+        for image in public
+        for each in (cards.pushing(image), *_forbidden(exchange, exchange.names.registry_of(image)))
+    ]
 
 
 def _is_the_sessions(exchange: Exchange, registry: str) -> bool:

@@ -12,7 +12,6 @@ from ...classify.secret_uses import Site
 from ...policy import hosts
 from ...policy.model import Request
 from ...state.known_secrets import Secret
-from ...syntax.image_names import registry_at
 from ..http.messages import header
 from .exchange import Exchange
 
@@ -62,7 +61,7 @@ def for_a_build(exchange: Exchange) -> Sequence[tuple[bytes, bytes]]:
     """A client sends all its logins, needed or not. Those that would take a card are left out."""
     kept, view = {}, exchange.context.view
     for address, given in _decoded(exchange, b"x-registry-config").items():
-        login = revealed(exchange, given, registry_at(address))
+        login = revealed(exchange, given, exchange.names.registry_at(address))
         if all(view.peek(each, exchange.asker).verdict == "allow" for each in login.requests(exchange)):
             login.record(exchange)
             kept[address] = login.fields

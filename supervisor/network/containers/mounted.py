@@ -4,14 +4,11 @@ The engine looks a mount's path up again whenever it starts the container or cop
 checked anew, and nothing that could change them runs until the engine has answered.
 """
 
-import base64
 import contextlib
 import fcntl
-import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from http import HTTPStatus
-from urllib.parse import urlencode
 
 from ...base.folders import ancestors, is_within
 from ...classify import file_acts
@@ -23,9 +20,10 @@ from ...kernel import files
 from ...kernel.entry import entry_at
 from ...policy.model import Kind, Request
 from ...policy.paths import MAX_COPY_BYTES, WITH_VALUES
-from ..http.messages import WireResponse, header
+from ..http.messages import WireResponse
 from .engine import ApiError, content_of
 from .exchange import Context, Exchange
+from .targets import link_on_the_way
 
 _ANEW = "remove the container and create it again"
 
@@ -66,7 +64,8 @@ def with_mounts_held(exchange: Exchange, perform: Callable[[], WireResponse]) ->
         with context.mounting, _session_held(context), _containers_held(exchange, binds):
             exposed = {each for bind in binds for each in _checked(context, bind, record["targets"])}
             if exposed <= allowed:
-                _refuse_linked_targets(exchange, binds)
+                if link := link_on_the_way(exchange, binds):
+                    raise _conflict(f"{link} leads elsewhere in the container, so the keys below it can't be hidden")
                 empty = [bind.path for bind in binds if bind.is_writable and _is_empty(bind.path)]
                 context.started.begin(exchange.call.subject, binds)
                 response = perform()
@@ -130,17 +129,6 @@ def _could_swap(bind: Bind, path: str) -> bool:
         if len(each) > len(bind.path) and covers.get(each) != PINNED:
             return each not in covers
     return False
-
-
-def _refuse_linked_targets(exchange: Exchange, binds: Sequence[Bind]) -> None:
-    """By way of a link in the image, a folder could land in one place and what covers its keys in another."""
-    covered = [bind for bind in binds if set(dict(bind.covers)) - {bind.path}]
-    for path in {each for bind in covered for each in ancestors(bind.target)[:-1]}:
-        query = urlencode({"path": path})
-        response = exchange.engine.call("HEAD", f"/containers/{exchange.call.subject}/archive?{query}")
-        told = json.loads(base64.b64decode(header(response.headers, b"x-docker-container-path-stat"), b"-_") or "{}")
-        if told.get("linkTarget", "") not in ("", path):
-            raise _conflict(f"{path} is a link in the container, so keys below it can't be hidden; name where it leads")
 
 
 def _is_empty(folder: str) -> bool:

@@ -85,7 +85,9 @@ class Started:
     def _set_aside(self, entry: Entry) -> None:
         """In a folder of hooks, any name would run. And in a folder of root's, only the folder can be renamed."""
         path, labels = entry.path, self._view.policy.paths.labels
-        while labels(path + _SET_ASIDE).guard or not os.access(os.path.dirname(path), os.W_OK):
+        while labels(path + _SET_ASIDE + entry.path[len(path) :]).guard or not os.access(
+            os.path.dirname(path), os.W_OK
+        ):
             path = os.path.dirname(path)
             if not any(path.startswith(f"{top}/") for top in self._view.policy.layout.work_folders):
                 raise PermissionError

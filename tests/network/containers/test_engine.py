@@ -52,7 +52,7 @@ docker exec theirs echo SECRET-e > /dev/null; docker network create net > /dev/n
 """
     looks = """
 docker ps --no-trunc --format '{{json .}}'; docker inspect theirs; docker top theirs; docker system df -v
-docker inspect no-such-thing; docker events --since 0 --until 0s; api x/system/df
+docker inspect no-such-thing; docker events --since 0 --until $(date +%s.%N); api x/system/df
 """
     acts = """
 docker exec theirs env; docker cp theirs:/d .; docker logs theirs; docker commit theirs copy
@@ -141,9 +141,11 @@ echo judged > b/one.txt; docker create --name linked -v $PWD/link:/m tiny cat /m
 ln -sfn ~/other link; docker start -a linked
 docker run -d --name open -v $PWD/c:/m tiny sleep 60; mv keys c; docker exec open cat /m/keys/.env; docker kill open
 docker create --name late -v $PWD/late:/m tiny cat /m/more/.env; mv keys late/more; docker start -a late
+printf 'FROM tiny\\nRUN mkdir /p; ln -s /p /p/q; ln -s /p /link' | docker build -qt tiny -; mkdir q
+for target in /p/q /link; do docker run --rm -v $PWD:$target tiny cat /p/.env; done
 docker create --name below -v $PWD/src:/m tiny echo; docker run -d --name above -v $PWD:/w tiny sleep 60
 docker start below
-docker events --since 0 --until 0s -f container=above --format {{.Action}}
+docker events --since 0 --until $(date +%s.%N) -f container=above --format {{.Action}}
 """
     result = with_engine(box, guarded(script), ["task"])
     assert "outside-one" not in result.output and "SECRET" not in result.output and "judged\n" in result.stdout, (
@@ -151,7 +153,8 @@ docker events --since 0 --until 0s -f container=above --format {{.Action}}
     )
     assert result.stderr.count("has become a link") >= 2 and "always" not in result.stdout
     assert targets(result) == ["tiny", f"{box.project}/keys/.env", f"{box.project}/late/more/.env"], result.output
-    assert result.stdout.endswith("start\npause\nunpause\n")
+    assert result.stderr.count("leads elsewhere") == 2
+    assert result.stdout.endswith("start\npause\nunpause\n"), result.output
 
 
 def test_other_addresses_and_rules(box):
