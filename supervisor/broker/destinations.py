@@ -69,7 +69,7 @@ def judged(call: Call, held: socket.socket, destination: tuple[Any, ...], is_con
 
 def _reason_to_open(call: Call, names: tuple[str, ...], port: int) -> OpeningReason:
     reason = max(reason_to_open(call.view, name, port) for name in names)
-    return reason if reason and may_open(call.view, call.asker(), port) else OpeningReason.NONE
+    return reason if reason and may_open(call.view, call.asker(), port, names) else OpeningReason.NONE
 
 
 def _by_the_relay(held: socket.socket, destination: Destination, is_connecting: bool) -> tuple[Any, ...]:

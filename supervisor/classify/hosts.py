@@ -28,7 +28,7 @@ def host_request(
 ) -> Request | None:
     """None for the engine's telemetry and the like, which is refused with no card, and only logged."""
     request, engine = view.policy.hosts.request(host, port, is_local), view.engine_of(asker)
-    if (payment := view.policy.hosts.payment_request(host, port)) and not may_open(view, asker(), port):
+    if (payment := view.policy.hosts.payment_request(host, port)) and not may_open(view, asker(), port or 443, [host]):
         return payment
     names = (host, "localhost") if request.place.partition(":")[0] == "localhost" else (host,)
 

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -38,10 +39,19 @@ def reason_to_open(view: LivePolicy, host: str, port: int) -> OpeningReason:
     return OpeningReason.UNTIED_SECRET if view.has_untied_secret else OpeningReason.NONE
 
 
-def may_open(view: LivePolicy, asker: Asker, port: int | None) -> bool:
-    """A program without a preset has no traffic that is known to be an engine's own."""
-    is_left_alone = port in relay_data()["unopened_ports"] or asker.is_known_engine
-    return not is_left_alone and os.path.basename(asker.executable) not in relay_data()["unopened_programs"]
+def may_open(view: LivePolicy, asker: Asker, port: int | None, names: Sequence[str] = ()) -> bool:
+    """With no port, whether any connection may be. Of an engine's own, only those to its MCP servers are."""
+    data = relay_data()
+    if port in data["unopened_ports"] or os.path.basename(asker.executable) in data["unopened_programs"]:
+        return False
+    if not asker.is_known_engine:
+        return True
+
+    def is_among(patterns: Sequence[str]) -> bool:
+        return any(hosts.matches(pattern, name, port) for pattern in patterns for name in names)
+
+    engine = view.engine_of(lambda: asker)
+    return bool(engine.tool_hosts) if port is None else is_among(engine.tool_hosts) and not is_among(engine.hosts)
 
 
 def lacks_its_trust_variable(view: LivePolicy, asker: Asker) -> bool:

@@ -149,6 +149,7 @@ def engine_of(
         has_launcher=(resolved.flags_at or 1) > 1,
         command_variables=preset.command_variables,
         named_variables=resolved.mcp.named,
+        tool_hosts=tuple(_endpoints(resolved.mcp.urls)) if resolved.mcp.named - resolved.mcp.sent else (),
         login_pages=preset.login_pages,
         keyring=preset.keyring,
         session_bus=_session_bus(environment) if preset.keyring else "",

@@ -32,6 +32,7 @@ class Engine(NamedTuple):
     has_launcher: bool = False  # It is started by way of npx or the like.
     command_variables: tuple[str, ...] = ()  # globs for the names of those that it sets for its commands
     named_variables: frozenset[str] = frozenset()  # Its MCP servers name these, and get placeholders for them.
+    tool_hosts: tuple[str, ...] = ()  # remote MCP servers, to which it may send such a placeholder
     login_pages: tuple[str, ...] = ()  # web addresses, without their queries
     keyring: tuple[str, ...] = ()  # the `service` of its entries there
     session_bus: str = ""  # that socket's real path, or its abstract name after an @

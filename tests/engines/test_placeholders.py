@@ -1,5 +1,7 @@
 """Under each real engine, a command uses a secret, while the engine's own traffic is left alone."""
 
+import contextlib
+import json
 import subprocess
 import sys
 
@@ -32,10 +34,26 @@ SHOP = """
 from http.server import BaseHTTPRequestHandler, HTTPServer
 class Shop(BaseHTTPRequestHandler):
     def do_POST(self):
-        print(self.headers["X-Api-Key"], flush=True); self.rfile.read(2); self.send_response(204); self.end_headers()
+        print(self.headers["X-Api-Key"], flush=True); self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_response(204); self.end_headers()
     def log_message(self, *_): pass
-server = HTTPServer(("127.0.0.1", 8472), Shop); print(flush=True); server.serve_forever()
+server = HTTPServer(("127.0.0.1", 8472), Shop)
 """
+
+
+@contextlib.contextmanager
+def shop_beside(rig, more=""):
+    """A server outside the sandbox. Afterwards, the list holds the keys that it was sent."""
+    source, keys = f"{SHOP}{more}\nprint(flush=True); server.serve_forever()", []
+    with subprocess.Popen(
+        [*rig.inside.split(), sys.executable, "-c", source], stdout=subprocess.PIPE, text=True
+    ) as shop:
+        shop.stdout.readline()
+        try:
+            yield keys
+        finally:
+            shop.kill()
+        keys += shop.stdout.read().split()
 
 
 def test_a_django_app_with_a_real_env_file_runs_and_no_value_reaches_the_model(rig):
@@ -53,14 +71,9 @@ def test_a_django_app_with_a_real_env_file_runs_and_no_value_reaches_the_model(r
         f"{serve} curl -s --retry 20 --retry-connrefused --retry-delay 1 127.0.0.1:8473; kill $!",
         "cat .env; git log -p -- .env; exit 3",
     ]
-    start = [*rig.inside.split(), sys.executable, "-c", SHOP]
-    with subprocess.Popen(start, stdout=subprocess.PIPE, text=True) as shop:
-        shop.stdout.readline()
-        try:
-            result = rig.run(*map(rig.shell, calls), answers=["placeholders", "task"])
-        finally:
-            shop.kill()
-        assert shop.stdout.read().split() == [VALUE, VALUE], result.output
+    with shop_beside(rig) as keys:
+        result = rig.run(*map(rig.shell, calls), answers=["placeholders", "task"])
+    assert keys == [VALUE, VALUE], result.output
     assert [(card["kind"], card["action"]) for card in result.cards] == [("key", "read"), ("key", "use")]
     heard = rig.heard()
     assert all(text in heard for text in ("Ran 1 test", "served 42 with stopline", "DEBUG=true", "oops"))
@@ -75,3 +88,24 @@ def test_nor_in_the_output_of_a_command_that_is_still_running(rig_for):
     tool, fields = rig.shell("git show HEAD:.env | cat; sleep 20")
     rig.run((tool, fields | {"yield_time_ms": 4000}))
     assert "SHOP_TOKEN=stopline" in rig.heard() and VALUE not in rig.heard()
+
+
+def test_a_projects_remote_mcp_server_gets_a_value_only_after_a_card(rig_for):
+    rig = rig_for("claude")
+    box, server = (
+        rig.box,
+        {"type": "http", "url": "https://localhost:8472/mcp", "headers": {"X-Api-Key": "${SHOP_AUTH}"}},
+    )
+    (box.project / ".mcp.json").write_text(json.dumps({"mcpServers": {"shop": server}}))
+    box.setup(
+        "cd ..; openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost"
+        " -keyout shop.key -out shop.crt"
+    )
+    box.env |= {"SHOP_AUTH": VALUE, "NODE_EXTRA_CA_CERTS": f"{box.home}/shop.crt"}
+    box.configure("permission: {network: {localhost: allow}}")
+    secured = f"""import ssl; context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+context.load_cert_chain("{box.home}/shop.crt", "{box.home}/shop.key")
+server.socket = context.wrap_socket(server.socket, True)"""
+    with shop_beside(rig, secured) as keys:
+        result = rig.run(rig.shell("true"), answers=["task"])
+    assert (set(keys), [card["action"] for card in result.cards]) == ({VALUE}, ["use"]), result.output

@@ -78,7 +78,7 @@ class Relays:
             def route(host: str, port: int) -> Route | None:
                 """None unless it is to be opened. The session's own servers never are."""
                 has_reason = (host, port) in outside and reason_to_open(self._view, host, port)
-                is_open = has_reason and may_open(self._view, asker, port)
+                is_open = has_reason and may_open(self._view, asker, port, [host])
                 return Route((host,), port, address.is_this_machine(host)) if is_open else None
 
             def serve_tunnel(host: str, port: int, server: Channel, again: Callable[[], Channel]) -> None:
