@@ -56,7 +56,7 @@ def main():
             while True:
                 with contextlib.suppress(FileNotFoundError):
                     answer(listener)
-                COUNTS[slot] += 1
+                    COUNTS[slot] += 1
         workers.append(worker)
     status = os.waitstatus_to_exitcode(os.waitpid(command, 0)[1])
     for worker in workers:

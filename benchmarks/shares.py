@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import statistics
 import subprocess
 import time
 from typing import NamedTuple
@@ -21,7 +22,8 @@ BUILDS = ("make", "cargo")
 CORES = 32
 # Each call takes the listener's mutex when it is queued, received, answered and woken, and twice more for a descriptor.
 _LOCKINGS_PER_CALL = 6
-_SECONDS_SAMPLED = 1.5  # The kernel tells user time from its own by sampling, a few hundred times a second.
+_SETTLING_SECONDS = 0.4  # for what the control process loads once
+_SECONDS_SAMPLED = 2  # The kernel tells user time from its own by sampling, a few hundred times a second.
 
 
 class Costs(NamedTuple):
@@ -50,23 +52,22 @@ def shell(box, wrapper):
         yield run
 
 
-def costs(box, wrapper, workload):
-    total, runs = [0] * len(Costs._fields), 0
-    while total[0] < _SECONDS_SAMPLED:
-        # A session of its own each time, since it costs less to replace the files that a session has made.
-        box.setup(workload.reset or ":")
-        with shell(box, wrapper) as run:
-            before, started = run(":"), time.perf_counter()
-            used = zip(total, before._replace(elapsed=started), run(workload.run), strict=True)
-        total, runs = [so_far + end - start for so_far, start, end in used], runs + 1
-    return Costs(*(each / runs for each in total))
+def one_run(box, wrapper, workload):
+    """In a session of its own, since it costs less to replace the files that a session has made."""
+    box.setup(workload.reset or ":")
+    with shell(box, wrapper) as run:
+        before = run(f"sleep {_SETTLING_SECONDS}" if wrapper else ":")._replace(elapsed=time.perf_counter())
+        return [end - start for start, end in zip(before, run(workload.run), strict=True)]
 
 
 def measured(box, words):
-    for workload in WORKLOADS:
-        if workload.name.startswith(words):
-            prepare(box, workload)
-            yield workload, costs(box, [], workload), costs(box, [STOPLINE, "run", "--"], workload)
+    """Each workload whose name starts so, with its mean costs bare and guarded."""
+    for workload in (each for each in WORKLOADS if each.name.startswith(words)):
+        prepare(box, workload)
+        pairs = []
+        while sum(guarded[0] for _, guarded in pairs) < _SECONDS_SAMPLED:
+            pairs.append([one_run(box, wrapper, workload) for wrapper in ([], [STOPLINE, "run", "--"])])
+        yield workload, *(Costs(*map(statistics.mean, zip(*runs, strict=True))) for runs in zip(*pairs, strict=True))
 
 
 def calls_of(box, workload):

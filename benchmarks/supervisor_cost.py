@@ -25,7 +25,7 @@ for line in sys.stdin:
 
 
 def terminal(box, rounds):
-    box.setup("test -e text || base64 /dev/urandom | head -c 30000000 > text")
+    box.setup("test -e text || base64 /dev/urandom | head -c 100000000 > text")
 
     def show(*wrapper):
         child, master = pty.fork()
@@ -39,7 +39,7 @@ def terminal(box, rounds):
         assert os.waitpid(child, 0)[1] == 0
 
     bare, guarded = in_turn([show, lambda: show(STOPLINE, "run", "--")], rounds)
-    row("30 MB through the pty, start included", f"{guarded / bare:.2f} × bare")  # noqa: RUF001
+    row("100 MB through the pty, start included", f"{guarded / bare:.2f} × bare")  # noqa: RUF001
 
 
 @contextlib.contextmanager
@@ -85,7 +85,7 @@ def supervisor_of(control):
 
 def memory(box):
     with opener(box) as (control, calls):
-        calls(50_000)
+        calls(250_000)  # By then the control process has loaded all that it will.
         ours = supervisor_of(control.pid)
 
         def megabytes():
@@ -106,6 +106,6 @@ def memory(box):
 
 def report(box, rounds):
     heading("The supervisor", "Result")
-    terminal(box, rounds)
+    terminal(box, min(rounds, 3))
     scale(rounds)
     memory(box)

@@ -6,19 +6,21 @@ a file has changed, they are unpacked in the state folder, and the rest is loade
 
 import contextlib
 import importlib
+import io
 import marshal
 import mmap
 import os
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 
 from .trees import remove_tree
 
 _PACKAGES = ("stopline", "stopline.profiles")
 _ROOM_BYTES = 64 << 20  # Only what is written takes memory.
+_LENGTH_BYTES = 8
 _READING_DELAY_SECONDS = 0.05  # The launch goes first.
 
 
@@ -46,28 +48,38 @@ class KeptInstall:
         self._since = time.time_ns()
         self._homes = {package: importlib.import_module(package).__path__[0] for package in _PACKAGES}
         self._first_stamps = self._stamps()
-        self._memory = mmap.mmap(-1, _ROOM_BYTES)  # a byte that says that the rest is complete, then the files
+        # Every process has these already.
+        self._loaded = {
+            module.__file__
+            for name, module in list(sys.modules.items())
+            if _is_kept(name) and not hasattr(module, "__path__")
+        }
+        self._memory = mmap.mmap(-1, _ROOM_BYTES)  # its length, then each file's name and contents
+        self._length = memoryview(self._memory)[:_LENGTH_BYTES].cast("q")  # 0 until it is complete
         self._copy, self._is_switched = f"{cache_folder}/install-{self._since}", False
 
     def read(self) -> None:
-        if self._memory[0]:
+        if self._length[0]:
             return
         time.sleep(_READING_DELAY_SECONDS)
-        files = {}
+        end = _LENGTH_BYTES
         with contextlib.suppress(OSError):
-            for package, home in self._homes.items():
-                for folder, subfolders, names in os.walk(home):
-                    subfolders[:] = set(subfolders) - {"__pycache__", "static"}
-                    for path in (f"{folder}/{name}" for name in names):
-                        with open(path, "rb", buffering=0) as file:
-                            files[package.replace(".", "/") + path[len(home) :]] = file.read()
+            for name, path in self._files():  # One at a time, or the heap would keep room for all.
+                with open(path, "rb", buffering=0) as file:
+                    record = marshal.dumps((name, file.read()))
+                self._memory[end : (end := end + len(record))] = record
             if self._stamps() == self._first_stamps:
-                content = marshal.dumps(files)
-                self._memory[1 : 1 + len(content)] = content
-                self._memory[0] = True
+                self._length[0] = end
+
+    def _files(self) -> Iterator[tuple[str, str]]:
+        for package, home in self._homes.items():
+            for folder, subfolders, names in os.walk(home):
+                subfolders[:] = sorted(set(subfolders) - {"__pycache__", "static"})
+                for path in {f"{folder}/{name}" for name in names} - self._loaded:
+                    yield package.replace(".", "/") + path[len(home) :], path
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        if self._is_switched or not self._memory[0] or not _is_kept(name):
+        if self._is_switched or not self._length[0] or not _is_kept(name):
             return None
         spec = PathFinder.find_spec(name, path)
         if spec and spec.origin and not self._is_edited(spec.origin) and self._stamps() == self._first_stamps:
@@ -76,7 +88,7 @@ class KeptInstall:
         return PathFinder.find_spec(name, sys.modules[name.rpartition(".")[0]].__path__)
 
     def follow(self) -> None:
-        if not self._is_switched and self._memory[0] and self._stamps() != self._first_stamps:
+        if not self._is_switched and self._length[0] and self._stamps() != self._first_stamps:
             self._switch()
 
     def _stamps(self) -> list[tuple[int, int]]:
@@ -96,7 +108,9 @@ class KeptInstall:
         copy = self._copy
         if not os.path.isdir(copy):
             draft = f"{copy}.{threading.get_native_id()}"
-            for name, content in marshal.loads(memoryview(self._memory)[1:]).items():
+            files = io.BytesIO(self._memory[_LENGTH_BYTES : self._length[0]])
+            while files.tell() < self._length[0] - _LENGTH_BYTES:
+                name, content = marshal.load(files)
                 os.makedirs(os.path.dirname(path := f"{draft}/{name}"), 0o700, exist_ok=True)
                 with open(path, "wb") as file:
                     file.write(content)

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 ADDRESS = "127.83.76.53"
 _MAX_NAMESERVERS = 3
-_LOAD_AFTER_MS = 250  # dnspython is slow to import. The engine's start comes first, and its first lookup mostly later.
 
 
 class Resolver:
@@ -43,6 +42,7 @@ class Resolver:
             self._stream.shutdown(socket.SHUT_RD)
 
     def loaded(self) -> "Stub":
+        """At the first lookup, since dnspython takes 40 ms and 10 MB."""
         with self._loading:
             return self._stub
 
@@ -59,8 +59,6 @@ class Resolver:
             poller = select.poll()
             for listening in (self._stream, self._datagrams):
                 poller.register(listening, select.POLLIN)
-            if not poller.poll(_LOAD_AFTER_MS):
-                self.loaded()
             while not (events := dict(poller.poll()).get(self._stream.fileno(), 0)) & select.POLLHUP:
                 stub = self.loaded()
                 with contextlib.suppress(OSError):
