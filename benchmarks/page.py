@@ -66,7 +66,7 @@ def time_log(box, page):
     with path.open("w") as file:  # Copies of one record: the page does not check the chain.
         file.writelines(line.replace("NUMBER", str(number + 1)) for number in range(RECORDS))
     for name, *step in (
-        ("open Permissions", "[href='#permissions']", None, 100),
+        ("open Permissions", "[data-view=permissions]", None, 100),
         ("show older", ".more", None, 200),
         ("a filter that matches nothing", "[aria-label=Answer]", "cancel", 0),
         ("clear it", "[aria-label=Answer]", "", 100),
