@@ -101,7 +101,7 @@ def _record_line(record: Record) -> str:
     else:
         text = fields("action", "target", "command") or fields("program")
     times = f" (x{record['count']})" if record.get("count", 1) != 1 else ""
-    return printable(f"{fields('time')[:19].replace('T', ' ')}Z  {event:<8}{text}{times}")
+    return printable(f"{fields('time')[:19].replace('T', ' ')}Z  {event:<7} {text}{times}")
 
 
 def _session_line(session: sessions.SessionInfo, as_json: bool) -> str:

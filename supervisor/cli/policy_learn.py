@@ -81,7 +81,7 @@ def _needs(record: Record) -> Iterator[tuple[str, str]]:
         found = [("mcp", record.get("place") or target)]
     elif action in _PATH_MAPS:
         found = [(_PATH_MAPS[action], path) for path in (target, *record.get("also", ())) if path.startswith("/")]
-    elif action in ("connect", "socket"):
+    elif action in ("connect", "socket", "container"):
         found = [("network" if action == "connect" else "socket", target)]
     else:
         found = []

@@ -35,5 +35,5 @@ def published(host: Json, exposed: Iterable[str], policy: hosts.HostPolicy, is_l
                 ports.requests.append(request)
             if (binding := {"HostIp": given, "HostPort": number}) not in ports.bindings.setdefault(port, []):
                 ports.bindings[port].append(binding)
-                ports.words.append(f"{port} at {address}:{number or 'any'}")
+                ports.words.append(f"{port} at {address}:{number.lstrip('0') or 'any'}")
     return ports

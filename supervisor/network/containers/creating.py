@@ -44,7 +44,7 @@ def create(exchange: Exchange) -> NoReturn:
         host["CapDrop"] = [*texts(host.get("CapDrop"), "CapDrop"), "MKNOD"]  # or a disk could turn up in a mount
     if engine.is_podman:  # It fills in a bare name from its own environment.
         body["Env"] = [each for each in texts(body.get("Env"), "Env") if "=" in each]
-    for name, labels in new_volumes.items():
+    for name, labels in () if rights else new_volumes.items():  # With special rights, it may want options for them.
         content_of(engine.call("POST", "/volumes/create", {"Name": name, "Labels": labels | exchange.holdings.label}))
     response = exchange.perform(body)
     if response.status == HTTPStatus.CREATED:

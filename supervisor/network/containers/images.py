@@ -92,7 +92,8 @@ def save(exchange: Exchange) -> Passage:
 
 
 def load(exchange: Exchange) -> Passage:
-    exchange.require(exchange.image_use("images from an archive", "they may take the names of images that you have"))
+    use = exchange.image_use("images from an archive", "")
+    exchange.require(use._replace(reason="the engine loads them, and they may take the names of images that you have"))
     return exchange.passage()
 
 

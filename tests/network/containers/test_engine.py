@@ -116,6 +116,7 @@ for file in .git/hooks/pre-commit .git/commondir .vscode/tasks.json .vscode/laun
 docker run --rm -v $PWD:/w tiny sh /w/inside.sh
 docker run --rm --mount type=bind,src=$PWD/deep,dst=/d tiny cat /d/er/id_rsa
 docker create --name copied -v $PWD:/w --tmpfs /w/deep/er/tmp tiny echo; docker cp copied:/w/deep - | tar -xO
+mkdir -p $TMPDIR/in/.git; echo x > $TMPDIR/in/.git/commondir; docker cp $TMPDIR/in/. copied:/w
 docker run --rm -v $PWD/.env:/e tiny cat /e
 docker run --rm -v ~/other:/o:ro tiny sh -c 'cat /o/one.txt /o/.env'
 docker run --rm -v ~:/h:ro tiny sh -c 'cat /h/other/two.txt /h/.ssh/id_ed25519; ls /h/.local/state/stopline'
