@@ -13,7 +13,7 @@ from . import data_cache
 MASK = "***"
 SHORTEST_KNOWN = 4
 # Bundler keeps a login under the name of its host.
-BUNDLER_HOST = r"BUNDLE_(?!BUILD__|GEM__(?!\w*__)|LOCAL__|MIRROR__|PATH__)\S*?__\S*?"
+BUNDLER_HOST = r"BUNDLE_(?!BUILD__|GEM__(?!\w*__)|LOCAL__|MIRROR__|PATH__)(?=\S{,200}?__)\S{,250}?"
 
 _Span = tuple[int, int]
 

@@ -11,7 +11,7 @@ _compiled = functools.cache(re.compile)
 
 _IN_SECRET_NAMES = ("token", "secret", "pass", "pwd", "key", "auth", "cred", "dsn")
 _PASSWORD_WORDS = {"PASSWORD", "PASSWD", "PASS", "PWD", "PASSPHRASE"}
-_NOT_A_LITERAL = r"\s|\w\(|^(?:[A-Za-z_]\w*+\.)++\w++[,;]?$|^sha\d++[-:]|^ENC\[|[$%]?\{|^[<$]"
+_NOT_A_LITERAL = r"\s|\w\(|^(?:[A-Za-z_]\w*+\.)++\w++[,;]?$|^sha\d++[-:]|^ENC\[|[$%]?\{|^[<$]|\)\]|\.\.\."
 _WHOLE_KEY = r"(?:\s|\\[rn])++[\w+/=-]{6}(?:[\w+/=\s-]|\\[rn])*+"
 _LOCAL_HOST = r"@(?:localhost|127\.0\.0\.1)\b"
 
@@ -57,7 +57,8 @@ def _is_real_value(text: str, place: SecretPlace, is_code: bool) -> bool:
 
 
 def _is_random(value: str) -> bool:
-    return len(value) >= 12 and looks_random(value) and not is_made_up(value)
+    shortest = 24 if value.isalpha() else 12  # SSHPublicKeys is a name.
+    return len(value) >= shortest and looks_random(value) and not is_made_up(value)
 
 
 def _is_password(value: str) -> bool:

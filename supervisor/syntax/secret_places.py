@@ -22,10 +22,11 @@ _VALUE = rf"""(?:"{{3}}(?s:(.*?))(?:"{{3}}|\Z)|"((?:\\.|[^"\\\n])*+)"|'([^'\n]*+
 # Only Yarn 1 has nothing but a space between the two.
 _PAIR = rf"""{_NAME}(?:[ \t]*+(?:=>?|:(?!\w))[ \t]*+|(?<=")[ \t]++(?=")){_VALUE}"""
 _URL = r"""(?<![\w+.-])[A-Za-z][\w+.:-]{0,30}://[^\s"'<>]++"""
+_SECRET_TAG = r"(?i)<(?P<name>[\w.-]*?(?:password|passphrase|token|secret|key))>\s*+"
 # Logins whose name does not say so. (Text that must be there, a pattern with the `name` and `value`.)
 _LOGINS = (
-    ("</", r"(?i)<(?P<name>[\w.-]*?(?:password|passphrase|token|secret|key))>\s*+(?P<value>[^<]*[^<\s])"),
-    ("<![CDATA[", r"(?i)<(?P<name>[\w.-]*?(?:password|passphrase|token|secret|key))>\s*+<!\[CDATA\[(?P<value>.*?)]]>"),
+    ("</", _SECRET_TAG + r"(?P<value>[^<]*[^<\s])"),
+    ("<![CDATA[", _SECRET_TAG + r"<!\[CDATA\[(?P<value>.{,300}?)]]>"),
     ("</value>", r"<name>(?P<name>[\w-]*(?:Token|Authorization|Key))</name>\s*+<value>(?P<value>[^<]++)"),
     ("BUNDLE_", rf"""(?m)^(?P<name>{BUNDLER_HOST}): ["']?"""
                 r"""(?:[a-z][a-z_.@-]*+\d{0,2}:)?(?P<value>[^"'\r\n]++)"""),
