@@ -41,7 +41,7 @@ def medians(box, wrappers, run, rounds, reset=""):
     samples = {name: [] for name in wrappers}
     for number in range(rounds + 1):
         for name, wrapper in wrappers.items():
-            if name not in PEERS or number % 2:  # They take most of the time, so they sit out every other round.
+            if name not in PEERS or number % 3 == 1:  # They take most of the time, so they run in every third round.
                 box.setup(reset or ":")
                 taken = timed(box, wrapper, run)
                 samples[name] += [taken] if number else []  # The first round only warms the caches.

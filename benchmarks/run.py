@@ -31,20 +31,21 @@ def fewer(rounds):
     return (rounds + 1) // 2
 
 
+# In the order of docs/speed.md.
 PARTS = {
+    "agents": agents.report,
     "kernel": shares.kernel,
     "calls": calls.report,
-    "agents": agents.report,
     "cores": shares.cores,
     "features": lambda box, rounds: features.report(box, fewer(rounds)),
     "commands": lambda box, rounds: commands.report(box, fewer(rounds)),
-    "supervisor": supervisor_cost.report,
+    "gates": lambda *_: script("gates.py"),
+    "page": lambda *_: script("page.py"),
     "network": lambda _, rounds: script("network.py", fewer(rounds)),
     "relay": lambda box, rounds: script("relay.py", fewer(rounds), box.peers),
     "databases": lambda _, rounds: script("databases.py", fewer(rounds)),
     "containers": lambda _, rounds: script("containers.py", fewer(rounds)),
-    "gates": lambda *_: script("gates.py"),
-    "page": lambda *_: script("page.py"),
+    "supervisor": supervisor_cost.report,
 }
 
 
