@@ -13,6 +13,7 @@ _IN_SECRET_NAMES = ("token", "secret", "pass", "pwd", "key", "auth", "cred", "ds
 _PASSWORD_WORDS = {"PASSWORD", "PASSWD", "PASS", "PWD", "PASSPHRASE"}
 _NOT_A_LITERAL = r"\s|\w\(|^(?:[A-Za-z_]\w*+\.)++\w++[,;]?$|^sha\d++[-:]|^ENC\[|[$%]?\{|^[<$]|\)\]|\.\.\."
 _WHOLE_KEY = r"(?:\s|\\[rn])++[\w+/=-]{6}(?:[\w+/=\s-]|\\[rn])*+"
+_LONG_QUOTED_WORD = r"""["'][^\s"']{12}"""
 _LOCAL_HOST = r"@(?:localhost|127\.0\.0\.1)\b"
 
 
@@ -25,7 +26,9 @@ def plainly_holds_secret(text: str, is_code: bool = False) -> bool:
     lower = text.lower()
     if not (words := [word for word in _IN_SECRET_NAMES if word in lower]):
         return False
-    named = "\n".join(line for line in text.split("\n") if any(map(line.lower().__contains__, words)))
+    lines = filter(_compiled(_LONG_QUOTED_WORD).search, text.split("\n")) if is_code else text.split("\n")
+    if not (named := "\n".join(line for line in lines if any(map(line.lower().__contains__, words)))):
+        return False
     if text.startswith("machine "):
         return any(_is_password(text[start:end]) for start, end, *_ in secret_places("netrc", text))
     if not is_code and any(_is_random(text[start:end]) for start, end, *_ in secret_places("wrapped", text)):
