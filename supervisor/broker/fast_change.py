@@ -29,7 +29,7 @@ def unlinkat(worker: WorkerState, call: int, thread: int, base: int, address: in
         return False
     view.shared.names.take(False)
     try:
-        if not is_normal(path := spelled_out(thread, base, path)):
+        if not is_normal(path := spelled_out(worker.callers, thread, base, path)):
             return False
         labels = view.policy.paths.labeler.match(path).summary
         head, _slash, name = path.rpartition("/")

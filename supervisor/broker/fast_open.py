@@ -53,8 +53,9 @@ def openat(worker: WorkerState, call: int, thread: int, base: int, address: int,
     labeler = worker.view.policy.paths.labeler
     if path[:1] == "/":
         path, is_plain, labels = _placed_from_root(labeler, path)
-    elif path and (path := spelled_out(thread, base, path)):
-        path, is_plain, labels = _placed(labeler, path)
+    elif path and (path := spelled_out(worker.callers, thread, base, path)):
+        is_plain = is_normal(path)
+        labels = labeler.match(path).summary if is_plain else _placed(labeler, path)[2]
     else:
         return False
     if path in _PLAIN_DEVICES and not labels.rules:

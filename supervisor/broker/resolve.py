@@ -12,6 +12,7 @@ from ..kernel import files
 from ..kernel.entry import MAX_LINKS, PIN_A_FOLDER, PROCESS_PATH, Entry
 from ..kernel.libc import AT_FDCWD, fail, signed
 from .call import Call
+from .thread_handles import Callers
 
 _DELETED = " (deleted)"
 _CWD = AT_FDCWD & 0xFFFFFFFF
@@ -86,13 +87,13 @@ def resolve(call: Call, base: int, path: str, follow: bool, keep_dots: bool = Fa
         path, names = target, (*names, whole)
 
 
-def spelled_out(thread: int, base: int, path: str) -> str:
+def spelled_out(callers: Callers, thread: int, base: int, path: str) -> str:
     """The path from the root, as text. Empty if the folder that it starts at has no name."""
     if path[0] == "/":
         return past_root_links(path)
     base &= 0xFFFFFFFF
     try:
-        folder = os.readlink(f"/proc/{thread}/cwd" if base == _CWD else f"/proc/{thread}/fd/{base}")
+        folder = os.readlink(f"/proc/{thread}/cwd") if base == _CWD else callers.path_behind(thread, base)
     except OSError:
         return ""
     if folder[0] != "/" or folder[-1] == ")":  # It may end in "(deleted)".
@@ -112,7 +113,7 @@ def is_normal(path: str) -> bool:
 
 def _without_links(call: Call, base: int, path: str) -> Entry | None:
     """The usual case: if the folder can be pinned by its spelling with no link allowed, that is its real name."""
-    whole = spelled_out(call.thread, base, path)
+    whole = spelled_out(call.worker.callers, call.thread, base, path)
     head, _, name = whole.rpartition("/")
     folder = files.try_openat2(AT_FDCWD, head or "/", PIN_A_FOLDER) if is_normal(whole) else -1
     if folder < 0:

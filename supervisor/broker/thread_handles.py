@@ -24,6 +24,7 @@ class _Handles(dict[int, int]):
 class Callers:
     def __init__(self) -> None:
         self._files, self._pidfds = {"status": _Handles(), "syscall": _Handles()}, _Handles()
+        self._descriptor_folders = _Handles()
         self._processes: dict[int, int] = {}
 
     def process_of(self, thread: int) -> int:
@@ -40,6 +41,15 @@ class Callers:
             return os.pread(handles[thread], 4096, 0)
         except (KeyError, ProcessLookupError):
             return os.pread(handles.renew(thread, lambda: os.open(f"/proc/{thread}/{name}", os.O_RDONLY)), 4096, 0)
+
+    def path_behind(self, thread: int, number: int) -> str:
+        """What /proc says that a descriptor leads to. A walk of a tree asks this for each file."""
+        handles = self._descriptor_folders
+        try:
+            return os.readlink(f"{number}", dir_fd=handles[thread])
+        except (KeyError, OSError):
+            folder = handles.renew(thread, lambda: os.open(f"/proc/{thread}/fd", os.O_PATH))
+            return os.readlink(f"{number}", dir_fd=folder)
 
     def field(self, thread: int, name: bytes, base: int = 10) -> int:
         return procfs.field(self.read(thread, "status"), name, base)

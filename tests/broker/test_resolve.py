@@ -4,10 +4,12 @@ import errno
 import os
 import random
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
 from stopline.broker.resolve import pinned, resolve
+from stopline.broker.thread_handles import Callers
 from stopline.kernel.libc import AT_FDCWD
 
 WORDS = ["a", "b", "file", "one", "two", "loop", "none", ".", "..", ""]
@@ -18,6 +20,7 @@ class OwnCall:
 
     def __init__(self):
         self.thread, self.held = os.getpid(), []
+        self.worker = SimpleNamespace(callers=Callers())
 
     def hold(self, descriptor):
         self.held.append(descriptor)
