@@ -53,6 +53,9 @@ build_tools:
    prisma, c8, nyc, pytest, py.test, coverage, mypy, dmypy, ruff, build, sphinx*, mkdocs, terraform, tofu,
    docker-buildx, docker-compose]
 
+# These write git's hooks at each install, mostly as they were, even when their command names one.
+hook_managers: [pre-commit, pre_commit, prek, lefthook]
+
 # Their processes ask one another by UDP to let go of a shared cache's lock, and wait for it otherwise.
 share_locks_by_udp: [gradle]
 

@@ -42,6 +42,10 @@ def is_everyday_program(name: str) -> bool:
     return name in _data()["everyday_programs"]
 
 
+def is_hook_manager(pid: int) -> bool:
+    return called(pid) in _data()["hook_managers"]
+
+
 def shares_locks_by_udp(pid: int) -> bool:
     return tool_of(pid) in _data()["share_locks_by_udp"]
 

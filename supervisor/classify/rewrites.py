@@ -13,7 +13,7 @@ from ..kernel import procfs
 from ..kernel.entry import Entry, entry_at
 from ..policy.model import Asker
 from ..policy.path_labels import PathLabels, Zone
-from . import file_acts, settings_changes, ways_out
+from . import file_acts, package_tools, settings_changes, ways_out
 from .actor import Actor
 
 MAX_BYTES = 1 << 20
@@ -37,7 +37,7 @@ def may_stay_the_same(actor: Actor, entry: Entry) -> bool:
     asker, old = actor.asker(), entry.contents(MAX_BYTES)
     if len(old) > MAX_BYTES:
         return False
-    if not is_named_by(asker, entry.path):
+    if not is_named_by(asker, entry.path) or package_tools.is_hook_manager(asker.lineage[0][0]):
         return not asker.is_known_engine
     named = [os.path.join(asker.cwd, word) for word in words_of(asker)]
     sources = _readable(actor, [*held_by(asker), *named], entry.path)
