@@ -20,7 +20,8 @@ from_debian() {
         apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Origin: Debian' | sort -u > "$apt/sources.list"
         apt-get "${options[@]}" update; touch "$apt/updated"
     fi
-    apt-get "${options[@]}" source --only-source "$1"; rm -rf ./*/debian ./*/.pc
+    apt-get "${options[@]}" source --only-source --download-only "$1"
+    dpkg-source "${@:2}" -x ./*.dsc; rm -rf ./*/debian ./*/.pc
 }
 
 # Drops a Node project's scripts, and each development dependency that is not named.

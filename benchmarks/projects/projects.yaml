@@ -68,7 +68,7 @@ projects:
       repos: [{repo: local, hooks: [{id: compile, name: compile, entry: python3 -m py_compile, language: system, types: [python]}]}]
       YAML
     set_up: pre-commit install; echo unstaged >> README.md
-    install: test -d .venv || python3 -m venv .venv; .venv/bin/pip install --no-compile -e . 'pytest<9'
+    install: pre-commit install; test -d .venv || python3 -m venv .venv; .venv/bin/pip install --no-compile -e . 'pytest<9'
     build: .venv/bin/pip wheel --no-deps -w dist .
     test: .venv/bin/pytest -q tests/test_{basic,termui,testing,types}.py
     commit: git commit -m work src
@@ -137,7 +137,7 @@ projects:
   express:
     <<: *node
     with: pnpm 10
-    source: debian node-express
+    source: debian node-express --skip-patches
     prepare: only mocha supertest after cookie-parser
     install: pnpm add is-number; pnpm remove is-number
     build: pnpm pack
