@@ -22,10 +22,11 @@ def hooks(box):
 def test_writing_the_same_contents_again_is_no_change(box):
     furnish(box)
     result = box.run(
-        "set -e; cp set_up.py pre-commit; python3 pre-commit one; cd .hooks; cp pre-push ../same; cp ../same pre-push; cat ../same > pre-commit\n"
+        "set -e; python3 set_up.py one; cp set_up.py pre-commit; python3 pre-commit one\n"
+        "cd .hooks; cp pre-push ../same; cp ../same pre-push; cat ../same > pre-commit\n"
         "printf one > pre-push; chmod 644 pre-push; touch -d yesterday -c pre-push; mv ../same pre-commit"
     )
-    assert (result.cards, result.status, result.stdout) == ([], 0, "one\n"), result.stderr
+    assert (result.cards, result.status, result.stdout) == ([], 0, "one\none\n"), result.stderr
     assert hooks(box) == ["one", "one", "common"]
 
 
