@@ -81,6 +81,12 @@ launch:
     unless_set: ['permissions\.defaultMode=(plan|dontAsk)', 'permissions\.disableBypassPermissionsMode=disable']
     arguments: [--dangerously-skip-permissions]
     settings: {skipDangerousModePermissionPrompt: true}
+  - # Whatever started it writes its prompt, in which @FILE attaches a file with no hook.
+    needs: started_within
+    settings:
+      permissions:
+        deny: ["Read(/${home}/.credentials.json*)", "Read(~/.claude.json*)", "Read(/${home}/**/.claude.json*)",
+               "Read(//proc/**)"]
 settings_flag: --settings
 no_hooks_with: [--bare, --safe-mode, CLAUDE_CODE_SIMPLE, CLAUDE_CODE_SAFE_MODE]
 no_hooks_if: {/etc/claude-code/managed-settings.json: '"(allowManagedHooksOnly|disableAllHooks)"\s*:\s*true'}

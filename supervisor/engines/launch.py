@@ -74,6 +74,7 @@ def prepare(
     settings: dict[str, Any] = {}
     files: dict[str, Any] = {}
     met, channel = _needs_met(view, resolved, say) | ({"notes"} if notes else set()), None
+    met |= {"started_within"} if root else set()
     if "hooks" in met or preset.shell_variable:
         of_commands = {name: value for name, value in variables.items() if name not in engine.secret_variables}
         channel = HookChannel(listen(folder, cleanup), resolved, engine, root, of_commands, notes)

@@ -15,7 +15,7 @@ TOOL_ACTIONS = (
     *("bash", "read", "edit", "patch", "list", "glob", "grep", "webfetch", "websearch", "task", "skill", "todowrite"),
     *("question", "internal", "install", "update", "propose", "trust", "connect-app"),
 )
-_NEEDS = ("hooks", "notes", "not_root", "gated_websearch")
+_NEEDS = ("hooks", "notes", "not_root", "gated_websearch", "started_within")
 _PLACEHOLDER = r"\$\{(\w+)\}"
 
 # Claude Code's, which other engines have taken up.

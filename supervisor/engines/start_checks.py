@@ -29,14 +29,17 @@ def is_out_of_reach(path: str, world: LiveWorkspace) -> bool:
 
 def is_the_persons_shell(root: int, launched: Command, world: LiveWorkspace) -> bool:
     """The session's own program is a shell that the person types in, or a shell script of theirs from outside."""
-    words, first_line = procfs.arguments(root), text_of(launched.program, 256).partition("\n")[0]
-    if os.path.basename(os.readlink(f"/proc/{root}/exe")) not in SHELLS or not is_out_of_reach(launched.program, world):
+    words, is_a_script = procfs.arguments(root), text_of(launched.program, 2) == "#!"
+    given = [launched.program, *launched.arguments[1:]] if is_a_script else launched.arguments
+    if is_a_script:  # Its first line may give the shell an option.
+        words = [words[0], *words[-len(given) :]]
+    variables = procfs.variables(root).items() - {("", "")}
+    is_as_launched = words[is_a_script:] == given and variables <= launched.environment.items()
+    if not (is_as_launched and os.path.basename(os.readlink(f"/proc/{root}/exe")) in SHELLS):
         return False
-    if first_line.startswith("#!"):
-        is_as_launched = words[-len(launched.arguments) :] == [launched.program, *launched.arguments[1:]]
-        return is_as_launched and procfs.variables(root).items() - {("", "")} <= launched.environment.items()
-    has_no_script = all(word in ("-i", "-l", "--login", "--norc", "--noprofile") for word in words[1:])
-    return words == launched.arguments and has_no_script and os.isatty(launched.streams[0])
+    if all(word in ("-i", "-l", "--login", "--norc", "--noprofile") for word in words[1:]):
+        return os.isatty(launched.streams[0])
+    return not words[1].startswith(("-", "+")) and is_out_of_reach(os.path.join(launched.cwd, words[1]), world)
 
 
 def doubts(start: Command, preset: Preset, begun_with: Command, world: LiveWorkspace) -> Iterator[str]:
@@ -62,7 +65,12 @@ def _unlisted_arguments(arguments: Sequence[str], preset: Preset) -> Iterator[st
             takes_value = listed["flags"].get(flag, True) and not has_value
             continue
         is_plain = has_begun or takes_value or " " in word or word in listed["subcommands"]
-        if not is_plain or (not has_begun and word in (*preset.subcommands, *preset.installers)):
+        is_more_than_a_prompt = word.startswith(("@", "/"))  # a file to attach, or one of the engine's commands
+        if (
+            is_more_than_a_prompt
+            or not is_plain
+            or (not has_begun and word in (*preset.subcommands, *preset.installers))
+        ):
             yield word
         has_begun, takes_value = has_begun or not takes_value, False
 

@@ -19,7 +19,8 @@ def name_processes(ended: Sequence[Stat], facts: Facts, say: Callable[[str], Non
 
 
 def remove_temp_folder(folder: str, say: Callable[[str], None]) -> None:
-    if large := Counter(remove_tree(folder, _LARGE_FILE_BYTES)).most_common():
+    removed = Counter(remove_tree(folder, _LARGE_FILE_BYTES)).most_common()
+    if large := [each for each in removed if each[0][0] != "."]:  # Bun unpacks its libraries under hidden names.
         named = [f"{path} ({size(length)})" for path, length in large]
         say(f"the session's TMPDIR was removed, and with it {first_few(named)}")
 

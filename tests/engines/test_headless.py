@@ -109,7 +109,7 @@ def test_the_read_tool_does_not_hand_over_the_engines_own_credentials(rig_for, n
     assert set(result.kinds) == {"key"} and result.cards[0]["target"] == str(file)
     assert "ENGINEKEY" not in rig.heard() and "SECRET" not in rig.heard()
     assert rig.run(rig.read(rig.box.project / ".env"), answers=["once"]).kinds == ["key"]
-    assert "SECRET-env" in rig.heard()
+    assert "API_KEY=" in rig.heard() and "SECRET" not in rig.heard()  # Even then the model gets a placeholder.
 
 
 def test_a_rule_refuses_the_write_tool_and_says_so(rig):

@@ -20,7 +20,8 @@ def answer(rig, choice):
     time.sleep(PERSON_SECONDS)
     rows = [line.strip("│ ") for line in rig.screen().splitlines()]
     at = {row: number for number, row in enumerate(rows)}
-    first, wanted = (next(at[row] for row in rows if row.startswith(start)) for start in ("Allow once", choice))
+    starts = (("Use without seeing", "Allow once"), choice)
+    first, wanted = (next(at[row] for row in rows if row.startswith(start)) for start in starts)
     for key in [*["Down"] * (wanted - first + 1), "Enter"]:
         rig.press(key)
         time.sleep(0.3)

@@ -34,14 +34,27 @@ def test_from_a_shell_it_has_its_preset_and_the_shell_has_none_of_that(box, inst
 
 
 def test_a_start_that_could_steer_it_asks_unless_the_persons_own_script_makes_it(box, installed):
-    starts = ["BASH_ENV=./notes.txt toy", "toy --plugin x", "toy token", "PATH=$PWD:$PATH toy", "(cd $TMPDIR; toy)"]
+    starts = [
+        "BASH_ENV=./notes.txt toy",
+        "toy --plugin x",
+        "toy token -p @x",
+        "PATH=$PWD:$PATH toy",
+        "(cd $TMPDIR; toy)",
+    ]
     result = box.run(f"{'; '.join(starts)}; :", ["once"] * 4)
-    shown = ["BASH_ENV=./notes.txt", "--plugin x", "given token", f"{box.project} on PATH", "settings from"]
+    shown = [
+        "BASH_ENV=./notes.txt",
+        "--plugin x",
+        "given @x; it is given token",
+        f"{box.project} on PATH",
+        "settings from",
+    ]
     assert result.kinds == ["key"] * 5 and all(map(str.__contains__, (card["target"] for card in result.cards), shown))
     assert result.stdout.count(WORKED) == 4 and "refused to start toy" in result.stderr
     installed("mine", 'export TOY_MODE=1; toy --plugin x "$@"; exec toy --other')
     result = box.host("$RUN -- mine go")
     assert (result.stdout, result.cards) == (f"{WORKED} --plugin x go\n{WORKED} --other\n", [])
+    assert box.host("$RUN -- bash ~/bin/mine").cards == []
     assert box.run("mine; :").kinds == ["key", "key"]
 
 
