@@ -24,13 +24,15 @@
   unless: --dry-run
   rules:
     - id: borg-delete
-      command: delete|prune|compact|recreate|repo-delete|rdelete
+      command: [delete|prune|compact|recreate|repo-delete|rdelete, create|check prune|compact] # borgmatic takes several
       unless: --cache-only
       action: delete
       reason: it deletes backups
       alternative: "`--dry-run --list` shows what would go"
-      match: ["borg delete /srv/backups::monday", borg prune --keep-daily 1 /srv/backups, borg compact /srv/backups]
-      no_match: [borg list /srv/backups, borg prune -n --keep-daily 1 /srv/backups, borg delete --cache-only /srv/backups]
+      match: ["borg delete /srv/backups::monday", borg prune --keep-daily 1 /srv/backups, borg compact /srv/backups,
+              borgmatic create prune]
+      no_match: [borg list /srv/backups, borg prune -n --keep-daily 1 /srv/backups, borg delete --cache-only /srv/backups,
+                 borgmatic create check]
 
 - programs: kopia duplicity velero pgbackrest wal-g barman
   options: -h|--help
@@ -41,7 +43,7 @@
       action: delete
       reason: it deletes backups
       match: [kopia snapshot delete k1234 --delete, "duplicity remove-older-than 1M --force s3://backups",
-              velero backup delete nightly --confirm, pgbackrest --stanza=main expire, wal-g delete retain FULL 1 --confirm]
+              velero backup delete nightly --confirm, pgbackrest --stanza=main expire, wal-g delete retain FULL 1 --confirm, wal-g --turbo delete everything --confirm]
       no_match: [kopia snapshot list, velero backup get, velero backup create nightly, pgbackrest info]
 
 - programs: tarsnap

@@ -1,6 +1,9 @@
 # Cloud providers and hosting platforms.
 - programs: aws awscli
-  options: --profile= --region= --output= --endpoint-url= --query= --color= --debug --no-cli-pager --no-paginate
+  style: abbreviated
+  options: >-
+    --profile= --region= --output= --endpoint-url= --query= --color= --debug --no-cli-pager --no-paginate --ca-bundle=
+    --cli-read-timeout= --cli-connect-timeout= --no-sign-request --no-verify-ssl
   unless: --dry-run --dryrun --generate-cli-skeleton help
   rules:
     - id: aws-s3-delete
@@ -14,14 +17,16 @@
                  aws s3 cp rm s3://bucket/rm]
     - id: aws-s3-sync
       command: s3 sync
+      options: --delete
       when: --delete s3://*
       action: delete
       reason: it deletes whatever the source lacks from the destination
       alternative: leave out `--delete`
-      match: [aws s3 sync build s3://site --delete]
+      match: [aws s3 sync build s3://site --delete, "aws s3 sync build s3://site --del"]
       no_match: [aws s3 sync build s3://site, aws s3 sync build s3://site --delete --dryrun]
     - id: aws-delete
-      command: "* delete|delete-*|batch-delete-*|admin-delete-*|terminate-*|purge-*|deregister-image|schedule-key-deletion|close-account|remove-regions-from-replication"
+      command: "* delete|delete-*|batch-delete-*|admin-delete-*|terminate-*|purge-*|deregister-image|schedule-key-deletion|close-account|remove-regions-from-replication|remove-account-from-organization|release-address"
+      unless: terminate-session
       action: delete
       reason: it deletes a cloud resource
       match:
@@ -34,6 +39,7 @@
         - aws kms schedule-key-deletion --key-id 1
         - aws ec2 delete-volume --volume-id vol-1 --no-dry-run
         - python -m awscli ecr batch-delete-image --repository-name app
+        - aws ec2 release-address --allocation-id a
       no_match:
         - aws ec2 describe-instances
         - aws ec2 terminate-instances --instance-ids i-1 --dry-run
@@ -41,6 +47,7 @@
         - aws logs tail delete-worker
         - aws --profile delete-me sts get-caller-identity
         - aws lambda invoke --function-name delete-old out.json
+        - aws ssm terminate-session --session-id s
     - id: aws-delete-records
       command: route53 change-resource-record-sets
       options: --change-batch=
@@ -68,19 +75,26 @@
       no_match: [aws route53domains check-domain-availability --domain-name example.invalid]
 
 - programs: gcloud
-  options: --project= --account= --configuration= --format= --filter= --zone= --region= -q|--quiet -h|--help
+  options: >-
+    --project= --account= --configuration= --format= --filter= --zone= --region= -q|--quiet -h|--help
+    --access-token-file= --billing-project= --flags-file= --flatten= --impersonate-service-account= --verbosity=
+    --log-http --no-user-output-enabled
   unless: --dry-run ^help ^config ^topic
   rules:
     - id: gcloud-delete
-      command: ["** delete|destroy|purge", "** storage rm"]
+      command: ["** delete|destroy|purge|bulk-delete|delete-all|delete-instances|delete-version|restore-backup",
+                "** storage rm", "** storage mv gs:*", sql backups restore]
       action: delete
       reason: it deletes a cloud resource
       match: [gcloud projects delete shop, gcloud secrets delete config,
               gcloud --project shop compute instances delete web -q,
               gcloud beta sql instances delete prod, gcloud storage rm -r gs://bucket,
-              gcloud secrets versions destroy 1 --secret key]
+              gcloud secrets versions destroy 1 --secret key, gcloud compute instances --log-http delete web,
+              gcloud firestore bulk-delete, gcloud compute instance-groups managed delete-instances web --instances a,
+              "gcloud storage mv gs://bucket/a .", gcloud sql backups restore 1 --restore-instance prod]
       no_match: [gcloud compute instances list, gcloud help projects delete, gcloud compute instances list --filter delete,
-                 gcloud config configurations delete old, gcloud run deploy api --tag delete]
+                 gcloud config configurations delete old, gcloud run deploy api --tag delete,
+                 "gcloud storage mv a gs://bucket", gcloud sql backups list]
     - id: gcloud-rsync
       command: "** storage rsync"
       when: --delete-unmatched-destination-objects
@@ -90,13 +104,14 @@
       no_match: [gcloud storage rsync build gs://site]
 
 - programs: gsutil
-  options: -h= -o= -u= -m -q -d -n -x=
+  options: -h= -o= -u= -m -q -d -n -x= -i= -a= -j= -y=
   rules:
     - id: gsutil-delete
-      command: [rm|rb, mv gs:*]
+      command: [rm|del|delete|remove|rb|rmdir|deletebucket|removebucket|removebuckets, mv|move|ren|rename gs:*]
       action: delete
       reason: it deletes objects from a bucket
-      match: [gsutil -m rm -r gs://bucket/data, gsutil rb gs://bucket]
+      match: [gsutil -m rm -r gs://bucket/data, gsutil rb gs://bucket, "gsutil del gs://bucket/a",
+              "gsutil rmdir gs://bucket", "gsutil rename gs://bucket/a gs://bucket/b"]
       no_match: [gsutil ls gs://bucket, gsutil help rm]
     - id: gsutil-rsync
       command: rsync
@@ -105,7 +120,7 @@
       action: delete
       reason: it deletes whatever the source lacks from the destination
       alternative: "`-n` lists what would go"
-      match: [gsutil -m rsync -rd build gs://site]
+      match: [gsutil -m rsync -rd build gs://site, "gsutil rsync -d -jjson build gs://site"]
       no_match: [gsutil rsync -r build gs://site, gsutil rsync -rdn build gs://site]
 
 - programs: bq
@@ -119,7 +134,9 @@
 
 - programs: az azure.cli
   style: abbreviated
-  options: -n|--name= -g|--resource-group= --subscription= -o|--output= --query= -y|--yes -h|--help
+  options: >-
+    -n|--name= -g|--resource-group= --subscription= -o|--output= --query= -y|--yes -h|--help --debug --verbose
+    --only-show-errors
   rules:
     - id: azure-delete
       command: ["** delete|delete-batch|purge", storage remove]
@@ -160,38 +177,64 @@
       match: [az storage blob sync -c site -s build]
       no_match: [az storage blob sync -c site -s build --delete-destination false]
 
-- programs: rclone azcopy s3cmd
+- programs: rclone
   options: -n|--dry-run -h|--help --config= --transfers= --checkers= --exclude= --include= --bwlimit= --log-file=
   unless: --dry-run ^config
   rules:
     - id: storage-delete
-      command: [delete|deletefile|purge|cleanup|dedupe|remove|rm|del|rb, "sync|bisync * *:*", "move|moveto *:*"]
+      command: [delete|deletefile|purge|cleanup|dedupe, "sync|bisync * *:*", "bisync|move|moveto *:*"]
       action: delete
       reason: it deletes files from remote storage
       alternative: "`--dry-run` lists what would go, and `copy` deletes nothing"
-      match: ["rclone purge drive:photos", "rclone sync build remote:site", s3cmd del s3://bucket/a]
+      match: ["rclone purge drive:photos", "rclone sync build remote:site", "rclone bisync remote:site build"]
       no_match: ["rclone copy build remote:site", "rclone -n sync build remote:site", "rclone ls remote:"]
 
+# Unlike rclone's, their `sync` deletes only when told to.
+- programs: azcopy s3cmd
+  options: -n|--dry-run -h|--help -c|--config= --delete-destination=
+  unless: --dry-run
+  rules:
+    - id: storage-remove
+      command: [remove|rm|del|rb, "mv s3:*"]
+      action: delete
+      reason: it deletes files from remote storage
+      alternative: "`--dry-run` lists what would go"
+      match: ["s3cmd del s3://bucket/a", "s3cmd mv s3://bucket/a s3://bucket/b", "azcopy rm https://example.invalid/a"]
+      no_match: ["s3cmd ls s3://bucket", "s3cmd -n del s3://bucket/a", azcopy jobs rm 1]
+    - id: storage-sync
+      command: sync
+      when: --delete-removed|--delete-destination
+      action: delete
+      reason: it deletes whatever the source lacks from the destination
+      match: ["s3cmd --delete-removed sync build/ s3://site/", "azcopy sync build https://example.invalid/a --delete-destination true"]
+      no_match: ["s3cmd sync build/ s3://site/", "azcopy sync build https://example.invalid/a --delete-destination=false"]
+
 - programs: heroku
+  options: -h|--help
   rules:
     - id: heroku-destroy
-      command: "destroy|*:destroy|pg:reset"
+      command: "destroy|*:destroy|*:delete|pg:reset|pg:backups:restore|pg:copy"
       action: delete
       reason: it destroys an app, an add-on or its database
-      match: ["heroku apps:destroy shop --confirm shop", "heroku pg:reset DATABASE"]
-      no_match: [heroku logs --tail, "heroku pg:info"]
+      match: ["heroku apps:destroy shop --confirm shop", "heroku pg:reset DATABASE", "heroku pg:backups:delete b1",
+              "heroku pg:backups:restore b1", "heroku pg:copy RED DATABASE"]
+      no_match: [heroku logs --tail, "heroku pg:info", "heroku pg:backups:capture", "heroku pg:reset -h"]
 
 - programs: flyctl fly doctl hcloud linode-cli vercel netlify netlify-cli wrangler firebase firebase-tools neonctl pscale turso railway
   options: -h|--help -m|--message= -a|--app=
   rules:
     - id: platform-delete
-      command: "** destroy|delete|del|remove|rm|purge|*:delete|*:remove"
+      command: ["** destroy|delete|del|remove|rm|purge|*:delete|*:destroy|*:remove", secrets unset, "env:unset", down,
+                d1 time-travel restore]
       unless: --dry-run ^help ^config ^context ^auth ^run
       action: delete
       reason: it deletes something hosted
       match: [fly apps destroy shop, doctl compute droplet delete web, npx wrangler d1 delete shop, vercel rm shop --yes,
-              "firebase firestore:delete --all-collections"]
-      no_match: [fly status, npx wrangler dev, vercel ls, doctl auth remove --context old]
+              "firebase firestore:delete --all-collections", vercel --debug rm shop,
+              "firebase functions:secrets:destroy KEY", fly secrets unset KEY, "netlify env:unset KEY", railway down -y,
+              wrangler d1 time-travel restore shop --bookmark 1]
+      no_match: [fly status, npx wrangler dev, vercel ls, doctl auth remove --context old,
+                 wrangler d1 time-travel info shop]
 
 # The same actions as the aws program's. The general entry takes services that speak AWS's protocol.
 - hosts: "*.amazonaws.com *"

@@ -2,7 +2,7 @@
 - programs: docker podman nerdctl docker-compose podman-compose
   options: >-
     -H|--host= -c|--context= --config= -l|--log-level= --file= -p|--project-name= --project-directory= --profile=
-    --env-file= --filter= --timeout= --rmi= -v|--volumes -D|--debug
+    --env-file= --filter= --timeout= --rmi= -v|--volumes -D|--debug -h|--help
   unless: --dry-run
   rules:
     - id: docker-compose-volumes
@@ -24,7 +24,7 @@
       alternative: copy the data out first
       match: [docker volume rm pgdata, docker volume prune -af, docker --context prod volume rm a b,
               docker volume ls -q | xargs docker volume rm, podman system reset]
-      no_match: [docker volume ls, docker volume inspect rm, docker volume create prune]
+      no_match: [docker volume ls, docker volume inspect rm, docker volume create prune, docker volume rm -h]
     - id: docker-with-volumes
       command: [rm, container rm|remove]
       when: --volumes
@@ -33,6 +33,12 @@
       alternative: leave out `--volumes`
       match: [docker rm -fv db, docker container rm --volumes db]
       no_match: [docker rm -f web, docker run --rm -v data:/data alpine ls]
+    - id: docker-swarm
+      command: stack|service|secret rm|remove|down
+      action: delete
+      reason: it deletes services or secrets from a cluster
+      match: [docker stack rm shop, docker stack down shop, docker secret rm key]
+      no_match: [docker stack ls, docker service logs rm]
     - id: docker-prune
       command: system|container prune
       action: delete
@@ -94,13 +100,14 @@
       no_match: [helm list, helm uninstall shop --dry-run, helm repo remove old, helm plugin uninstall diff]
 
 - programs: kind minikube k3d eksctl
+  options: -h|--help
   rules:
     - id: cluster-delete
-      command: [delete, cluster delete]
+      command: [delete, cluster delete|del|rm]
       action: delete
       reason: it deletes a cluster, with its volumes
-      match: [kind delete cluster, eksctl delete cluster --name prod, k3d cluster delete dev]
-      no_match: [kind get clusters, minikube stop]
+      match: [kind delete cluster, eksctl delete cluster --name prod, k3d cluster delete dev, k3d cluster rm dev]
+      no_match: [kind get clusters, minikube stop, kind delete -h]
 
 - programs: microk8s k0s
   rules:

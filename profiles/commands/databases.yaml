@@ -53,6 +53,8 @@
         - kubectl exec db-0 -- mysql -e 'drop table orders'
         - ssh db "sudo -u postgres psql -c 'drop database app'"
         - npx prisma db execute --file wipe.sql
+        - bq --project_id shop query 'drop table shop.users'
+        - mysql --tee log_test shop -e 'drop table users'
       no_match:
         - npx wrangler d1 execute shop --local --file wipe.sql
         - npx wrangler r2 object put a/b --remote --file wipe.sql
@@ -81,6 +83,7 @@
         - cat wipe.sql
         - echo 'drop table users' > later.sql
         - pg_dump --clean app
+        - mysql --protocol tcp shop_test -e 'drop table users'
     - id: sql-empty
       action: delete
       reason: it deletes every row of a table
@@ -131,7 +134,8 @@
 - programs: mysql mariadb mycli
   options: >-
     -e|--execute= -D|--database= -h|--host= -P|--port= -u|--user= -p|--password=? -S|--socket= --init-command=
-    --defaults-file= -V|--version
+    --defaults-file= -V|--version --defaults-extra-file= --connect-timeout= --default-character-set=
+    --max-allowed-packet= --protocol= --ssl-ca= --ssl-cert= --ssl-key= --ssl-mode= --tee=
   unless: --version
   code: sql.clients.client
   server: --port|$MYSQL_TCP_PORT --socket|$MYSQL_UNIX_PORT --database|1 3306
@@ -166,6 +170,7 @@
   client: {language: postgres, commands: --execute, files: --file, needs: ^sql, database: --database|--url --host}
 
 - programs: bq
+  options: --project_id= --dataset_id= --location= --format=
   unless: --dry_run
   code: sql.clients.client
   client: {language: mysql, commands: 2.., needs: ^query}
@@ -215,7 +220,9 @@
       no_match: [mysqladmin -u drop status, mysqladmin create drop]
 
 - programs: redis-cli valkey-cli keydb-cli
-  options: -h= -p= -s= -a|--pass= -u= -r= -i= -n= -d= --user= --pattern= --eval= --rdb= --cacert= --cert= --key=
+  options: >-
+    -h= -p= -s= -a|--pass= -u= -r= -i= -n= -d= --user= --pattern= --eval= --rdb= --cacert= --cert= --key= -D= -t= -X=
+    --sni= --cacertdir= --tls-ciphers= --tls-ciphersuites= --show-pushes= --pipe-timeout= --cluster=
   ignore_case: true
   unless: --version --scan --bigkeys --stat --latency --rdb
   place: "redis {-h|'localhost'} {-n|'0'}"
@@ -225,12 +232,13 @@
   rules:
     - id: redis-flush
       command: [flushall|flushdb, eval *flushall*|*flushdb*, script|function load *flushall*|*flushdb*,
-                function load replace *flushall*|*flushdb*]
+                function load replace *flushall*|*flushdb*, "*:* flushall|flushdb"] # the last follows --cluster call
       action: delete
       reason: it deletes every key in the database
       alternative: delete the keys that you mean, by name
       match: [redis-cli flushall, redis-cli -h cache -n 2 FLUSHDB async, echo FLUSHALL | redis-cli,
-              docker exec cache redis-cli flushall, "valkey-cli eval \"return redis.call('flushdb')\" 0"]
+              docker exec cache redis-cli flushall, "valkey-cli eval \"return redis.call('flushdb')\" 0",
+              echo flushall | redis-cli --tls --sni cache, "redis-cli --cluster call cache:6379 flushall"]
       no_match: [redis-cli get flushall, redis-cli set note flushdb, redis-cli -a flushall ping, redis-cli del one-key,
                  echo 'get flushall' | redis-cli, redis-cli --scan]
 

@@ -82,18 +82,31 @@
       match: [sgdisk --zap-all /dev/sdz, sgdisk -d 2 /dev/sdz]
       no_match: [sgdisk -p /dev/sdz, sgdisk -Z disk.img]
 
-- programs: fdisk sfdisk gdisk cfdisk
-  options: -l|--list -d|--dump -J|--json -n|--no-act -s|--show-size -F|--list-free -x|--list-details -V|--verify
+- programs: sfdisk
+  options: -l|--list -d|--dump -J|--json -n|--no-act -s|--show-size -F|--list-free -V|--verify
   rules:
     - id: disk-partition
       command: ""
-      unless: --list --dump --json --no-act --show-size --list-free --list-details --verify
+      unless: --list --dump --json --no-act --show-size --list-free --verify
       disk: rest
       action: delete
       reason: it rewrites a disk's partition table
       alternative: "`sfdisk --dump` saves the table first"
-      match: [sfdisk --delete /dev/sdz, fdisk /dev/sdz]
-      no_match: [fdisk -l /dev/sdz, sfdisk --dump /dev/sdz, sfdisk disk.img]
+      match: [sfdisk --delete /dev/sdz]
+      no_match: [sfdisk -n --delete /dev/sdz, sfdisk --dump /dev/sdz, sfdisk disk.img]
+
+- programs: fdisk gdisk cfdisk
+  options: -l|--list -x|--list-details -s|--getsz -r|--read-only
+  rules:
+    - id: disk-partition-editor
+      command: ""
+      unless: --list --list-details --getsz --read-only
+      disk: rest
+      action: delete
+      reason: it rewrites a disk's partition table
+      alternative: "`sfdisk --dump` saves the table first"
+      match: [fdisk /dev/sdz, fdisk -n /dev/sdz]
+      no_match: [fdisk -l /dev/sdz, fdisk disk.img]
 
 - programs: parted
   rules:

@@ -41,6 +41,18 @@
         - trash-put ~/other/one.txt
         - "parallel rm {} ::: ~/other/*.txt"
         - echo 'rm ~/other/one.txt' | parallel
+        - uv run -n rm ~/other/one.txt
+        - uv run -w six --only-group dev rm ~/other/one.txt
+        - poetry -C ~/other run rm one.txt
+        - micromamba run -r envs -n app rm ~/other/one.txt
+        - su -w PATH --session-command "rm ~/other/one.txt"
+        - sudo -c staff rm ~/other/one.txt
+        - strace -P src --output log rm ~/other/one.txt
+        - watch -q 2 rm ~/other/one.txt
+        - chrt -d -T 9 -P 9 -D 9 0 rm ~/other/one.txt
+        - echo ~/other/one.txt | xargs --process-slot-var N rm
+        - "parallel --nice 5 rm ::: ~/other/one.txt"
+        - rsync -a --delete src/ ~/other/ --compress-level 3
       no_match:
         - rm -f ~/other/missing.txt
         - rm ~/other
@@ -146,6 +158,10 @@
         - docker run --rm -v /srv:/data alpine rm -rf /data
         - kubectl exec -n prod api -- sh -c 'rm -rf /data/*'
         - rsync -az --delete build/ web:/srv/site/
+        - "docker run --dns 192.0.2.1 -a stdout -v /srv:/data alpine rm -rf /data"
+        - docker compose --progress plain exec web rm -rf /data
+        - docker-compose --ansi never run -l a=b web rm -rf /data
+        - kubectl --token t --request-timeout 5s exec api -- rm -rf /data
       no_match:
         - ssh web ls /srv/data
         - ssh web rm -f /tmp/upload.tgz
@@ -187,5 +203,7 @@
     -B|--block-size= -T|--temp-dir= -M|--remote-option= --exclude= --include= --exclude-from= --include-from=
     --files-from= --rsync-path= --chmod= --chown= --backup-dir= --suffix= --link-dest= --copy-dest= --compare-dest=
     --partial-dir= --log-file= --password-file= --port= --timeout= --bwlimit= --max-size= --min-size= --max-delete=
-    --info= --out-format=
+    --info= --out-format= -@|--modify-window= --debug= --stderr= --max-alloc= --cc|--checksum-choice=
+    --zc|--compress-choice= --zl|--compress-level= --skip-compress= --log-file-format= --read-batch= --write-batch=
+    --only-write-batch= --usermap= --groupmap= --stop-after= --stop-at= --contimeout= --address= --iconv=
   code: files.rsync

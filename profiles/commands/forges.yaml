@@ -3,11 +3,12 @@
   options: >-
     -R|--repo= -t|--title= -b|--body= -F|--body-file= --notes= --notes-file= -l|--label= -B|--base=
     -H|--head= -w|--web -h|--help
-  unless: --dry-run --web
+  unless: --dry-run
   place: "{repository}"
   rules:
     - id: gh-post
-      command: [issue|pr|discussion create|new|comment|edit, pr review, issue transfer]
+      command: [issue|pr|discussion create|new|comment|edit, pr review|revert, issue transfer]
+      unless: --web
       target: "{repository}"
       text: --title --body @--body-file
       action: post
@@ -21,6 +22,7 @@
         - gh pr review 4 --approve
         - gh pr edit 4 --body new
         - gh issue comment https://github.com/acme/other/issues/1 -b --help
+        - gh pr revert 4
       no_match: [gh pr view 4, gh pr view 4 --comments, gh issue list --search 'create', gh pr checkout 4, gh pr diff,
                  gh pr create --dry-run, gh issue create --web, gh pr create --help, gh help issue create]
     - id: gh-close-comment
@@ -49,11 +51,12 @@
       place: "{''}"
       action: post
       reason: it puts files where others can read them
-      match: [gh gist create notes.txt, gh repo create shop -h example.invalid --public, gh repo edit --visibility public]
+      match: [gh gist create notes.txt, gh repo create shop -h example.invalid --public, gh repo edit --visibility public,
+              gh gist create --web notes.txt]
       no_match: [gh gist list, gh repo create shop --private, gh repo clone acme/shop]
     - id: gh-delete
       command:
-        - repo|issue|release|gist|run|secret|variable|label|project|codespace|ssh-key|gpg-key delete|delete-asset|remove
+        - repo|issue|release|gist|run|secret|variable|label|project|codespace|cs|ssh-key|gpg-key delete|delete-asset|remove
         - repo deploy-key|autolink delete
         - project item-delete|field-delete
       place: "{''}"
@@ -61,7 +64,7 @@
       reason: it deletes something on the forge
       alternative: close or archive it instead
       match: [gh repo delete a/b --yes, gh release delete v1 --cleanup-tag, gh issue delete 4, gh secret delete TOKEN,
-              gh repo deploy-key delete 1, gh project item-delete 1 --id a]
+              gh repo deploy-key delete 1, gh project item-delete 1 --id a, gh cs delete --all]
       no_match: [gh repo view a/b, gh alias delete co, gh extension remove old, gh cache delete --all]
     - id: gh-delete-branch
       command: pr merge|close
@@ -102,6 +105,15 @@
       reason: it deletes something on the forge
       match: [glab repo delete acme/shop -y, glab release delete v1, glab token revoke deploy]
       no_match: [glab repo view, glab alias delete co]
+    - id: glab-delete-branch
+      command: mr merge|accept
+      options: -d|--remove-source-branch
+      when: --remove-source-branch
+      action: delete
+      reason: it deletes the merge request's branch on the remote
+      alternative: leave out `--remove-source-branch`
+      match: [glab mr merge 4 -d]
+      no_match: [glab mr merge 4 --squash]
 
 - programs: gh glab
   options: >-

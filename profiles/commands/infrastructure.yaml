@@ -4,6 +4,7 @@
   options: >-
     --chdir= --var= --var-file= --target= --exclude= --state= --state-out= --backup= --replace= --parallelism=
     --lock-timeout= --working-dir= --terragrunt-working-dir= --config= --terragrunt-config= --log-level= --h|--help
+    --a|--all --tf-path= --queue-exclude-dir= --queue-include-dir= --exclude-file= --target-file=
   place: "terraform in {folder} {--chdir|'.'}"
   rules:
     - id: terraform-destroy
@@ -15,8 +16,8 @@
               terragrunt run-all destroy]
       no_match: [terraform plan, terraform plan -destroy, terraform destroy -help, terraform -help destroy, tofu validate]
     - id: terraform-apply-unseen
-      command: [apply|apply-all, run-all|run apply]
-      when: --auto-approve|--destroy|--replace|--all|^run-all|^apply-all|$TF_CLI_ARGS=*-auto-approve*|$TF_CLI_ARGS_apply=*-auto-approve*|$TF_CLI_ARGS_apply=*-destroy*|<yes*|<*?yes*
+      command: [apply|apply-all, run-all|run apply, stack run apply]
+      when: --auto-approve|--destroy|--replace|--all|^run-all|^apply-all|^stack|$TF_CLI_ARGS=*-auto-approve*|$TF_CLI_ARGS_apply=*-auto-approve*|$TF_CLI_ARGS_apply=*-destroy*|<yes*|<*?yes*
       unless: --refresh-only
       action: delete
       reason: it may destroy and replace resources, with nobody confirming the plan
@@ -24,7 +25,8 @@
       match: [terraform apply -auto-approve, terraform apply --auto-approve -var env=prod, tofu apply -destroy,
               echo yes | terraform apply, yes yes | tofu apply, terraform apply <<< yes, terragrunt run --all apply,
               terragrunt apply-all, TF_CLI_ARGS_apply=-destroy terraform apply,
-              TF_CLI_ARGS_apply=-auto-approve terraform apply, export TF_CLI_ARGS=-auto-approve; terraform apply]
+              TF_CLI_ARGS_apply=-auto-approve terraform apply, export TF_CLI_ARGS=-auto-approve; terraform apply,
+              terragrunt stack run apply]
       no_match: [terraform apply, terraform apply -auto-approve=false, terraform apply -refresh-only -auto-approve,
                  terraform apply -var-file plan.tfvars, echo no | terraform apply, TF_CLI_ARGS=-no-color terraform apply]
     - id: terraform-apply-saved
@@ -33,14 +35,14 @@
       reason: a saved plan may destroy and replace resources, and is applied with nobody confirming it
       alternative: "`terraform show` prints the plan, for a person to apply"
       match: [terraform apply tfplan, terraform apply -input=false release.bin, terraform apply $OPTIONS]
-      no_match: [terraform apply -parallelism 4, terraform show release.bin]
+      no_match: [terraform apply -parallelism 4, terraform show release.bin, terragrunt apply --tf-path tofu]
     - id: terraform-forget
-      command: [state rm|push, workspace delete]
+      command: [state rm|push, workspace|backend delete]
       unless: --dry-run
       action: delete
       reason: it deletes records from Terraform's state
       alternative: "`terraform state pull` saves a copy first"
-      match: [terraform state rm aws_db_instance.main, tofu workspace delete -force prod]
+      match: [terraform state rm aws_db_instance.main, tofu workspace delete -force prod, terragrunt backend delete]
       no_match: [terraform state list, terraform state rm -dry-run aws_db_instance.main, terraform workspace list]
 
 - programs: pulumi
@@ -48,11 +50,11 @@
   unless: --preview-only
   rules:
     - id: pulumi-destroy
-      command: [destroy|down|dn, stack rm|remove, state delete|remove|rm]
+      command: [destroy|down|dn, stack|env rm|remove, state delete|remove|rm]
       action: delete
       reason: it destroys a stack or its resources
       alternative: "`pulumi destroy --preview-only` shows what would go"
-      match: [pulumi destroy --yes, pulumi -C infra down -s prod, pulumi stack rm prod --force]
+      match: [pulumi destroy --yes, pulumi -C infra down -s prod, pulumi stack rm prod --force, pulumi env rm acme/prod]
       no_match: [pulumi preview, pulumi destroy --preview-only, pulumi stack ls, pulumi config rm region]
     - id: pulumi-up-unseen
       command: up|update

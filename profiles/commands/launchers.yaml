@@ -17,11 +17,12 @@
 - wrappers: sudo doas
   options: >-
     -u|--user= -g|--group= -C|--close-from= -D|--chdir= -p|--prompt= -R|--chroot= -r|--role= -t|--type=
-    -T|--command-timeout= -U|--other-user= -l|--list -e|--edit
+    -T|--command-timeout= -U|--other-user= -l|--list -e|--edit -a|--auth-type= -c|--login-class= --host=
   launches: [{folder: --chdir, unless: --list --edit}]
 
 - wrappers: su runuser
-  options: -c|--command= -s|--shell= -g|--group= -G|--supp-group= -u|--user=
+  options: >-
+    -s|--shell= -g|--group= -G|--supp-group= -u|--user= --session-command|-c|--command= -w|--whitelist-environment=
   launches: [{line: --command}, {skip: 1, line: --command}, {skip: 2, line: --command}]
 
 - wrappers: command builtin
@@ -44,7 +45,9 @@
   launches: [{}]
 
 - wrappers: strace ltrace
-  options: -e= -o= -p= -s= -u= -E=
+  options: >-
+    -e= -o|--output= -p|--attach= -s|--string-limit= -u|--user= -E|--env= -a= -b= -I= -l= -O= -P|--trace-path= -X=
+    --trace=
   launches: [{}]
 
 - wrappers: sshpass
@@ -52,7 +55,7 @@
   launches: [{}]
 
 - wrappers: timeout taskset chrt
-  options: -s|--signal= -k|--kill-after=
+  options: -s|--signal= -k|--kill-after= -T|--sched-runtime= -P|--sched-period= -D|--sched-deadline=
   launches: [{skip: 1}]
 
 - wrappers: flock
@@ -60,20 +63,22 @@
   launches: [{skip: 1, line: --command}]
 
 - wrappers: watch
-  options: -n|--interval=
+  options: -n|--interval= -q|--equexit=
   launches: [{kind: line}]
 
 - wrappers: xargs
   options: >-
     -0|--null -a|--arg-file= -d|--delimiter= -E= -I= -i|--replace=? -L= -l|--max-lines=? -n|--max-args= -P|--max-procs=
-    -s|--max-chars=
+    -s|--max-chars= -e|--eof=? --process-slot-var=
   launches: [{kind: xargs}]
 
 - wrappers: parallel
   options: >-
-    -0|--null -a|--arg-file= -C|--colsep= -d|--delimiter= -I= -j|-P|--jobs= -L= -n|--max-args= -N= -q|--quote
-    -S|--sshlogin= --block= --delay= --env= --halt= --joblog= --load= --memfree= --results= --retries= --tagstring=
-    --timeout= --tmpdir= --wd|--workdir=
+    -0|--null -a|--arg-file= -C|--col-sep|--colsep= -d|--delimiter= -I= -L= -n|--max-args= -N= -q|--quote -S|--sshlogin= --block=
+    --delay= --env= --halt= --joblog= --load= --memfree= --results= --retries= --tagstring= --timeout= --tmpdir=
+    --wd|--work-dir|--workdir= -j|-P|--max-procs|--jobs= -E= -J|--profile= -s|--max-chars= --bf|--basefile= --block-size=
+    --halt-on-error= --header= --limit= --nice= --recend= --recstart= --return= --slf|--sshloginfile= --ssh=
+    --tag-string= --tf|--transferfile= --trc= --trim=
   launches: [{kind: parallel, unless: --dry-run --dryrun}]
 
 - programs: microk8s k3s k0s minikube rancher tsh
@@ -81,38 +86,51 @@
   launches: [{command: kubectl, program: kubectl}, {command: helm|helm3, program: helm}]
 
 - wrappers: java
-  options: -cp|-classpath|--class-path= -p|--module-path= -jar
+  options: -cp|-classpath|--class-path= -p|--module-path= -jar -D=? -X=? --add-exports= --add-modules= --add-opens=
   launches: [{}]
 
-- wrappers: uv poetry pipenv pdm hatch conda mamba micromamba pixi dotenvx doppler op infisical railway
-  options: >-
-    --directory= --project= -p|--python= --with= --with-editable= --with-requirements= --env-file= --extra= --group=
-    --package= --index= --from= -n|--name= --prefix= -e|--env|--environment= -f= -c|--config=
-  launches:
-    - {command: run, folder: --directory}
-    - {command: tool run, kind: package}
+- wrappers: uv
+  options: &uv >-
+    --directory= --project= -p|--python= -w|--with= --with-editable= --with-requirements= --env-file= --extra=
+    --no-extra= --group= --no-group= --only-group= --package= --from= --index= --default-index= -i|--index-url=
+    --extra-index-url= -f|--find-links= --index-strategy= -c|--constraints= -b|--build-constraints= --overrides=
+    -P|--upgrade-package= --reinstall-package= --refresh-package= --resolution= --prerelease= --exclude-newer=
+    --python-platform= --link-mode= -C|--config-setting= --cache-dir= --config-file= --color=
+  launches: [{command: run, folder: --directory}, {command: tool run, kind: package}]
 
-- wrappers: uvx pipx
-  options: --from|--spec= --with= -p|--python=
-  launches: [{command: run, kind: package}, {kind: package, unless: run}]
+- wrappers: uvx
+  options: *uv
+  launches: [{kind: package}]
+
+- wrappers: pipx
+  options: --spec= --python= -i|--index-url= --pip-args=
+  launches: [{command: run, kind: package}]
+
+- wrappers: poetry pipenv pdm hatch conda mamba micromamba pixi dotenvx doppler op infisical railway
+  options: >-
+    -C|--directory= -P|-p|--project= --python= --env-file= -n|--name= --prefix= -r|--root-prefix= --cwd=
+    -e|--env|--environment= -f= -c|--config= --manifest-path= --account= --path= --projectId= --service= --token=
+  launches: [{command: run, folder: --directory --cwd}]
 
 - wrappers: dotenv
-  options: -e= -f|--file= -v=
+  options: -e= -f|--file= -v= -q|--quote= --export=
   launches: [{command: run}, {unless: run}]
 
 - wrappers: direnv aws-vault
   launches: [{command: exec, skip: 1}]
 
 - programs: npx pnpx bunx npx-cli.js
-  options: -p|--package= -c|--call= -w|--workspace= --registry= --cache= --prefix=
+  options: -p|--package= -c|--call= -w|--workspace= --registry= --cache= --prefix= --userconfig= --shell= --loglevel=
   launches: [{kind: package, line: --call}]
 
 - programs: npm npm-cli.js
-  options: --package= -c|--call= -w|--workspace= --registry= --cache= --prefix=
-  launches: [{command: exec|x, kind: package, line: --call}]
+  options: --package= -c|--call= -w|--workspace= --registry= --cache= -C|--prefix= --userconfig= --loglevel=
+  launches: [{command: "exe[c]|x", kind: package, line: --call}]
 
 - programs: pnpm yarn bun pnpm.cjs yarn.js
-  options: -C|--dir|--cwd= -F|--filter= --package= --include= --exclude= --from= -j|--jobs=
+  options: >-
+    -C|--dir|--cwd= -F|--filter= --package= --include= --exclude= --from= -j|--jobs= --filter-prod= --test-pattern=
+    --changed-files-ignore-pattern= --loglevel= --reporter= --resume-from= --workspace-concurrency=
   launches:
     - {command: workspaces foreach, program: yarn}
     - {command: recursive|multi|m, program: pnpm}
@@ -134,12 +152,14 @@
   launches: [{command: exec}]
 
 - programs: python pypy
-  options: -m= -c|--eval= -W= -X=
+  options: -m= -c|--eval= -W= -X= --check-hash-based-pycs=
   launches: [{kind: interpreter}]
 
 - programs: node
   options: >-
     -e|--eval= -r|--require= --import= --loader|--experimental-loader= -C|--conditions= --env-file= --input-type=
+    --env-file-if-exists= --disable-warning= --dns-result-order= --inspect-port= --title= --unhandled-rejections=
+    --watch-path=
   launches: [{kind: interpreter}]
 
 - programs: ruby
@@ -160,7 +180,13 @@
     -v|--volume= --mount= --volumes-from= --name= --net|--network= -p|--publish= --entrypoint= --platform= -m|--memory=
     --cpus= --add-host= --link= --pull= --restart= -h|--hostname= --gpus= --device= --cap-add= --cap-drop= --tmpfs=
     --security-opt= --shm-size= --ulimit= --detach-keys= -f|--file= --project-name= --project-directory= --profile=
-    --index=
+    --index= --tlscacert= --tlscert= --tlskey= --ansi= --parallel= --progress= --env-from-file= -a|--attach=
+    --annotation= --blkio-weight= --cgroup-parent= --cgroupns= --cidfile= --cpu-period= --cpu-quota= --cpu-shares=
+    --cpuset-cpus= --cpuset-mems= --device-cgroup-rule= --dns= --dns-option= --dns-search= --domainname= --expose=
+    --group-add= --health-cmd= --health-interval= --health-retries= --health-start-period= --health-timeout= --ip=
+    --ip6= --ipc= --label-file= --log-driver= --log-opt= --mac-address= --memory-reservation= --memory-swap=
+    --network-alias= --oom-score-adj= --pid= --pids-limit= --runtime= --stop-signal= --stop-timeout= --storage-opt=
+    --sysctl= --userns= --uts= --volume-driver= --pod= --secret=
   launches:
     - {command: exec, skip: 1, remote: true, folder: --workdir}
     - {command: container|compose exec, skip: 1, remote: true, folder: --workdir}
@@ -171,7 +197,8 @@
 - programs: docker-compose podman-compose
   options: >-
     -f|--file= -p|--project-name= --project-directory= --profile= --env-file= -e|--env= -u|--user= -w|--workdir=
-    -v|--volume= --name= --entrypoint= --index=
+    -v|--volume= --name= --entrypoint= --index= --ansi= --parallel= --progress= --env-from-file= -l|--label= --publish=
+    --pull= --cap-add= --cap-drop=
   launches:
     - {command: exec|run, skip: 1, remote: true, folder: --workdir}
     # `docker compose` starts its plugin with the word `compose` still in place.
@@ -180,5 +207,6 @@
 - programs: kubectl oc kubecolor microk8s.kubectl
   options: >-
     -n|--namespace= -c|--container= --context= --kubeconfig= --cluster= --user= -s|--server= --as=
-    --pod-running-timeout=
+    --pod-running-timeout= --as-group= --as-uid= --cache-dir= --certificate-authority= --client-certificate=
+    --client-key= --request-timeout= --tls-server-name= --token= --username= --password= -v|--v=
   launches: [{command: exec|rsh, skip: 1, remote: true}]

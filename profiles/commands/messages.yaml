@@ -1,6 +1,6 @@
 # Mail, chat and social posts.
-- programs: mail mailx s-nail mutt neomutt
-  options: -s|--subject= -c= -b= -r= -a= -A= -S= -F= -i= -q= -u= -f|--file -H -V|--version -t
+- programs: mail mailx s-nail
+  options: -s|--subject= -c= -b= -r= -a= -A= -S= -q= -u= -f|--file -H -V|--version -t
   rules:
     - id: mail-send
       command: ""
@@ -15,8 +15,23 @@
       match:
         - echo hi | mail -s hello new@example.invalid
         - mailx -s report -c boss@example.invalid team@example.invalid < notes.txt
-        - mutt -s hi -- new@example.invalid
+        - mailx -s hi -i new@example.invalid
       no_match: [mail, mail -H, mail -f archive.mbox, man mail, echo mail -s hello new@example.invalid]
+
+- programs: mutt neomutt
+  options: -s= -c= -b= -a= -A= -d= -e= -f= -F= -H= -i= -m= -Q=
+  rules:
+    - id: mutt-send
+      command: ""
+      when: "*|-H"
+      target: "{rest}"
+      recipients: rest -c -b
+      text: -s stdin @-H
+      action: message
+      reason: it sends mail
+      alternative: write the draft to a file for the user to send
+      match: [mutt -s hi -- new@example.invalid, mutt -H notes.txt]
+      no_match: [mutt -f archive.mbox, mutt -e 'set sort=date']
 
 - programs: sendmail msmtp ssmtp
   options: -f|--from= -F= -a|--account= -C|--file= -o= -b= -t|--read-recipients -P|--pretend -S|--serverinfo

@@ -19,6 +19,10 @@
         - node node_modules/prisma/build/index.js migrate reset
         - ./node_modules/.bin/prisma migrate reset
         - dotenv -e .env.test -- prisma migrate reset
+        - npm exe prisma migrate reset
+        - pnpm --reporter silent exec prisma migrate reset
+        - npx --loglevel warn prisma migrate reset
+        - node --env-file-if-exists .env node_modules/.bin/prisma migrate reset
       no_match: [npx prisma generate, npx prisma migrate dev --name reset, npx prisma migrate deploy,
                  npx prisma migrate status, npx prisma migrate reset --help, pnpm add prisma, pnpm rm -r drafts]
     - id: prisma-push
@@ -70,22 +74,25 @@
   place: rails in {folder}
   rules:
     - id: rails-drop
-      command: "** db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:truncate_all|db:migrate:reset|db:schema:load|db:structure:load|db:seed:replant|db:setup"
+      command: ""
+      when: db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:truncate_all|db:migrate:reset*|db:schema:load*|db:structure:load|db:seed:replant|db:setup|db:setup:*
       unless: RAILS_ENV=test $RAILS_ENV=test -T -D -n --dry-run -h
       action: delete
       reason: it drops or empties the database
       alternative: "`rails db:migrate` keeps the data"
       match: [rails db:drop, bin/rails db:reset, bundle exec rake db:drop db:create, ruby bin/rails db:schema:load,
-              RAILS_ENV=production bundle exec rails db:truncate_all, rake db:migrate:reset]
+              RAILS_ENV=production bundle exec rails db:truncate_all, rake db:migrate:reset,
+              "rake db:create --trace db:drop", "rails db:schema:load:primary"]
       no_match: [rails db:migrate, rails db:create, bundle exec rake db:test:prepare, rails db:schema:dump,
                  RAILS_ENV=test bin/rails db:reset, rake -T db:drop]
     - id: rails-rollback
-      command: ["** db:rollback|db:migrate:down|db:migrate:redo", "** db:migrate ** VERSION=0"]
+      command: ["** db:rollback*|db:migrate:down*|db:migrate:redo*", "** db:migrate ** VERSION=0"]
       unless: RAILS_ENV=test $RAILS_ENV=test -T -D -n --dry-run -h
       action: delete
       reason: undoing a migration drops the tables and columns that it made
       alternative: write a new migration
-      match: [rails db:rollback STEP=3, rails db:migrate VERSION=0]
+      match: [rails db:rollback STEP=3, rails db:migrate VERSION=0, "rails db:rollback:primary",
+              "rake --trace db:rollback"]
       no_match: [rails db:migrate:status]
 
 - programs: artisan sail
@@ -121,12 +128,12 @@
   options: --workdir= --profile= -o|--output= --network-id= --dns-resolver= --project-ref= --db-url= -h|--help
   rules:
     - id: supabase-reset
-      command: [db reset, migration down, projects|branches|functions delete, storage rm]
+      command: [db reset, migration down, projects|branches|functions delete, storage rm, secrets unset]
       action: delete
-      reason: it erases a Supabase database, project or files
+      reason: it erases a Supabase database, project, secret or files
       alternative: "`supabase migration up` applies new migrations and keeps the data"
       match: [supabase db reset, npx supabase db reset --linked, supabase --workdir app projects delete abc,
-              "supabase storage rm -r ss:///avatars --experimental"]
+              "supabase storage rm -r ss:///avatars --experimental", supabase secrets unset KEY]
       no_match: [supabase db diff, supabase db push, supabase migration new reset, supabase projects list]
     - id: supabase-stop
       command: stop
@@ -144,22 +151,29 @@
       command:
         - db:drop|db:migrate:undo:all|schema:drop|migrate:rollback|ecto.drop|ecto.reset|dropAll|drop-all
         - "d[octrine]:d[atabase]:d[rop]|d[octrine]:s[chema]:d[rop]|d[octrine]:f[ixtures]:l[oad]"
+        - db:migrate:undo|db:seed:undo|db:seed:undo:all|migration:revert|migrate:down|ecto.rollback
+        - rollback|rollback-count|rollback-to-date|rollbackCount|rollbackToDate
         - ef database drop
+        - ef database update 0
       unless: --dry-run --dump-sql --append --env=test $MIX_ENV=test
       action: delete
       reason: it drops the database or its tables
       match: [npx sequelize-cli db:drop, npx typeorm schema:drop, mix ecto.reset, liquibase drop-all,
-              php bin/console doctrine:database:drop --force, bin/console d:d:d --force, dotnet ef database drop]
-      no_match: [npx sequelize-cli db:migrate, mix ecto.migrate, MIX_ENV=test mix ecto.reset, dotnet clean, mix clean]
+              php bin/console doctrine:database:drop --force, bin/console d:d:d --force, dotnet ef database drop,
+              "npx sequelize-cli db:migrate:undo", "npx typeorm migration:revert", "npx knex migrate:down",
+              mix ecto.rollback --all, liquibase rollback-count --count=1, dotnet ef database update 0]
+      no_match: [npx sequelize-cli db:migrate, mix ecto.migrate, MIX_ENV=test mix ecto.reset, dotnet clean, mix clean,
+                 liquibase rollback-count-sql --count=1, dotnet ef database update]
 
 - programs: flyway dbmate
+  options: -h|--help
   rules:
     - id: migration-clean
-      command: clean|drop
+      command: clean|drop|rollback|down
       action: delete
-      reason: it drops everything in the database
-      match: [flyway clean, dbmate drop]
-      no_match: [flyway migrate, dbmate up]
+      reason: it drops the database or its tables
+      match: [flyway clean, dbmate drop, dbmate rollback, dbmate -e PROD_URL down]
+      no_match: [flyway migrate, dbmate up, dbmate drop -h]
 
 - programs: atlas
   options: -u|--url= --env= -h|--help

@@ -6,7 +6,7 @@
   place: packages of {folder}
   rules:
     - id: npm-publish
-      command: ["pu[blish]", "dep[recate]", release publish]
+      command: ["pu[blish]", "dep[recate]", release publish, stage publish|approve]
       target: the package in {folder}
       action: post
       reason: it publishes a package, and a version can't be published twice
@@ -15,30 +15,83 @@
               bun publish, npx lerna publish, node /usr/lib/node_modules/npm/bin/npm-cli.js publish, npm pub,
               pnpm -w publish, yarn workspace api npm publish, yarn workspaces foreach -Ap npm publish,
               pnpm recursive publish, npx nx release publish,
-              npm test && lerna exec -- npm publish]
+              npm test && lerna exec -- npm publish, npm stage publish]
       no_match: [npm publish --dry-run, npm pack, npm install publish, npm view publish, npm help publish, npm test,
-                 pnpm -w add publish, yarn workspace api add publish]
+                 pnpm -w add publish, yarn workspace api add publish, npm stage list]
     - id: npm-unpublish
-      command: "unp[ublish]"
+      command: ["unp[ublish]", dist-tag|dist-tags rm|r|del|d|remove]
       action: delete
-      reason: it removes a published package, which breaks whatever depends on it
+      reason: it removes a published package or tag, which breaks whatever depends on it
       alternative: "`npm deprecate` warns users and breaks nothing"
-      match: [npm unpublish shop@1.0.0 --force, npm unpub shop]
-      no_match: [npm uninstall shop]
+      match: [npm unpublish shop@1.0.0 --force, npm unpub shop, npm dist-tag rm shop next]
+      no_match: [npm uninstall shop, npm dist-tag ls]
+
+- programs: yarn yarn.js changeset
+  options: --cwd= -h|--help
+  rules:
+    - id: publish-without-dry-run
+      command: publish
+      when: --dry-run
+      target: the package in {folder}
+      place: packages of {folder}
+      action: post
+      reason: this command has no dry run, so it may publish the package
+      alternative: "`npm publish --dry-run` shows what would go out"
+      match: [yarn publish --dry-run, npx changeset publish --dry-run]
+      no_match: [yarn npm publish --dry-run, npx changeset status]
+
+- programs: npm npm-cli.js pnpm pnpm.cjs
+  options: -h|--help
+  rules:
+    - id: deprecate-without-dry-run
+      command: "dep[recate]"
+      when: --dry-run
+      target: the package in {folder}
+      place: packages of {folder}
+      action: post
+      reason: before version 11.1, npm ignores `--dry-run` here and deprecates the package
+      match: [npm deprecate shop old --dry-run]
+      no_match: [npm install --dry-run]
+
+- programs: nx
+  options: -d|--dry-run -y|--yes -h|--help
+  rules:
+    - id: nx-release
+      command: release
+      when: --yes
+      unless: --dry-run publish version changelog plan
+      target: the package in {folder}
+      place: packages of {folder}
+      action: post
+      reason: it publishes a release
+      match: [npx nx release patch --yes]
+      no_match: [npx nx release --skip-publish, npx nx release --yes --dry-run]
 
 - programs: semantic-release release-it goreleaser
   options: -d|--dry-run -h|--help -v|--version -f|--config=
-  unless: --dry-run --version --snapshot --noop --skip=*publish* ^build ^check ^init ^healthcheck ^help ^changelog ^generate-config --print --release-version --changelog
+  unless: --dry-run --noop --print --print-tag --print-last-released --print-last-released-tag
   place: packages of {folder}
   rules:
+    - id: release-step # Here -v, -d and --changelog have other meanings.
+      command: version|publish|continue|announce
+      options: -v|--verbose -d|--dist=
+      target: the package in {folder}
+      action: post
+      reason: it publishes a release
+      match: [semantic-release -vv version, semantic-release version --changelog, goreleaser publish -d dist]
+      no_match: [semantic-release version --print-tag, semantic-release --noop version]
     - id: release-tool
       command: ""
+      unless: >-
+        --version --snapshot --skip=*publish* --release-version --changelog ^build ^b ^check ^c ^init ^i
+        ^healthcheck ^hc ^jsonschema ^schema ^completion ^help ^changelog ^generate-config
       target: the package in {folder}
       action: post
       reason: it publishes a release
       alternative: add `--dry-run`, or `--snapshot` for GoReleaser
       match: [npx semantic-release, npx release-it minor --ci, goreleaser release --clean]
-      no_match: [npx semantic-release --dry-run, goreleaser release --snapshot, goreleaser check, release-it --version]
+      no_match: [npx semantic-release --dry-run, goreleaser release --snapshot, goreleaser check, release-it --version,
+                 goreleaser jsonschema, goreleaser completion bash, release-it -v]
 
 - programs: uv poetry hatch flit pdm maturin
   options: -C|--directory= --project= -h|--help
@@ -55,7 +108,7 @@
       no_match: [uv build, poetry publish --dry-run, uv add publish]
 
 - programs: cargo dart flutter
-  options: -C|--directory= -p|--package= -n|--dry-run -h|--help
+  options: -C|--directory= -p|--package= -n|--dry-run -h|--help -F|--features= -m|--manifest-path=
   unless: --dry-run
   place: packages of {folder}
   rules:
@@ -75,7 +128,8 @@
       action: post
       reason: it publishes a package, and a version can't be published twice
       alternative: "`--dry-run` checks it without uploading"
-      match: [cargo publish -p core, cargo +stable publish, cargo workspaces publish, dart pub publish]
+      match: [cargo publish -p core, cargo +stable publish, cargo workspaces publish, dart pub publish,
+              cargo publish -Fnative]
       no_match: [cargo publish -n, cargo package, cargo test publish]
 
 - programs: twine gem nuget dotnet mix helm pod
@@ -91,28 +145,44 @@
               gem push shop-1.0.gem, gem pus shop-1.0.gem, dotnet nuget push Shop.nupkg, mix hex.publish]
       no_match: [twine check dist/shop.whl, gem build shop.gemspec, dotnet publish -c Release, helm package chart]
 
-- programs: cargo gem
+- programs: cargo gem nuget dotnet mix pod
+  options: -h|--help
   rules:
     - id: package-yank
-      command: "y[ank]"
+      command: ["y[ank]|delete|hex.retire", +* yank, nuget|trunk delete]
       unless: --undo
       action: delete
       reason: it withdraws a published version
-      match: [cargo yank --version 1.0.0, gem yank shop -v 1.0]
-      no_match: [cargo yank --undo --version 1.0.0]
+      match: [cargo yank --version 1.0.0, gem yank shop -v 1.0, cargo +stable yank --version 1.0.0,
+              dotnet nuget delete Shop 1.0.0, mix hex.retire shop 1.0.0 invalid]
+      no_match: [cargo yank --undo --version 1.0.0, dotnet nuget remove source old]
 
-- programs: mvn mvnw gradle gradlew
-  options: -m|--dry-run -x|--exclude-task= -D= -P=
+- programs: mvn mvnw
+  options: -h|--help -D|--define= -P|--activate-profiles= -pl|--projects= -rf|--resume-from= -f|--file= -l|--log-file=
   rules:
-    - id: java-publish
-      command: "** deploy|release:perform|deploy:deploy*|jib:build|jib|*:jib|pub[lish]|*:publish|publishAll*Repository|publishPlugins|publishToSonatype|publishToMavenCentral"
-      unless: --dry-run help
+    - id: maven-deploy
+      command: ""
+      when: deploy|release:perform|deploy:deploy*|jib:build
       target: the package in {folder}
       place: packages of {folder}
       action: post
       reason: it publishes a package
-      match: [mvn clean deploy, ./gradlew publish]
-      no_match: [mvn clean install, ./gradlew publishToMavenLocal, ./gradlew build -x publish]
+      match: [mvn clean deploy, mvn -B deploy, mvn -pl core -am deploy, ./mvnw clean -q deploy]
+      no_match: [mvn clean install, mvn -pl deploy install, mvn -P deploy verify]
+
+- programs: gradle gradlew
+  options: -h|--help -m|--dry-run -x|--exclude-task= -D= -P= -p|--project-dir= --task= --tests= --group=
+  rules:
+    - id: java-publish
+      command: ""
+      when: jib|*:jib|pub[lish]|*:publish|publish*Repository|*:publish*Repository|*publishPlugins|*publishToSonatype|publish*ToMavenCentral|*:publish*ToMavenCentral
+      unless: --dry-run
+      target: the package in {folder}
+      place: packages of {folder}
+      action: post
+      reason: it publishes a package
+      match: [./gradlew publish, ./gradlew build --no-daemon publish, "gradle :core:publishJavaPublicationToMavenRepository"]
+      no_match: [gradle help --task publish, gradle -m publish, ./gradlew publishToMavenLocal, ./gradlew build -x publish]
 
 - programs: docker podman nerdctl buildah docker-compose podman-compose depot
   options: -H|--host= -c|--context= --config= -t|--tag= -f|--file= -o|--output= --set= --builder= -p|--project-name=
@@ -185,5 +255,5 @@
       action: post
       reason: it pushes the image that it builds to a registry
       match: [earthly --push +image, "mvn spring-boot:build-image -Dspring-boot.build-image.publish=true",
-              ./gradlew bootBuildImage --publishImage]
+              ./gradlew bootBuildImage --publishImage, ./gradlew -Pghcr bootBuildImage --publishImage]
       no_match: [earthly +image, ./gradlew bootBuildImage]

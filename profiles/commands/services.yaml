@@ -19,11 +19,12 @@
   unless: ^run ^exec ^help ^account ^configure ^get ^show ^find ^grep
   rules:
     - id: secret-delete
-      command: [delete|remove|rm, "* delete|remove|rm", configs tokens revoke]
+      command: [delete|remove|rm, "* delete|remove|rm", configs tokens revoke, secrets folders delete]
       action: delete
       reason: it deletes secrets from their store
       match: [op item delete Stripe, op vault rm Shared, bw delete item 7063feab, doppler secrets delete STRIPE_KEY,
-              infisical secrets delete STRIPE_KEY, pass rm -r work, chamber delete shop key]
+              infisical secrets delete STRIPE_KEY, pass rm -r work, chamber delete shop key,
+              infisical secrets folders delete --name api]
       no_match: [op item get Stripe, op run -- rm notes.txt, doppler secrets get STRIPE_KEY, pass show rm]
 
 - programs: nats
@@ -76,11 +77,11 @@
   unless: --dry-run --fake
   rules:
     - id: bucket-delete
-      command: [rm|rb|delete|delete-*, bucket|file delete, admin * rm|remove|delete]
+      command: [rm|rb|delete|delete-*, "mv s3:*", bucket|file delete, admin * rm|remove|delete]
       action: delete
       reason: it deletes objects, a bucket or its settings
       match: [mc rm --recursive --force prod/uploads, mc rb prod/uploads, mc admin user rm prod ann,
-              "s5cmd rm 's3://uploads/*'", b2 bucket delete uploads, swift delete uploads]
+              "s5cmd rm 's3://uploads/*'", b2 bucket delete uploads, swift delete uploads, "s5cmd mv s3://uploads/a ."]
       no_match: [mc ls prod, mc rm --dry-run -r prod/uploads, mc alias rm old, swift build, swift package clean]
     - id: bucket-mirror
       command: mirror|sync
@@ -99,8 +100,22 @@
       action: delete
       reason: it deletes jobs, runners or their history
       match: [gitlab-runner unregister --all-runners, "java -jar jenkins-cli.jar -s https://ci.example.invalid delete-job shop",
-              argocd app delete shop, tkn pipelinerun delete --all]
+              argocd app delete shop, tkn pipelinerun delete --all,
+              "java -jar jenkins-cli.jar -s https://ci.example.invalid -http -auth @login delete-job shop"]
       no_match: [gitlab-runner list, circleci config validate, argocd app list, argocd context old --delete]
+
+- programs: argocd
+  options: -h|--help
+  rules:
+    - id: argocd-prune
+      command: app sync|rollback
+      when: --prune
+      unless: --dry-run
+      action: delete
+      reason: it deletes the resources that the repository no longer lists
+      alternative: "`--dry-run` lists what would go"
+      match: [argocd app sync shop --prune]
+      no_match: [argocd app sync shop, argocd app sync shop --prune --dry-run]
 
 - programs: circleci
   rules:
@@ -120,8 +135,10 @@
       action: delete
       reason: it deletes measurements, logs, dashboards or alerts
       match: [splunk remove index web, splunk clean eventdata -index web, influx bucket delete -n metrics,
-              dog monitor delete 12, sentry-cli releases delete 1.0, mimirtool rules delete shop alerts]
-      no_match: [splunk list index, influx bucket list, sentry-cli releases list, newrelic profile delete --profile old]
+              dog monitor delete 12, sentry-cli releases delete 1.0, mimirtool rules delete shop alerts,
+              "splunk remove index web -auth admin:changeme"]
+      no_match: [splunk list index, influx bucket list, sentry-cli releases list, newrelic profile delete --profile old,
+                 splunk remove index -h]
 
 - programs: cli53 flarectl fastly cloudflared
   options: -h|--help

@@ -1,14 +1,18 @@
 # HTTP clients. What a request means is in the `hosts` entries of each family's file.
 - programs: curl
   options: >-
-    -X|--request= -d|--data= --data-ascii= --data-binary= --data-raw= --data-urlencode= --json= -F|--form= --form-string=
-    -T|--upload-file= -G|--get --url= --url-query= --mail-rcpt= --mail-from= -H|--header= -u|--user= -A|--user-agent=
-    -e|--referer= -b|--cookie= -c|--cookie-jar= -o|--output= --output-dir= -D|--dump-header= -w|--write-out= -x|--proxy=
-    -U|--proxy-user= --noproxy= -K|--config= -E|--cert= --key= --cacert= --capath= -C|--continue-at= -r|--range=
-    -m|--max-time= --connect-timeout= --connect-to= --resolve= --retry= --retry-delay= --retry-max-time= --max-redirs=
-    --max-filesize= --limit-rate= --interface= --unix-socket= --oauth2-bearer= --aws-sigv4= --netrc-file= --proto=
-    --socks5= --socks5-hostname= --stderr= --trace= --trace-ascii= -Q|--quote= -P|--ftp-port= -t|--telnet-option=
-    -Y|--speed-limit= -y|--speed-time= -z|--time-cond= -h|--help
+    -X|--request= -d|--data= --data-ascii= --data-binary= --data-raw= --data-urlencode= --json= -F|--form=
+    --form-string= -T|--upload-file= -G|--get --url= --url-query= --mail-rcpt= --mail-from= -H|--header= -u|--user=
+    -A|--user-agent= -e|--referer= -b|--cookie= -c|--cookie-jar= -o|--output= --output-dir= -D|--dump-header=
+    -w|--write-out= -x|--proxy= -U|--proxy-user= --noproxy= -K|--config= -E|--cert= --key= --cacert= --capath=
+    -C|--continue-at= -r|--range= -m|--max-time= --connect-timeout= --connect-to= --resolve= --retry= --retry-delay=
+    --retry-max-time= --max-redirs= --max-filesize= --limit-rate= --interface= --unix-socket= --oauth2-bearer=
+    --aws-sigv4= --netrc-file= --proto= --socks5= --socks5-hostname= --stderr= --trace= --trace-ascii= -Q|--quote=
+    -P|--ftp-port= -t|--telnet-option= -Y|--speed-limit= -y|--speed-time= -z|--time-cond= -h|--help
+    --abstract-unix-socket= --cert-type= --ciphers= --crlfile= --dns-servers= --doh-url= --etag-compare= --etag-save=
+    --expect100-timeout= --keepalive-time= --key-type= --local-port= --login-options= --mail-auth= --parallel-max=
+    --pass= --pinnedpubkey= --preproxy= --proto-default= --proto-redir= --proxy-cacert= --proxy-cert= --proxy-header=
+    --proxy-key= --request-target= --socks4= --tls-max=
   code: http_clients.curl
   rules:
     - id: web-smtp
@@ -23,13 +27,16 @@
     --method= --post-data= --post-file= --body-data= --body-file= --header= --user= --password= -e|--execute=
     -o|--output-file= -a|--append-output= -i|--input-file= -B|--base= -t|--tries= -O|--output-document= -T|--timeout=
     -w|--wait= -Q|--quota= -P|--directory-prefix= -U|--user-agent= -l|--level= -A|--accept= -R|--reject= -D|--domains=
-    -I|--include-directories= -X|--exclude-directories=
+    -I|--include-directories= -X|--exclude-directories= --config= --connect-timeout= --read-timeout= --waitretry=
+    --retry-on-http-error= --progress= --limit-rate= --http-user= --http-password= --referer= --load-cookies=
+    --save-cookies= --certificate= --private-key= --ca-certificate=
   code: http_clients.wget
 
 - programs: http https httpie xh xhs
   options: >-
     -a|--auth= -A|--auth-type= -o|--output= -p|--print= -s|--style= --pretty= --session= --session-read-only= --proxy=
-    --verify= --cert= --cert-key= --timeout= --raw= --max-redirects=
+    --verify= --cert= --cert-key= --timeout= --raw= --max-redirects= -P|--history-print= --boundary= --format-options=
+    --max-headers= --response-charset= --response-mime= --ssl= --ciphers= --default-scheme=
   code: http_clients.httpie
 
 # Any host but this machine, where a DELETE is usually a test of the project's own server. The named
@@ -53,6 +60,7 @@
         - "curl -X DELETE -H 'X-HTTP-Method-Override: GET' https://example.invalid/items/1"
         - "curl -X POST -H 'X-HTTP-Method-Override: DELETE' https://example.invalid/items/1"
         - gh api -X DELETE repos/acme/shop/git/refs/heads/old
+        - "http --format-options json.indent:2 DELETE example.invalid/items/1"
       no_match:
         - curl -X DELETE http://localhost:3000/items/1
         - curl -X DELETE 127.0.0.1:8000/items/1
@@ -64,6 +72,8 @@
         - wget -X DELETE https://example.invalid
         - curl -X DELETE 'https://shop.s3.amazonaws.com/big.tar?uploadId=7'
         - "curl -X DELETE -H 'Mcp-Session-Id: 7' https://example.invalid/mcp"
+        - "curl -X DELETE --keepalive-time 5 --tls-max 1.2 localhost:3000/items/1"
+        - "wget --method DELETE --http-user ann localhost:3000/items/1"
     - id: web-delete-by-path
       methods: POST PUT
       # The last two are gRPC's and Twirp's /package.Service/Method.

@@ -107,7 +107,8 @@ def _end_of_match(pattern: list[str], operands: list[str], doubtful: set[int]) -
         if part == "**":
             positions, after_gap = set(range(min(positions), len(operands) + 1)), True
             continue
-        starts = positions - doubtful if after_gap else set(positions)
+        # Deep in a gap, such a word is taken for a value. At its start, it is more likely the subcommand.
+        starts = (positions - doubtful) | {min(positions)} if after_gap else set(positions)
         for position in sorted(doubtful):
             if position in starts:
                 starts.add(position + 1)

@@ -104,6 +104,8 @@ def _bundle(word: str, known: Syntax) -> list[tuple[str, str | None]]:
     found: list[tuple[str, str | None]] = []
     for end, letter in enumerate(word[1:], 2):
         name = known.names.get(f"-{letter}", f"-{letter}")
+        if name == "--help" and word != "-help":  # The h of -auth or -Pghcr asks for no help.
+            name = word
         if name in known.valued or name in known.attached or word[end : end + 1] == "=":
             return [*found, (name, word[end:].removeprefix("=") if word[end:] else None)]
         found.append((name, None))
