@@ -27,7 +27,8 @@ files:
             ~/.config/opencode/tool/**, ~/.config/opencode/tools/**, ~/.claude/hooks/**, ~/.codex/hooks.json,
             ~/.codex/hooks/**, ~/.gemini/extensions/*/**, .codex/rules/**, .gemini/policies/**,
             .pi/extensions/**, .qwen/extensions/*/**, .github/hooks/*.json, .aider.conf.yml]
-    except: [~/.qwen/extensions/extension-enablement.json*, ~/.gemini/extensions/extension-enablement.json*]
+    except: [~/.qwen/extensions/extension-enablement.json*, ~/.gemini/extensions/extension-enablement.json*,
+             ~/.cache/copilot/pkg/**]
   - what: an engine's settings, where its hooks and MCP servers are set
     style: settings
     paths: [.claude/settings.json, .claude/settings.local.json, .codex/config.toml,

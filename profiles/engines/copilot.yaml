@@ -4,7 +4,7 @@ names: [copilot, copilot@*]
 programs: ["*/@github/copilot/npm-loader.js", "*/@github/copilot-linux*/copilot"]
 folders:
   home: {usual: ~/.copilot, moved_to: "${COPILOT_HOME}"}
-  cache: {usual: ~/.cache/copilot, moved_to: "${XDG_CACHE_HOME}/copilot"}
+  cache: {usual: ~/.cache/copilot, moved_to: "${COPILOT_CACHE_HOME}"}
 state: ["${home}", "${cache}", ~/.agents/skills]
 readable: ["${home}/skills", ~/.agents/skills, "${home}/agents", "${home}/installed-plugins", "${cache}"]
 scratch: ["${home}/session-state/*/plan.md", "${home}/session-state/*/files"]
@@ -32,6 +32,8 @@ choice_flags: {--add-dir: folders..., -C: folders...}
 added_folders: ['folders=(.+)']
 expects_hooks: true
 launch:
+  - # It would unpack its own code into the project's cache, where its commands write.
+    variables: {COPILOT_CACHE_HOME: "${cache}"}
   - needs: hooks
     arguments: [--plugin-dir, "${hooks_folder}/stopline"]
     files:

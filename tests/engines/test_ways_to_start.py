@@ -16,6 +16,12 @@ def test_from_a_guarded_shell_it_has_its_key_and_its_hooks(rig):
     assert all("ENGINEKEY" not in (rig.box.project / name).read_text() for name in ("shells", "commands"))
 
 
+def test_copilot_unpacks_itself_out_of_its_commands_reach(rig_for):
+    rig = rig_for("copilot")
+    result = rig.run(rig.shell("touch ~/.cache/copilot/pkg/planted"), command=f"env {HEADLESS['copilot']}")
+    assert result.kinds == ["protected"] and list(rig.box.home.glob(".cache/copilot/pkg/linux*")), result.output
+
+
 def test_a_prompt_cannot_attach_its_login(rig_for):
     rig = rig_for("claude")
     rig.box.setup(
