@@ -9,7 +9,8 @@ import mmap
 import time
 
 _NEEDLESS_CALLS = 12
-_REST_SECONDS = 0.005
+_CALLS_AFTER_A_REST = 4
+_REST_SECONDS = 0.005  # times its rank
 
 
 class Turns:
@@ -29,5 +30,5 @@ class Turns:
     def end(self) -> None:
         self._serving[self.rank] = 0
         if self._needless >= _NEEDLESS_CALLS:
-            self._needless = 0
-            time.sleep(_REST_SECONDS)
+            self._needless = _NEEDLESS_CALLS - _CALLS_AFTER_A_REST
+            time.sleep(_REST_SECONDS * self.rank)

@@ -24,7 +24,7 @@ from ..kernel.notify import Listener
 from ..state import tell_stderr
 from ..state.live_policy import LivePolicy
 from ..state.processes import Launched
-from . import fast_change, fast_open
+from . import fast_change, fast_connect, fast_open
 from .call import Call, Consult, StartOver
 from .questions import Answer, Link, Question
 from .turns import Turns
@@ -52,6 +52,7 @@ _FAMILY_OF = {name: family for family, names in FAMILIES.items() for name in nam
 _SHORTCUTS: dict[str, Callable[..., bool]] = {
     "open": fast_open.open,
     "openat": fast_open.openat,
+    "connect": fast_connect.connect,
     "unlink": fast_change.unlink,
     "unlinkat": fast_change.unlinkat,
     "fchmod": fast_change.fchmod,
