@@ -37,6 +37,7 @@ NEEDS = {
     "broker/test_like_bare.py::test_handled_signals": "cc",
     "broker/test_like_bare.py::test_a_sanitizer": "cc",
     "session/test_surroundings.py::test_a_session_runs_on_conda": "micromamba",
+    "engines/test_daily_use.py::test_the_keyring": "dbus-daemon gnome-keyring-daemon secret-tool",
     "engines/test_presets.py::test_an_engine_that_shares_its_memory": "cc",
     "undo/test_sandbox.py::test_undo_works_on_the_disk": "namespaces",
     "session/test_package_managers.py::test_installing": "pnpm npm",
