@@ -56,7 +56,7 @@ def one_run(box, wrapper, workload):
     """In a session of its own, since it costs less to replace the files that a session has made."""
     box.setup(workload.reset or ":")
     with shell(box, wrapper) as run:
-        before = run(f"sleep {_SETTLING_SECONDS}" if wrapper else ":")._replace(elapsed=time.perf_counter())
+        before = run(f"sleep {_SETTLING_SECONDS}")._replace(elapsed=time.perf_counter())
         return [end - start for start, end in zip(before, run(workload.run), strict=True)]
 
 
