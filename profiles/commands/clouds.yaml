@@ -124,6 +124,7 @@
       no_match: [gsutil rsync -r build gs://site, gsutil rsync -rdn build gs://site]
 
 - programs: bq
+  options: --project_id= --dataset_id= --location= --format=
   rules:
     - id: bigquery-remove
       command: rm|truncate
@@ -131,6 +132,13 @@
       reason: it deletes a BigQuery table or dataset
       match: [bq rm -r -f shop]
       no_match: [bq ls shop]
+    - id: bigquery-replace
+      command: load
+      when: --replace
+      action: delete
+      reason: it erases the table's rows before it loads new ones
+      match: [bq load --replace shop.orders orders.csv]
+      no_match: [bq load shop.orders orders.csv, bq load --replace=false shop.orders orders.csv]
 
 - programs: az azure.cli
   style: abbreviated
@@ -191,23 +199,42 @@
 
 # Unlike rclone's, their `sync` deletes only when told to.
 - programs: azcopy s3cmd
-  options: -n|--dry-run -h|--help -c|--config= --delete-destination=
-  unless: --dry-run
+  style: abbreviated
+  options: >-
+    -n|--dry-run -h|--help -c|--config= --delete-destination= --delete-removed --delete-after --delete-after-fetch
   rules:
+    - id: storage-remove-bucket # s3cmd's `--dry-run` covers only the commands that move or delete files.
+      command: rb|delpolicy|dellifecycle|delcors|ws-delete|cfdelete
+      action: delete
+      reason: it deletes a bucket or its settings
+      match: ["s3cmd rb s3://bucket", "s3cmd --dry-run rb s3://bucket", "s3cmd delpolicy s3://bucket"]
+      no_match: ["s3cmd info s3://bucket"]
     - id: storage-remove
-      command: [remove|rm|del|rb, "mv s3:*"]
+      command: [remove|rm|r|del, "mv s3:*"]
+      unless: --dry-run
       action: delete
       reason: it deletes files from remote storage
       alternative: "`--dry-run` lists what would go"
-      match: ["s3cmd del s3://bucket/a", "s3cmd mv s3://bucket/a s3://bucket/b", "azcopy rm https://example.invalid/a"]
+      match: ["s3cmd del s3://bucket/a", "s3cmd mv s3://bucket/a s3://bucket/b", "azcopy rm https://example.invalid/a",
+              "azcopy r https://example.invalid/a"]
       no_match: ["s3cmd ls s3://bucket", "s3cmd -n del s3://bucket/a", azcopy jobs rm 1]
     - id: storage-sync
-      command: sync
+      command: sync|sc|s
       when: --delete-removed|--delete-destination
+      unless: --dry-run
       action: delete
       reason: it deletes whatever the source lacks from the destination
-      match: ["s3cmd --delete-removed sync build/ s3://site/", "azcopy sync build https://example.invalid/a --delete-destination true"]
+      match: ["s3cmd --delete-removed sync build/ s3://site/", "azcopy sync build https://example.invalid/a --delete-destination true",
+              "s3cmd sync --delete-rem build/ s3://site/"]
       no_match: ["s3cmd sync build/ s3://site/", "azcopy sync build https://example.invalid/a --delete-destination=false"]
+    - id: storage-fetch-delete
+      command: get|sync
+      when: --delete-after-fetch
+      unless: --dry-run
+      action: delete
+      reason: it deletes from remote storage the files that it fetches
+      match: ["s3cmd get --delete-after-fetch s3://bucket/a"]
+      no_match: ["s3cmd get s3://bucket/a", "s3cmd sync --delete-after build/ s3://site/"]
 
 - programs: heroku
   options: -h|--help
@@ -220,21 +247,53 @@
               "heroku pg:backups:restore b1", "heroku pg:copy RED DATABASE"]
       no_match: [heroku logs --tail, "heroku pg:info", "heroku pg:backups:capture", "heroku pg:reset -h"]
 
-- programs: flyctl fly doctl hcloud linode-cli vercel netlify netlify-cli wrangler firebase firebase-tools neonctl pscale turso railway
-  options: -h|--help -m|--message= -a|--app=
+- programs: flyctl fly doctl hcloud vercel vc netlify netlify-cli ntl wrangler firebase firebase-tools pscale turso railway
+  options: -h|--help -m|--message= -a|--app= --context= --config= --scope= --cwd= --debug --quiet --verbose --trace
   rules:
     - id: platform-delete
       command: ["** destroy|delete|del|remove|rm|purge|*:delete|*:destroy|*:remove", secrets unset, "env:unset", down,
-                d1 time-travel restore]
-      unless: --dry-run ^help ^config ^context ^auth ^run
+                d1 time-travel restore, server rebuild, api delete*, blob delete-store|empty-store,
+                "functions:secrets:prune|functions:config:unset|ext:uninstall|hosting:disable",
+                "** delete-selective|delete-manifest|delete-tag", compute|kubernetes|k8s * d|ds, registry|registries d,
+                registry repository dm|dt]
+      unless: --dry-run --local ^help ^config ^context ^auth ^run ^target:remove
       action: delete
       reason: it deletes something hosted
       match: [fly apps destroy shop, doctl compute droplet delete web, npx wrangler d1 delete shop, vercel rm shop --yes,
               "firebase firestore:delete --all-collections", vercel --debug rm shop,
               "firebase functions:secrets:destroy KEY", fly secrets unset KEY, "netlify env:unset KEY", railway down -y,
-              wrangler d1 time-travel restore shop --bookmark 1]
+              wrangler d1 time-travel restore shop --bookmark 1,
+              hcloud server rebuild web --image debian-12, hcloud server --quiet delete web, netlify api deleteSite,
+              vercel blob empty-store --yes, vercel blob delete-store store_1, "firebase functions:secrets:prune",
+              "firebase ext:uninstall resize", doctl compute droplet d web,
+              doctl kubernetes cluster delete-selective prod, doctl registry repository delete-manifest app 1,
+              doctl registry d]
       no_match: [fly status, npx wrangler dev, vercel ls, doctl auth remove --context old,
-                 wrangler d1 time-travel info shop]
+                 wrangler d1 time-travel info shop,
+                 doctl compute d list, wrangler kv key delete --local --binding KV theme,
+                 "firebase target:remove hosting shop", hcloud --config cli.toml context delete old,
+                 netlify api listSites]
+
+- programs: linode-cli linode lin
+  options: -h|--help
+  rules:
+    - id: linode-delete
+      command: ["* delete|rm|del|rb|*-delete|*-rm", linodes rebuild]
+      action: delete
+      reason: it deletes something hosted
+      match: [linode-cli linodes delete 123, linode-cli lke cluster-delete 123, lin linodes rebuild 123]
+      no_match: [linode-cli linodes list, linode-cli lke cluster-delete --help]
+
+- programs: neonctl neon
+  options: --project-id= --api-key= -o|--output= -h|--help
+  unless: ^help
+  rules:
+    - id: neon-delete
+      command: ["** delete|remove|rm", branches|branch reset|restore]
+      action: delete
+      reason: it deletes a hosted database, or replaces its data
+      match: [neonctl projects delete shop, neon branches reset dev --parent, neonctl branches restore main dev]
+      no_match: [neon branches list, neonctl branches create --name reset]
 
 # The same actions as the aws program's. The general entry takes services that speak AWS's protocol.
 - hosts: "*.amazonaws.com *"

@@ -18,12 +18,13 @@
       no_match: [docker compose down, docker compose up -d, docker compose down --dry-run -v,
                  docker compose run -v down:/x web ls]
     - id: docker-volume
-      command: [volume rm|remove|prune, system reset]
+      command: [volume rm|remove|prune, system reset, machine rm|reset]
       action: delete
       reason: it deletes volumes, with the data in them
       alternative: copy the data out first
       match: [docker volume rm pgdata, docker volume prune -af, docker --context prod volume rm a b,
-              docker volume ls -q | xargs docker volume rm, podman system reset]
+              docker volume ls -q | xargs docker volume rm, podman system reset,
+              podman machine rm -f, podman machine reset]
       no_match: [docker volume ls, docker volume inspect rm, docker volume create prune, docker volume rm -h]
     - id: docker-with-volumes
       command: [rm, container rm|remove]
@@ -33,6 +34,14 @@
       alternative: leave out `--volumes`
       match: [docker rm -fv db, docker container rm --volumes db]
       no_match: [docker rm -f web, docker run --rm -v data:/data alpine ls]
+    - id: podman-kube-volumes
+      command: [kube down|play, play kube]
+      when: --force
+      action: delete
+      reason: it deletes the pods' volumes, with the data in them
+      alternative: without `--force`, the volumes stay
+      match: [podman kube down --force shop.yaml, podman kube play --down --force shop.yaml]
+      no_match: [podman kube down shop.yaml, podman kube play shop.yaml]
     - id: docker-swarm
       command: stack|service|secret rm|remove|down
       action: delete
@@ -86,9 +95,17 @@
       match: [kubectl apply --prune -f k8s/ --all, kubectl replace --force -f pod.yaml,
               kubectl drain node-1 --delete-emptydir-data]
       no_match: [kubectl apply -f k8s/, kubectl apply --server-side --force-conflicts -f k8s/, kubectl cordon node-1]
+    - id: oc-prune
+      command: adm prune
+      when: --confirm
+      action: delete
+      reason: it deletes old images, builds or deployments from a cluster
+      alternative: without `--confirm`, it lists what would go
+      match: [oc adm prune images --confirm]
+      no_match: [oc adm prune images]
 
 - programs: helm helm3 helmfile microk8s.helm microk8s.helm3
-  options: -n|--namespace= --kube-context= --kubeconfig= -f|--file= -e|--environment= -h|--help
+  options: -n|--namespace= --kube-context= --kubeconfig= -f|--file= -e|--environment= -l|--selector= -h|--help
   rules:
     - id: helm-uninstall
       command: uninstall|delete|del|un|destroy
@@ -100,7 +117,7 @@
       no_match: [helm list, helm uninstall shop --dry-run, helm repo remove old, helm plugin uninstall diff]
 
 - programs: kind minikube k3d eksctl
-  options: -h|--help
+  options: -p|--profile= -h|--help
   rules:
     - id: cluster-delete
       command: [delete, cluster delete|del|rm]
@@ -109,11 +126,12 @@
       match: [kind delete cluster, eksctl delete cluster --name prod, k3d cluster delete dev, k3d cluster rm dev]
       no_match: [kind get clusters, minikube stop, kind delete -h]
 
-- programs: microk8s k0s
+- programs: microk8s k0s k0sctl
+  options: -h|--help
   rules:
     - id: cluster-reset
       command: reset
       action: delete
       reason: it empties a cluster
-      match: [microk8s reset --destroy-storage]
-      no_match: [microk8s status]
+      match: [microk8s reset --destroy-storage, k0sctl reset --config k0sctl.yaml]
+      no_match: [microk8s status, k0s reset -h]

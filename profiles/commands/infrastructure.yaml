@@ -5,6 +5,7 @@
     --chdir= --var= --var-file= --target= --exclude= --state= --state-out= --backup= --replace= --parallelism=
     --lock-timeout= --working-dir= --terragrunt-working-dir= --config= --terragrunt-config= --log-level= --h|--help
     --a|--all --tf-path= --queue-exclude-dir= --queue-include-dir= --exclude-file= --target-file=
+    --download-dir= --source= --iam-assume-role=
   place: "terraform in {folder} {--chdir|'.'}"
   rules:
     - id: terraform-destroy
@@ -17,7 +18,7 @@
       no_match: [terraform plan, terraform plan -destroy, terraform destroy -help, terraform -help destroy, tofu validate]
     - id: terraform-apply-unseen
       command: [apply|apply-all, run-all|run apply, stack run apply]
-      when: --auto-approve|--destroy|--replace|--all|^run-all|^apply-all|^stack|$TF_CLI_ARGS=*-auto-approve*|$TF_CLI_ARGS_apply=*-auto-approve*|$TF_CLI_ARGS_apply=*-destroy*|<yes*|<*?yes*
+      when: --auto-approve|--destroy|--replace|--all|^run-all|^apply-all|^stack|$TG_ALL=true|$TF_CLI_ARGS=*-auto-approve*|$TF_CLI_ARGS_apply=*-auto-approve*|$TF_CLI_ARGS_apply=*-destroy*|<yes*|<*?yes*
       unless: --refresh-only
       action: delete
       reason: it may destroy and replace resources, with nobody confirming the plan
@@ -26,7 +27,8 @@
               echo yes | terraform apply, yes yes | tofu apply, terraform apply <<< yes, terragrunt run --all apply,
               terragrunt apply-all, TF_CLI_ARGS_apply=-destroy terraform apply,
               TF_CLI_ARGS_apply=-auto-approve terraform apply, export TF_CLI_ARGS=-auto-approve; terraform apply,
-              terragrunt stack run apply]
+              terragrunt stack run apply,
+              TG_ALL=true terragrunt apply]
       no_match: [terraform apply, terraform apply -auto-approve=false, terraform apply -refresh-only -auto-approve,
                  terraform apply -var-file plan.tfvars, echo no | terraform apply, TF_CLI_ARGS=-no-color terraform apply]
     - id: terraform-apply-saved
@@ -35,7 +37,8 @@
       reason: a saved plan may destroy and replace resources, and is applied with nobody confirming it
       alternative: "`terraform show` prints the plan, for a person to apply"
       match: [terraform apply tfplan, terraform apply -input=false release.bin, terraform apply $OPTIONS]
-      no_match: [terraform apply -parallelism 4, terraform show release.bin, terragrunt apply --tf-path tofu]
+      no_match: [terraform apply -parallelism 4, terraform show release.bin, terragrunt apply --tf-path tofu,
+                 terragrunt apply --download-dir cache]
     - id: terraform-forget
       command: [state rm|push, workspace|backend delete]
       unless: --dry-run
@@ -74,21 +77,31 @@
       reason: it destroys a deployed stack
       match: [npx cdk destroy --all, sam delete --no-prompts, serverless remove --stage prod, vagrant destroy -f]
       no_match: [npx cdk diff, sam build, vagrant halt]
+    - id: stack-part-delete
+      command: [secret|secrets|state remove, snapshot delete|restore|pop, gc]
+      options: --action=
+      unless: --action=print --action=tag
+      action: delete
+      reason: it deletes a stack's secrets, state, snapshots or assets
+      match: [sst secret remove StripeKey, vagrant snapshot delete clean, vagrant snapshot restore clean,
+              cdk gc --unstable=gc]
+      no_match: [sst secret list, vagrant snapshot save clean, vagrant box remove debian, cdk gc --action print]
 
 - programs: cdktf
   options: -h|--help
   rules:
     - id: cdktf-deploy-unseen
-      command: deploy|apply
+      command: deploy|apply|watch
       when: --auto-approve
       action: delete
       reason: it applies changes with nobody to confirm them, and they may delete resources
       alternative: "`cdktf diff` shows them"
-      match: [cdktf deploy --auto-approve]
+      match: [cdktf deploy --auto-approve, cdktf watch --auto-approve]
       no_match: [cdktf deploy]
 
 - programs: dnscontrol octodns-sync
-  options: -h|--help
+  style: abbreviated
+  options: --doit -h|--help
   rules:
     - id: dns-sync
       command: ""
@@ -96,5 +109,5 @@
       action: delete
       reason: it removes the DNS records that its files do not list
       alternative: "`dnscontrol preview`, or octoDNS without `--doit`, shows them"
-      match: [dnscontrol push, octodns-sync --config-file prod.yaml --doit]
+      match: [dnscontrol push, octodns-sync --config-file prod.yaml --doit, octodns-sync --config-file prod.yaml --do]
       no_match: [dnscontrol preview, octodns-sync --config-file prod.yaml]
