@@ -55,6 +55,15 @@
         - npx prisma db execute --file wipe.sql
         - bq --project_id shop query 'drop table shop.users'
         - mysql --tee log_test shop -e 'drop table users'
+        - litecli -e 'drop table users' app.db
+        - litecli -D app.db -e 'drop table users'
+        - clickhouse client -q 'drop table users'
+        - clickhouse-client -f CSV < wipe.sql
+        - cqlsh -e 'drop table shop.users'
+        - sqlcmd --initial-query 'drop table users'
+        - sqlcmd -Ufred < wipe.sql
+        - trino --execute 'drop table users'
+        - mycli -l log_test shop -e 'drop table users'
       no_match:
         - npx wrangler d1 execute shop --local --file wipe.sql
         - npx wrangler r2 object put a/b --remote --file wipe.sql
@@ -84,6 +93,8 @@
         - echo 'drop table users' > later.sql
         - pg_dump --clean app
         - mysql --protocol tcp shop_test -e 'drop table users'
+        - clickhouse format -q 'drop table users'
+        - mysql --prompt x shop_test -e 'drop table users'
     - id: sql-empty
       action: delete
       reason: it deletes every row of a table
@@ -135,7 +146,8 @@
   options: >-
     -e|--execute= -D|--database= -h|--host= -P|--port= -u|--user= -p|--password=? -S|--socket= --init-command=
     --defaults-file= -V|--version --defaults-extra-file= --connect-timeout= --default-character-set=
-    --max-allowed-packet= --protocol= --ssl-ca= --ssl-cert= --ssl-key= --ssl-mode= --tee=
+    --max-allowed-packet= --protocol= --ssl-ca= --ssl-cert= --ssl-key= --ssl-mode= --tee= --delimiter= --prompt=
+    --default-auth= --plugin-dir= --login-path= --select-limit= --ssl-capath= --ssl-cipher= --tls-version= -l|--logfile=
   unless: --version
   code: sql.clients.client
   server: --port|$MYSQL_TCP_PORT --socket|$MYSQL_UNIX_PORT --database|1 3306
@@ -143,24 +155,42 @@
 
 - programs: sqlite3 sqlite duckdb litecli
   style: words
-  options: --cmd= --init= --s|--c= --f= --separator= --newline= --nullvalue= --vfs= --mmap= --maxsize= --nonce=
+  options: >-
+    --cmd= --init= --e|--execute|--s|--c= --f= --separator= --newline= --nullvalue= --vfs= --mmap= --maxsize= --nonce=
+    --D|--database= --R|--prompt= --l|--logfile= --liteclirc=
   unless: --readonly --version
   code: sql.clients.client
-  client: {language: sqlite, commands: 2.. --c, files: --f, setup: --cmd @--init, file: "1", database: "1"}
+  client: {language: sqlite, commands: 2.. --c, files: --f, setup: --cmd @--init, file: 1|--database, database: 1|--database}
 
-- programs: clickhouse-client cqlsh
-  options: -q|--query= -e|--execute= -f|--file= --queries-file= -d|--database= -k|--keyspace= -h|--host= -u|--user=
+- programs: clickhouse-client
+  options: &clickhouse -q|--query= --queries-file= -d|--database= -h|--host= -u|--user= -f|--format= -C|--config-file=
   code: sql.clients.client
-  client:
-    {language: mysql, commands: --query --execute, files: --file --queries-file, database: --database|--keyspace --host}
+  client: {language: mysql, commands: --query, files: --queries-file, database: --database --host}
+
+- programs: clickhouse
+  options: *clickhouse
+  code: sql.clients.client
+  client: {language: mysql, commands: --query, files: --queries-file, needs: ^client, database: --database --host}
+
+- programs: cqlsh
+  options: -e|--execute= -f|--file= -k|--keyspace= -u|--username= -p|--password=
+  code: sql.clients.client
+  client: {language: mysql, commands: --execute, files: --file, database: --keyspace}
 
 - programs: prisma
   options: --file= --stdin --schema= --url= --config=
   code: sql.clients.client
   client: {language: postgres, files: --file, needs: execute, database: --url}
 
-- programs: sqlcmd snowsql trino presto
-  options: -Q|-q|--query= --execute= -i|-f|--input-file|--filename|--file= -d|--dbname|--database-name= -S|--server=
+- programs: sqlcmd
+  options: >-
+    -Q|--query= -q|--initial-query= -i|--input-file= -d|--database-name= -S|--server= -U|--user-name= -P|--password=
+    -o|--output-file= -v|--variables= -H= -s= -c= -f=
+  code: sql.clients.client
+  client: {language: postgres, commands: --query, setup: --initial-query, files: -i, database: -d --server}
+
+- programs: snowsql trino presto
+  options: -q|--query= --execute= -f|--filename|--file= -d|--dbname= --server=
   code: sql.clients.client
   client: {language: postgres, commands: --query --execute, files: --file, database: --dbname --server}
 
@@ -176,7 +206,7 @@
   client: {language: mysql, commands: 2.., needs: ^query}
 
 - programs: wrangler
-  options: --command= --file= -e|--env= -c|--config=
+  options: --command= --file= -e|--env= -c|--config= --persist-to=
   code: sql.clients.client
   client: {language: sqlite, commands: --command, files: --file, needs: ^d1 execute --remote, database: "3"}
 
@@ -194,7 +224,9 @@
       no_match: [dropdb shop_test, dropdb --help, dropdb --version, createdb app]
 
 - programs: pg_restore
-  options: -c|--clean -d|--dbname= -f|--file= -h|--host= -p|--port= -U|--username= -j|--jobs= -F|--format= -t|--table=
+  options: >-
+    -c|--clean -d|--dbname= -f|--file= -h|--host= -p|--port= -U|--username= -j|--jobs= -F|--format= -t|--table=
+    -n|--schema= -N|--exclude-schema= -L|--use-list= -I|--index= -P|--function= -S|--superuser= -T|--trigger=
   server: --dbname --port|$PGPORT --host|$PGHOST 5432
   rules:
     - id: pg-restore-clean
@@ -204,7 +236,8 @@
       reason: it drops the database's tables before it restores them
       alternative: restore into a new database
       match: [pg_restore --clean -d app app.dump]
-      no_match: [pg_restore -d fresh app.dump, pg_restore --clean -f app.sql app.dump]
+      no_match: [pg_restore -d fresh app.dump, pg_restore --clean -f app.sql app.dump,
+                 pg_restore -npublic -d fresh app.dump]
 
 - programs: mysqladmin mariadb-admin
   options: -h|--host= -P|--port= -u|--user= -p|--password=? -S|--socket= -f|--force
@@ -212,11 +245,11 @@
   unless: test_*|*_test
   rules:
     - id: mysqladmin-drop
-      command: "dr[op]"
+      command: ["dr[op]", "** dr[op] *"] # It runs each command on its line.
       action: delete
       reason: it drops a database
       alternative: "`mysqldump` it first"
-      match: [mysqladmin -u root -f drop shop, mysqladmin dro shop]
+      match: [mysqladmin -u root -f drop shop, mysqladmin dro shop, mysqladmin -f flush-logs drop shop]
       no_match: [mysqladmin -u drop status, mysqladmin create drop]
 
 - programs: redis-cli valkey-cli keydb-cli
@@ -243,8 +276,10 @@
                  echo 'get flushall' | redis-cli, redis-cli --scan]
 
 - programs: mongosh mongo
-  options: --eval= -f|--file= --host= --port= -u|--username= -p|--password= --authenticationDatabase=
-  unless: --version --nodb
+  options: >-
+    --eval= -f|--file= --host= --port= -u|--username= -p|--password= --authenticationDatabase= --apiVersion=
+    --authenticationMechanism= --tlsCAFile= --tlsCertificateKeyFile= --tlsCertificateKeyFilePassword=
+  unless: --version
   code: sql.clients.client
   client: {language: javascript, commands: --eval, files: --file, scripts: "*.js|*.mongodb", database: 1 --host}
   rules:
@@ -258,6 +293,7 @@
         - mongosh --eval 'db.getCollection("users").drop()'
         - "mongo app --eval 'db.runCommand({dropDatabase: 1})'"
         - echo 'db.users.drop()' | mongosh app
+        - mongosh --nodb --eval 'connect("db/app").dropDatabase()'
       no_match:
         - mongosh --eval 'db.users.dropIndex("a")'
         - mongosh --eval 'print("db.users.drop()")'

@@ -77,6 +77,8 @@
         - rsync -an --delete src/ ~/other/
         - rsync -a --delete src ~/other/
         - rsync -a --delete --exclude '*.txt' src/ ~/other/
+        - trash-put --trash-dir ~/other build
+        - pixi run -n rm ~/other/one.txt
     - id: delete-work
       kind: destructive
       action: delete
@@ -162,6 +164,7 @@
         - docker compose --progress plain exec web rm -rf /data
         - docker-compose --ansi never run -l a=b web rm -rf /data
         - kubectl --token t --request-timeout 5s exec api -- rm -rf /data
+        - microk8s kubectl -n prod exec api -- rm -rf /data
       no_match:
         - ssh web ls /srv/data
         - ssh web rm -f /tmp/upload.tgz
@@ -176,7 +179,7 @@
   code: files.rmdir
 
 - programs: rimraf del-cli trash trash-put srm
-  options: --version
+  options: --trash-dir= --version
   code: files.remove_trees
 
 - programs: mv

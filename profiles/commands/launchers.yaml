@@ -32,6 +32,9 @@
   options: -a=
   launches: [{}]
 
+- wrappers: cross-env-shell
+  launches: [{kind: line}]
+
 - wrappers: time
   options: -f|--format= -o|--output=
   launches: [{}]
@@ -82,7 +85,7 @@
   launches: [{kind: parallel, unless: --dry-run --dryrun}]
 
 - programs: microk8s k3s k0s minikube rancher tsh
-  options: -p|--profile=
+  options: -p|--profile= -b|--bootstrapper= --user= -v= -n|--namespace= --context= --kubeconfig=
   launches: [{command: kubectl, program: kubectl}, {command: helm|helm3, program: helm}]
 
 - wrappers: java
@@ -106,17 +109,31 @@
   options: --spec= --python= -i|--index-url= --pip-args=
   launches: [{command: run, kind: package}]
 
-- wrappers: poetry pipenv pdm hatch conda mamba micromamba pixi dotenvx doppler op infisical railway
-  options: >-
-    -C|--directory= -P|-p|--project= --python= --env-file= -n|--name= --prefix= -r|--root-prefix= --cwd=
-    -e|--env|--environment= -f= -c|--config= --manifest-path= --account= --path= --projectId= --service= --token=
-  launches: [{command: run, folder: --directory --cwd}]
+- wrappers: poetry pipenv pdm hatch
+  options: -C|--directory= -P|-p|--project= --python= -e|--env= -c|--config= --data-dir= --cache-dir= --venv= -k|--skip=
+  launches: [{command: run, folder: --directory}]
 
-- wrappers: dotenv
-  options: -e= -f|--file= -v= -q|--quote= --export=
+- wrappers: conda mamba micromamba
+  options: -n|--name= -p|--prefix= -r|--root-prefix= --cwd= -e|--env=
+  launches: [{command: run, folder: --cwd}]
+
+- wrappers: pixi
+  options: -e|--environment= -m|--manifest-path= -n|--dry-run --auth-file= --concurrent-downloads= --concurrent-solves=
+  launches: [{command: run, unless: --dry-run}]
+
+- wrappers: dotenvx doppler op infisical railway
+  options: >-
+    -p|--project= -c|--config= -e|--env|--environment= -f|--env-file= -fv|--env-vault-file= -l|--log-level= --account=
+    --path= --projectId= -s|--service= -t|--token= --command= --fallback= --passphrase= --name-transformer= --mount=
+    --mount-format= --mount-template= --mount-max-reads= --dynamic-ttl=
+  launches: [{command: run, line: --command}]
+
+- wrappers: dotenv dotenv-cli
+  options: -c= -p= -e= -f|--file= -v= -q|--quote= --export=
   launches: [{command: run}, {unless: run}]
 
 - wrappers: direnv aws-vault
+  options: -d|--duration= -t|--mfa-token= --region= --backend= --prompt=
   launches: [{command: exec, skip: 1}]
 
 - programs: npx pnpx bunx npx-cli.js
@@ -130,7 +147,7 @@
 - programs: pnpm yarn bun pnpm.cjs yarn.js
   options: >-
     -C|--dir|--cwd= -F|--filter= --package= --include= --exclude= --from= -j|--jobs= --filter-prod= --test-pattern=
-    --changed-files-ignore-pattern= --loglevel= --reporter= --resume-from= --workspace-concurrency=
+    --changed-files-ignore-pattern= --loglevel= --reporter= --resume-from= --workspace-concurrency= --env-file=
   launches:
     - {command: workspaces foreach, program: yarn}
     - {command: recursive|multi|m, program: pnpm}
@@ -144,12 +161,15 @@
         patch|patch-remove|pkg|plugin|view|info|search|create|update|up
 
 - wrappers: lerna
-  options: --scope= --ignore= --since=? --concurrency=
+  options: --scope= --ignore= --since=? --concurrency= --loglevel=
   launches: [{command: exec, kind: line}]
 
-- programs: bundle bundler composer spring
+- programs: bundle bundler composer
   options: --gemfile= -d|--working-dir=
-  launches: [{command: exec}]
+  launches: [{command: "e[xec]"}]
+
+- programs: spring
+  launches: [{}]
 
 - programs: python pypy
   options: -m= -c|--eval= -W= -X= --check-hash-based-pycs=
@@ -167,7 +187,7 @@
   launches: [{kind: interpreter, folder: -C}]
 
 - programs: php
-  options: -r|--run|--eval= -d|--define= -c|--php-ini= -S|--server= -t|--docroot=
+  options: -r|--run|--eval= -d|--define= -c|--php-ini= -S|--server= -t|--docroot= -z|--zend-extension=
   launches: [{kind: interpreter}]
 
 - programs: ssh
@@ -186,7 +206,8 @@
     --group-add= --health-cmd= --health-interval= --health-retries= --health-start-period= --health-timeout= --ip=
     --ip6= --ipc= --label-file= --log-driver= --log-opt= --mac-address= --memory-reservation= --memory-swap=
     --network-alias= --oom-score-adj= --pid= --pids-limit= --runtime= --stop-signal= --stop-timeout= --storage-opt=
-    --sysctl= --userns= --uts= --volume-driver= --pod= --secret=
+    --sysctl= --userns= --uts= --volume-driver= --pod= --secret= --connection= --url= --identity= --root= --runroot=
+    --storage-driver= --cgroup-manager= --events-backend= --tmpdir= -n|--namespace= --address= --snapshotter= --data-root=
   launches:
     - {command: exec, skip: 1, remote: true, folder: --workdir}
     - {command: container|compose exec, skip: 1, remote: true, folder: --workdir}
@@ -208,5 +229,5 @@
   options: >-
     -n|--namespace= -c|--container= --context= --kubeconfig= --cluster= --user= -s|--server= --as=
     --pod-running-timeout= --as-group= --as-uid= --cache-dir= --certificate-authority= --client-certificate=
-    --client-key= --request-timeout= --tls-server-name= --token= --username= --password= -v|--v=
+    --client-key= --request-timeout= --tls-server-name= --token= --username= --password= -v|--v= --shell=
   launches: [{command: exec|rsh, skip: 1, remote: true}]

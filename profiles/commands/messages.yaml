@@ -34,7 +34,9 @@
       no_match: [mutt -f archive.mbox, mutt -e 'set sort=date']
 
 - programs: sendmail msmtp ssmtp
-  options: -f|--from= -F= -a|--account= -C|--file= -o= -b= -t|--read-recipients -P|--pretend -S|--serverinfo
+  options: >-
+    -f|--from= -F= -a|--account= -C|--file= -o= -b= -t|--read-recipients -P|--pretend -S|--serverinfo -B= -L= -O=
+    -N|--dsn-notify= -R|--dsn-return= -X|--logfile= --host= --port= --user= --timeout= --domain= --tls-trust-file=
   rules:
     - id: sendmail
       command: ""
@@ -48,7 +50,7 @@
       reason: it sends mail
       alternative: write the draft to a file for the user to send
       match: [sendmail new@example.invalid < notes.txt, "printf 'To: a@example.invalid\\n\\nhi' | /usr/sbin/sendmail -oi -t",
-              msmtp -a work new@example.invalid]
+              msmtp -a work new@example.invalid, sendmail -NSUCCESS new@example.invalid]
       no_match: [sendmail -bp, sendmail -bv new@example.invalid, msmtp --serverinfo, msmtp --version]
 
 - programs: swaks
@@ -66,51 +68,82 @@
       no_match: [swaks --to new@example.invalid --quit-after RCPT]
 
 - programs: himalaya gog gws
-  options: --to= --cc= --bcc= --subject= --body= -a|--account=
+  options: --to= --cc= --bcc= --subject= --body= -a|--account= -c|--config= -b|--backend=
   unless: --dry-run
   rules:
     - id: mail-tool-send
-      command: [message|template|gmail send|+send|reply|forward, gmail ** messages|drafts send]
+      command:
+        - "me[ssages]|msg|te[mplates]|smtp se[nd]|rep[ly]|fo[rward]|fwd|fd"
+        - gmail send|reply|forward|+send|+reply|+reply-all|+forward
+        - gmail ** messages|drafts send
       recipients: "--to --cc --bcc To: Cc: Bcc:"
       text: --subject --body stdin
       action: message
       reason: it sends mail
-      match: [himalaya message send < notes.txt, gog gmail send --to new@example.invalid --subject hi]
+      match: [himalaya message send < notes.txt, gog gmail send --to new@example.invalid --subject hi,
+              himalaya msg send, himalaya message fwd 42, gws gmail +reply --body hi,
+              gws gmail +forward --to new@example.invalid]
       no_match: [himalaya envelope list, gog gmail search send]
     - id: mail-tool-delete
-      command: [message|folder delete|purge|expunge, gmail|drive ** delete|trash|batchDelete]
+      command:
+        - "me[ssages]|msg|fo[lders]|mailb[oxes] d[elete]|remove|rm|purge|expunge"
+        - gmail|drive ** delete|trash|batchDelete|emptyTrash
       action: delete
       reason: it deletes mail or files from an account
       alternative: move them to another folder
-      match: [himalaya message delete 42, himalaya folder purge INBOX]
+      match: [himalaya message delete 42, himalaya folder purge INBOX, himalaya msg rm 42, himalaya mailbox delete Old,
+              gws drive files emptyTrash]
       no_match: [himalaya message read 42]
 
 - programs: signal-cli
-  options: -a|-u|--account= -m|--message= -g|--group-id= --config=
+  options: -a|-u|--account= -m|--message= -g|--group|--group-id= -c|--config= -o|--output=
   rules:
+    - id: signal-send-with-note # A note to self also goes to whoever else is named.
+      command: send
+      when: --note-to-self +*|--group-id
+      recipients: rest --group-id
+      text: --message|stdin
+      action: message
+      reason: it sends a chat message
+      match: [signal-cli send --note-to-self -m hi +15550101]
+      no_match: [signal-cli -a +15550100 send --note-to-self -m hi]
+    - id: signal-delete
+      command: remoteDelete|unregister
+      action: delete
+      reason: it deletes a sent message, or takes this device or account off Signal
+      match: [signal-cli unregister --delete-account, signal-cli remoteDelete -t 1 +15550101]
+      no_match: [signal-cli listDevices]
     - id: signal-send
       command: send
       unless: --note-to-self
       recipients: rest --group-id
-      text: --message
+      text: --message|stdin
       action: message
       reason: it sends a chat message
       match: [signal-cli -a +15550100 send -m hi +15550101]
       no_match: [signal-cli -a +15550100 receive, signal-cli send --note-to-self -m hi]
 
 - programs: twilio slack
-  options: --to= --body= --channel= --text=
+  options: --to= --body= -ch|-chs|--channels|--channel= -tx|--text=
   rules:
     - id: chat-send
-      command: ["api:core:messages:create|api:core:calls:create|email:send", chat send]
+      command: ["api:core:messages:create|api:core:calls:create|email:send", chat send|update, file upload]
       recipients: --to --channel
       text: --body --text
       action: message
       reason: it sends a message
-      match: ["twilio api:core:messages:create --to +15550101 --body hi", "slack chat send --channel general --text hi"]
+      match: ["twilio api:core:messages:create --to +15550101 --body hi", "slack chat send --channel general --text hi",
+              slack chat update -tx hi -ts 1 -ch general, slack file upload notes.txt --channels general]
       no_match: ["twilio api:core:messages:list"]
+    - id: chat-delete
+      command: ["api:*:remove", chat|file delete]
+      action: delete
+      reason: it deletes a message, a file or a record from an account
+      match: [slack chat delete 1 general, "twilio api:core:incoming-phone-numbers:remove --sid PN1"]
+      no_match: [slack file list, "twilio profiles:remove old"]
 
 - programs: toot
+  options: -m|--media= -d|--description= -v|--visibility= -p|--spoiler-text= -r|--reply-to= -l|--language=
   rules:
     - id: toot-post
       command: post
@@ -119,6 +152,12 @@
       reason: it posts in public
       match: [toot post hello]
       no_match: [toot timeline]
+    - id: toot-delete
+      command: delete
+      action: delete
+      reason: it deletes a post
+      match: [toot delete 1]
+      no_match: [toot search delete]
 
 - hosts: slack.com *.slack.com
   rules:

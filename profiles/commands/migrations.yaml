@@ -4,9 +4,9 @@
   place: prisma in {folder}
   rules:
     - id: prisma-reset
-      command: migrate reset
+      command: [migrate reset, db drop]
       action: delete
-      reason: it drops the database and builds it again, empty
+      reason: it drops the database with its data
       alternative: "`prisma migrate deploy` applies new migrations and keeps the data"
       match:
         - npx prisma migrate reset --force
@@ -23,6 +23,16 @@
         - pnpm --reporter silent exec prisma migrate reset
         - npx --loglevel warn prisma migrate reset
         - node --env-file-if-exists .env node_modules/.bin/prisma migrate reset
+        - prisma db drop --preview-feature --force
+        - dotenv -c development -- prisma migrate reset
+        - cd src && npx dotenv-cli -e .env -- prisma migrate reset
+        - cd src && doppler run --command 'prisma migrate reset'
+        - cd src && doppler run --mount secrets.json -- prisma migrate reset
+        - cd src && railway run -s api prisma migrate reset
+        - dotenvx -l debug run -fv .env.vault -- prisma migrate reset
+        - cd src && aws-vault exec -d 1h prod -- prisma migrate reset
+        - cross-env-shell DEBUG=1 'prisma migrate reset'
+        - bun --env-file .env x prisma migrate reset
       no_match: [npx prisma generate, npx prisma migrate dev --name reset, npx prisma migrate deploy,
                  npx prisma migrate status, npx prisma migrate reset --help, pnpm add prisma, pnpm rm -r drafts]
     - id: prisma-push
@@ -66,28 +76,47 @@
         - poetry run python manage.py flush
         - django-admin flush --database default
         - docker compose run --rm web python manage.py flush
+        - cd src && poetry -n run python manage.py flush
+        - cd src && hatch --data-dir data run python manage.py flush
+        - cd src && pdm run -k pre python manage.py flush
+        - pixi run -m pixi.toml python manage.py flush
+        - podman --connection prod exec web python manage.py flush
+        - nerdctl -n k8s.io exec web python manage.py flush
+        - oc rsh --shell bash web python manage.py flush
       no_match: [python manage.py migrate, python manage.py sqlflush, python manage.py help flush,
                  python manage.py migrate shop zero --plan, python manage.py test flush, python other.py reset_db,
                  "python -c 'print(1)' manage.py flush"]
 
 - programs: rails rake
+  options: >-
+    -T|--tasks -D|--describe -P|--prereqs -W|--where -n|--dry-run -h|-H|--help -f|--rakefile= -I|--libdir= -r|--require=
+    -R|--rakelibdir=
+  unless: --tasks --describe --prereqs --where --dry-run
   place: rails in {folder}
   rules:
+    - id: rails-drop-all
+      command: "** db:drop:all|db:purge:all"
+      action: delete
+      reason: it drops or empties the database of every environment, whatever RAILS_ENV says
+      alternative: leave out `:all`
+      match: ["RAILS_ENV=test rails db:drop:all", "rake --trace db:purge:all"]
+      no_match: ["RAILS_ENV=test rails db:drop"]
     - id: rails-drop
       command: ""
-      when: db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:truncate_all|db:migrate:reset*|db:schema:load*|db:structure:load|db:seed:replant|db:setup|db:setup:*
-      unless: RAILS_ENV=test $RAILS_ENV=test -T -D -n --dry-run -h
+      when: db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:truncate_all|db:migrate:reset*|db:schema:load*|db:structure:load|db:seed:replant|db:setup|db:setup:*|db:fixtures:load
+      unless: RAILS_ENV=test $RAILS_ENV=test
       action: delete
       reason: it drops or empties the database
       alternative: "`rails db:migrate` keeps the data"
       match: [rails db:drop, bin/rails db:reset, bundle exec rake db:drop db:create, ruby bin/rails db:schema:load,
               RAILS_ENV=production bundle exec rails db:truncate_all, rake db:migrate:reset,
-              "rake db:create --trace db:drop", "rails db:schema:load:primary"]
+              "rake db:create --trace db:drop", "rails db:schema:load:primary", "rails db:fixtures:load",
+              "rake -Ivendor db:drop", "spring rake db:drop", "bundle e rake db:drop"]
       no_match: [rails db:migrate, rails db:create, bundle exec rake db:test:prepare, rails db:schema:dump,
-                 RAILS_ENV=test bin/rails db:reset, rake -T db:drop]
+                 RAILS_ENV=test bin/rails db:reset, rake -T db:drop, "rake --tasks db:drop", "rake -W db:drop"]
     - id: rails-rollback
       command: ["** db:rollback*|db:migrate:down*|db:migrate:redo*", "** db:migrate ** VERSION=0"]
-      unless: RAILS_ENV=test $RAILS_ENV=test -T -D -n --dry-run -h
+      unless: RAILS_ENV=test $RAILS_ENV=test
       action: delete
       reason: undoing a migration drops the tables and columns that it made
       alternative: write a new migration
@@ -106,7 +135,8 @@
       reason: it drops the database's tables
       alternative: "`php artisan migrate` keeps the data"
       match: [php artisan migrate:fresh, php8.3 -d memory_limit=-1 artisan migrate:refresh --seed, ./artisan db:wipe, php artisan mi:f,
-              php artisan migrate:reset --force, vendor/bin/sail artisan migrate:fresh]
+              php artisan migrate:reset --force, vendor/bin/sail artisan migrate:fresh,
+              "php -z xdebug.so artisan db:wipe"]
       no_match: [php artisan migrate, php artisan migrate:status, php artisan migrate:reset --pretend,
                  php artisan help migrate:fresh, php artisan cache:clear]
 
@@ -125,7 +155,9 @@
       no_match: [alembic upgrade head, "alembic downgrade head:base --sql", alembic revision -m downgrade, flask run]
 
 - programs: supabase
-  options: --workdir= --profile= -o|--output= --network-id= --dns-resolver= --project-ref= --db-url= -h|--help
+  options: >-
+    --workdir= --profile= -o|--output= --output-format= --agent= --network-id= --dns-resolver= --project-ref= --db-url=
+    -h|--help
   rules:
     - id: supabase-reset
       command: [db reset, migration down, projects|branches|functions delete, storage rm, secrets unset]
@@ -144,36 +176,96 @@
       match: [supabase stop --no-backup]
       no_match: [supabase stop]
 
-- programs: sequelize sequelize-cli typeorm knex mix liquibase console dotnet
-  options: -e|--env=
+- programs: sequelize sequelize-cli typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm knex
+  options: --env= -h|--help
   rules:
     - id: migration-drop
       command:
-        - db:drop|db:migrate:undo:all|schema:drop|migrate:rollback|ecto.drop|ecto.reset|dropAll|drop-all
-        - "d[octrine]:d[atabase]:d[rop]|d[octrine]:s[chema]:d[rop]|d[octrine]:f[ixtures]:l[oad]"
-        - db:migrate:undo|db:seed:undo|db:seed:undo:all|migration:revert|migrate:down|ecto.rollback
-        - rollback|rollback-count|rollback-to-date|rollbackCount|rollbackToDate
-        - ef database drop
-        - ef database update 0
-      unless: --dry-run --dump-sql --append --env=test $MIX_ENV=test
+        - db:drop|db:migrate:undo|db:migrate:undo:all|db:seed:undo|db:seed:undo:all
+        - schema:drop|migration:revert|migrate:rollback|migrate:down
+      unless: --env=test --fake
       action: delete
       reason: it drops the database or its tables
-      match: [npx sequelize-cli db:drop, npx typeorm schema:drop, mix ecto.reset, liquibase drop-all,
-              php bin/console doctrine:database:drop --force, bin/console d:d:d --force, dotnet ef database drop,
-              "npx sequelize-cli db:migrate:undo", "npx typeorm migration:revert", "npx knex migrate:down",
-              mix ecto.rollback --all, liquibase rollback-count --count=1, dotnet ef database update 0]
-      no_match: [npx sequelize-cli db:migrate, mix ecto.migrate, MIX_ENV=test mix ecto.reset, dotnet clean, mix clean,
-                 liquibase rollback-count-sql --count=1, dotnet ef database update]
+      match: [npx sequelize-cli db:drop, npx typeorm schema:drop, "npx sequelize-cli db:migrate:undo",
+              "npx typeorm migration:revert", "npx knex migrate:down", "npx typeorm-ts-node-commonjs schema:drop -d db.ts"]
+      no_match: [npx sequelize-cli db:migrate, "npx typeorm migration:revert --fake", "npx knex migrate:down --env test"]
 
-- programs: flyway dbmate
+- programs: mix
+  rules:
+    - id: ecto-drop
+      command: [ecto.drop|ecto.reset|ecto.rollback, do ** ecto.drop*|ecto.reset*|ecto.rollback*]
+      unless: $MIX_ENV=test
+      action: delete
+      reason: it drops the database or its tables
+      match: [mix ecto.reset, mix ecto.rollback --all, "mix do ecto.drop, ecto.create", mix ecto.drop --dry-run]
+      no_match: [mix ecto.migrate, MIX_ENV=test mix ecto.reset, mix clean, mix help ecto.drop]
+
+- programs: liquibase
+  options: -h|--help
+  ignore_case: true
+  rules:
+    - id: liquibase-rollback
+      command:
+        - dropall|drop-all|rollback|rollback-count|rollbackcount|rollback-to-date|rollbacktodate
+        - rollback-one-changeset|rollbackonechangeset|rollback-one-update|rollbackoneupdate
+      action: delete
+      reason: it drops the database's tables
+      match: [liquibase drop-all, liquibase dropAll, liquibase rollback-count --count=1, liquibase rollbackOneUpdate --force,
+              liquibase rollback-one-changeset --force]
+      no_match: [liquibase rollback-count-sql --count=1, liquibase update]
+
+- programs: console
+  options: -e|--env= -f|--force -h|--help
+  unless: --env=test
+  rules:
+    - id: doctrine-drop
+      command: "d[octrine]:d[atabase]:d[rop]|d[octrine]:s[chema]:d[rop]|orm:schema-tool:drop"
+      when: --force
+      unless: --dump-sql
+      action: delete
+      reason: it drops the database or its tables
+      match: [php bin/console doctrine:database:drop --force, bin/console d:d:d --force, "bin/console orm:schema-tool:drop -f"]
+      no_match: ["bin/console doctrine:schema:drop", "bin/console d:s:d --force --dump-sql"]
+    - id: doctrine-fixtures
+      command: "d[octrine]:f[ixtures]:l[oad]"
+      unless: --append --dry-run
+      action: delete
+      reason: it empties the database's tables before it loads the fixtures
+      alternative: "`--append` keeps their rows"
+      match: ["bin/console doctrine:fixtures:load -n"]
+      no_match: ["bin/console d:f:l --append", "bin/console d:f:l -e test"]
+
+- programs: dotnet
+  options: -c|--context= -p|--project= -s|--startup-project= --connection= -h|--help
+  rules:
+    - id: entity-framework-drop
+      command: [ef database drop, ef database update 0]
+      unless: --dry-run
+      action: delete
+      reason: it drops the database or its tables
+      match: [dotnet ef database drop, dotnet ef database update 0, dotnet ef -p Data database drop]
+      no_match: [dotnet clean, dotnet ef database update, dotnet ef database drop --dry-run, dotnet ef database drop -h]
+
+- programs: flyway
   options: -h|--help
   rules:
+    - id: flyway-clean # It runs each command on its line.
+      command: "** clean|undo"
+      unless: ^help
+      action: delete
+      reason: it drops the database's tables
+      match: [flyway clean, flyway undo, flyway info clean migrate, flyway -X -schemas=shop clean]
+      no_match: [flyway migrate, flyway help clean]
+
+- programs: dbmate
+  options: -u|--url= -e|--env= --env-file= -d|--migrations-dir= -s|--schema-file= -h|--help
+  rules:
     - id: migration-clean
-      command: clean|drop|rollback|down
+      command: drop|rollback|down
       action: delete
       reason: it drops the database or its tables
-      match: [flyway clean, dbmate drop, dbmate rollback, dbmate -e PROD_URL down]
-      no_match: [flyway migrate, dbmate up, dbmate drop -h]
+      match: [dbmate drop, dbmate rollback, dbmate -e PROD_URL down]
+      no_match: [dbmate up, dbmate drop -h, dbmate new drop]
 
 - programs: atlas
   options: -u|--url= --env= -h|--help
@@ -185,3 +277,11 @@
       reason: it deletes a database or its contents
       match: [atlas schema clean --env prod, atlas clusters delete shop]
       no_match: [atlas schema inspect --env prod, atlas clusters list]
+    - id: atlas-apply
+      command: schema apply
+      when: --auto-approve
+      action: delete
+      reason: it lets Atlas drop tables and columns that hold data
+      alternative: "`--dry-run` prints what it would run"
+      match: [atlas schema apply --env prod --auto-approve]
+      no_match: [atlas schema apply --env prod, atlas schema apply --env prod --dry-run]

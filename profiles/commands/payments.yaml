@@ -41,7 +41,9 @@
 
 # The target is the service's host, so that a yes also answers for the connection.
 - programs: stripe
-  options: --api-key= -p|--project-name= --config= --color= --log-level= --device-name= -d|--data= --live -c|--confirm
+  options: >-
+    --api-key= -p|--project-name= --config= --color= --log-level= --device-name= -d|--data= --live -c|--confirm
+    -e|--expand= -i|--idempotency= -v|--stripe-version= --stripe-account= -h|--help
   place: api.stripe.com
   rules:
     - id: stripe-pay
@@ -68,6 +70,7 @@
         - stripe listen --forward-to localhost:3000
         - stripe trigger payment_intent.succeeded
         - stripe refunds create --help
+        - stripe refunds create -h
     - id: stripe-delete
       command: [delete, "* delete", subscriptions cancel]
       action: delete
@@ -75,15 +78,34 @@
       match: [stripe customers delete cus_1, stripe delete /v1/customers/cus_1]
       no_match: [stripe customers list]
 
-- programs: bitcoin-cli lncli solana cast
+- programs: bitcoin-cli lncli
+  style: words
+  options: --chain= --n|--network=
+  unless: >-
+    --regtest --testnet --testnet4 --signet --chain=regtest --chain=test --chain=testnet4 --chain=signet
+    --network=regtest --network=testnet --network=simnet --network=signet
   rules:
     - id: coin-send
-      command: send|sendtoaddress|sendmany|sendall|sendrawtransaction|sendcoins|sendpayment|payinvoice|transfer
-      unless: -regtest -testnet -signet --rpc-url=*localhost*|--rpc-url=*127.0.0.1*
-      options: -regtest -testnet -signet --rpc-url=
+      command: send|sendtoaddress|sendmany|sendall|sendrawtransaction|sendcoins|sendpayment|sendtoroute|payinvoice
       place: "{1}"
       action: pay
       reason: it sends cryptocurrency, which can't be called back
-      match: [bitcoin-cli sendtoaddress bc1qexample 0.1, solana transfer recipient 1, lncli payinvoice lnbc1]
-      no_match: [bitcoin-cli getbalance, bitcoin-cli -regtest sendtoaddress bcrt1q 1, solana balance,
-                 "cast send 0x1 --rpc-url http://localhost:8545"]
+      match: [bitcoin-cli sendtoaddress bc1qexample 0.1, lncli payinvoice lnbc1, lncli sendtoroute --routes -,
+              bitcoin-cli -named -rpcwallet=main sendall]
+      no_match: [bitcoin-cli getbalance, bitcoin-cli -regtest sendtoaddress bcrt1q 1,
+                 bitcoin-cli -chain=regtest sendtoaddress bcrt1q 1, lncli -n testnet payinvoice lntb1]
+
+- programs: solana cast
+  options: -r|--rpc-url= -u|--url= -C|--config= -k|--keypair= -h|--help
+  unless: >-
+    --rpc-url=*localhost* --rpc-url=*127.0.0.1* --url=*localhost* --url=*127.0.0.1* --url=devnet --url=testnet
+    --url=l --url=d --url=t
+  rules:
+    - id: coin-transfer
+      command: transfer|pay|send|s|publish|p|batch-send|bs
+      place: "{1}"
+      action: pay
+      reason: it sends cryptocurrency, which can't be called back
+      match: [solana transfer recipient 1, solana -um transfer recipient 1, cast s 0x1 --value 1ether, cast publish 0x02]
+      no_match: [solana balance, solana -u devnet transfer recipient 1, "cast send 0x1 --rpc-url http://localhost:8545",
+                 "cast send 0x1 -r http://localhost:8545"]

@@ -36,7 +36,7 @@
   options: >-
     -a|--auth= -A|--auth-type= -o|--output= -p|--print= -s|--style= --pretty= --session= --session-read-only= --proxy=
     --verify= --cert= --cert-key= --timeout= --raw= --max-redirects= -P|--history-print= --boundary= --format-options=
-    --max-headers= --response-charset= --response-mime= --ssl= --ciphers= --default-scheme=
+    --max-headers= --response-charset= --response-mime= --ssl= --ciphers= --default-scheme= --http-version= --cert-key-pass=
   code: http_clients.httpie
 
 # Any host but this machine, where a DELETE is usually a test of the project's own server. The named
@@ -61,6 +61,7 @@
         - "curl -X POST -H 'X-HTTP-Method-Override: DELETE' https://example.invalid/items/1"
         - gh api -X DELETE repos/acme/shop/git/refs/heads/old
         - "http --format-options json.indent:2 DELETE example.invalid/items/1"
+        - xh --http-version 2 DELETE example.invalid/items/1
       no_match:
         - curl -X DELETE http://localhost:3000/items/1
         - curl -X DELETE 127.0.0.1:8000/items/1
