@@ -9,7 +9,7 @@ from timing import heading, ms, row
 
 _CHANGES = "stopline run -- bash -c 'for f in many/*; do echo more >> $f; done' 2>/dev/null"
 _FILES = 'mkdir -p many; text=$(seq 100); for n in $(seq {size}); do echo "$text" > many/$n; done'
-_EXECS = "stopline run -- bash -c 'seq {size} | xargs -P2 -n1 true'"
+_RECORDS = "stopline run -- bash -c 'seq {size} | xargs touch'"
 _TURNS = """python3 -c '
 from stopline.approval.control_socket import call_each
 from stopline.audit.sessions import sessions_here
@@ -41,8 +41,8 @@ COMMANDS = {
     "diff --since last, checkpoints": (30, _TURNS, "", "stopline diff --since last"),
     "init, packages in the lock file": (1000, _LOCK_FILE, "", "stopline init"),
     "run, secret variables": (10, _VARIABLES, "", "set -a; . ~/variables; stopline run -- true"),
-    "log, records": (1000, _EXECS, "", "stopline log"),
-    "log --verify, records": (1000, _EXECS, "", "stopline log --verify"),
+    "log, records": (1000, _RECORDS, "", "stopline log"),
+    "log --verify, records": (1000, _RECORDS, "", "stopline log --verify"),
 }
 
 
