@@ -27,7 +27,7 @@ from ..state.processes import Launched
 from ..state.shared_memory import Fact
 from . import guardian, preload
 from .questions import Link
-from .turns import Turns
+from .turns import ALWAYS_AWAKE, Turns
 from .worker import Worker
 
 MAX_WORKERS = 6  # Each adds to the start and to the memory.
@@ -84,7 +84,9 @@ def launch(
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         with contextlib.suppress(StoplineError, ConnectionError):  # The control process says why the launch failed.
             listener, launched = _receive(deliveries)
-            Worker(view, filters.trapped, listener, Link(links[index][1]), launched).serve(turns)
+            Worker(view, filters.trapped, listener, Link(links[index][1]), launched).serve(
+                turns if count > ALWAYS_AWAKE else None
+            )
         signal.pause()
 
     sys.stdout.flush()

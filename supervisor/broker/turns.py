@@ -8,6 +8,7 @@ moment. It comes back by itself, so no call waits longer than that, whatever hol
 import mmap
 import time
 
+ALWAYS_AWAKE = 2  # Two that alternate answer one program sooner than one alone does.
 _NEEDLESS_CALLS = 12
 _CALLS_AFTER_A_REST = 4
 _REST_SECONDS = 0.005  # times its rank
@@ -24,7 +25,7 @@ class Turns:
 
     def begin(self, thread: int) -> None:
         self._serving[self.rank] = thread
-        if self.rank:
+        if self.rank >= ALWAYS_AWAKE:
             self._needless = 0 if len(set(self._serving)) > self.rank + 1 else self._needless + 1
 
     def end(self) -> None:

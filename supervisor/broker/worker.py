@@ -86,14 +86,15 @@ class Worker(WorkerState):
         self._handlers: dict[int, Handler] = {}
         self._consulting: dict[int, Call] = {}
 
-    def serve(self, turns: Turns) -> None:
+    def serve(self, turns: Turns | None) -> None:
         """Returns when no process is left to call."""
         threading.excepthook = _give_up
         threading.Thread(target=self._take_answers, daemon=True).start()
         receive, view, busy, posted = self.listener.receive, self.view, self.busy, self.view.shared.updates.length
         shortcut_for = {number: _SHORTCUTS.get(name) for number, name in self._trapped.items()}
         while True:
-            turns.end()
+            if turns:
+                turns.end()
             try:
                 notification = receive()
             except (FileNotFoundError, InterruptedError):
@@ -101,7 +102,8 @@ class Worker(WorkerState):
                     return
                 continue
             call, thread, number, first, second, third, fourth, _, _ = notification
-            turns.begin(thread)
+            if turns:
+                turns.begin(thread)
             shortcut = shortcut_for[number]
             with busy:
                 if posted[0] != view.read_up_to:
