@@ -6,7 +6,12 @@ from ..base.text import printable
 from ..policy.model import USE, Kind, Request, Source, Verdict
 
 _MAX_TARGET = 300
-QUIET_RECORD = {"event": "quiet", "verdict": "deny", "reason": "the program did this unasked, and does well without it"}
+QUIET_RECORD = {
+    "event": "quiet",
+    "kind": "quiet",  # Each record with a verdict has a kind.
+    "verdict": "deny",
+    "reason": "the program did this unasked, and does well without it",
+}
 _VERBS = {
     "command": "run",
     "connect": "connect to",
