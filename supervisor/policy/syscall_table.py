@@ -53,7 +53,8 @@ _NOT_PERMITTED = """
 """
 
 # Signals that programs handle and survive. Each costs a trap or two whenever a program starts.
-_SURVIVED = "CHLD WINCH ALRM VTALRM PROF USR1 USR2 IO URG HUP INT TERM CONT RTMIN"
+# INT is meant to interrupt, and a shell changes its handler several times for each command.
+_SURVIVED = "CHLD WINCH ALRM VTALRM PROF USR1 USR2 IO URG HUP TERM CONT RTMIN"
 
 F_SETOWN, F_SETOWN_EX = 8, 15
 _CLONE_FILES, _CLONE_THREAD, _CLONE_UNTRACED = 0x400, 0x10000, 0x800000

@@ -87,7 +87,7 @@ def test_handled_signals_interrupt_just_the_calls_that_they_interrupt_bare(box):
     box.setup(f"cc -w {PROBE.with_name('signals.c')} -o signals")
     bare, guarded = box.host("./signals"), box.run("./signals")
     assert (guarded.stdout, guarded.status) == (bare.stdout, 0), guarded.stderr
-    assert bare.stdout.count(": 0 failures") == 15
+    assert bare.stdout.count(": 0 failures") == 14
     assert bare.stdout.count("Interrupted system call") == 12
 
 

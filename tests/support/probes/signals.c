@@ -88,9 +88,9 @@ static void actions_read_back(void) {
 
 int main(void) {
     int survived[] = {SIGCHLD, SIGWINCH, SIGALRM, SIGVTALRM, SIGPROF, SIGUSR1, SIGUSR2, SIGIO, SIGURG,
-                      SIGHUP, SIGINT, SIGTERM, SIGCONT, SIGRTMIN};
+                      SIGHUP, SIGTERM, SIGCONT, SIGRTMIN};
     const char *calls[] = {"read", "futex", "open", "wait"};
-    for (int each = 0; each < 14; each++) quick_calls_never_fail(survived[each]);
+    for (int each = 0; each < 13; each++) quick_calls_never_fail(survived[each]);
     another_signal_may_land_at_any_moment();
     signal(SIGCHLD, SIG_DFL);
     for (int each = 0; each < 4; each++) {
