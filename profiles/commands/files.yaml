@@ -1,4 +1,4 @@
-# Deleting and emptying files. The examples' files are described in docs/commands.md.
+# Deleting and emptying files. tests/commands/conftest.py makes the examples' files.
 - programs: rm
   style: abbreviated
   options: -r|-R|--recursive -f|--force -d|--dir --version
