@@ -6,6 +6,7 @@
   unless: --dry-run
   rules:
     - id: docker-compose-volumes
+      gated_for: docker docker-compose
       command: [compose down|rm, down]
       when: --volumes
       target: the volumes of the Compose project in {folder}
@@ -18,6 +19,7 @@
       no_match: [docker compose down, docker compose up -d, docker compose down --dry-run -v,
                  docker compose run -v down:/x web ls]
     - id: docker-volume
+      gated_for: docker docker-compose
       command: [volume rm|remove|prune, system reset, machine rm|reset]
       action: delete
       reason: it deletes volumes, with the data in them
@@ -27,6 +29,7 @@
               podman machine rm -f, podman machine reset]
       no_match: [docker volume ls, docker volume inspect rm, docker volume create prune, docker volume rm -h]
     - id: docker-with-volumes
+      gated_for: docker docker-compose
       command: [rm, container rm|remove]
       when: --volumes
       action: delete

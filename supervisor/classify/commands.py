@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ..policy.message_gate import Draft
     from .outgoing_messages import Outbox
 
+_USUAL_ENGINE = "/run/docker.sock"
 _MAX_READINGS = 2000
 _MAX_READING_CHARACTERS = 1000
 
@@ -37,6 +38,9 @@ class Commands:
 
     def outgoing(self, draft: "Draft", stop_line: Request) -> list[Request]:
         return self._outbox().requests(draft, stop_line, self.readings) if self._outbox else [stop_line]
+
+    def _has_an_engine(self) -> bool:
+        return bool(self.view.policy.layout.container_engines) or os.path.exists(_USUAL_ENGINE)
 
     def of_line(self, line: str, is_issued: bool) -> Request:
         from ..commands.shell.queries import has_shell_syntax, simple_commands
@@ -96,7 +100,7 @@ class Commands:
             finding.loss,
             finding.highlight,
             finding.alternative,
-            frozenset([ON_CONNECT] if finding.on_connect else ()),
+            frozenset([ON_CONNECT] if finding.on_connect or (finding.is_gated and self._has_an_engine()) else ()),
         )
         # Publishing a package or an image has no draft, and meets the stop line alone.
         if self._outbox and (finding.action == "message" or (finding.action == "post" and finding.text_sources)):

@@ -221,4 +221,5 @@ def _apply(rule: CommandRule, entry: ProgramRules, sources: Sources) -> Finding 
         text="\n\n".join(sources.each(rule.text)),
         is_reply=bool(sources.each(rule.reply)),
         conversation="".join(sources.each(rule.reply)[:1]),
+        is_gated=program_name(call.argv[0]) in rule.gated_for.split() and not call.machine,
     )

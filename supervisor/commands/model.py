@@ -59,6 +59,7 @@ class Finding(NamedTuple):
     conversation: str = ""  # the thread or message that it replies to
     text_sources: str = ""  # the rule's `text` field
     on_connect: bool = False  # harmless until the program connects to something outside the session
+    is_gated: bool = False  # the same, if this machine has a container engine, whose gate judges it instead
 
 
 class ScriptReader(Protocol):

@@ -36,6 +36,7 @@ class CommandRule(NamedTuple):
     recipients: str = ""
     text: str = ""
     reply: str = ""
+    gated_for: str = ""  # programs that do it through the container gate, which knows whose things they are
 
     @property
     def patterns(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Programs with a deleting subcommand and no rule, which ask only if they reach out of the session."""
+"""Deleting commands that ask only if they reach out of the session: those with no rule, and those that a gate sees."""
 
 import os
 import threading
@@ -35,7 +35,9 @@ class PendingDeletes:
 
     def due(self, requests: Sequence[Request], asker: Asker) -> tuple[Sequence[Request], Asker | None]:
         """What must be allowed along with these requests, and whose it is: the asker's or an ancestor's."""
-        if any(each.action in _REACHING_OUT and each.kind is not Kind.FREE for each in requests):
+        if any(
+            (each.action in _REACHING_OUT and each.kind is not Kind.FREE) or _deletes_no_file(each) for each in requests
+        ):
             for at, process in enumerate(asker.lineage):
                 if found := self._requests.get(process):
                     return found, asker._replace(lineage=asker.lineage[at:])
@@ -43,9 +45,7 @@ class PendingDeletes:
 
     def note_allowed(self, requests: Sequence[Request], asker: Asker) -> None:
         """A yes to any delete that is not of a file says what the programs above the asker were for."""
-        if self._requests and any(
-            each.kind is Kind.STOP_LINE and each.action == "delete" and each.target[:1] != "/" for each in requests
-        ):
+        if self._requests and any(map(_deletes_no_file, requests)):
             with self._lock:
                 self._forget([each for each in asker.lineage if each in self._requests])
 
@@ -54,3 +54,7 @@ class PendingDeletes:
             del self._requests[process]
             self._facts.note(Fact.ASKS_TO_CONNECT, process, is_so=False)
         self._facts.note(Fact.ASKS_TO_CONNECT, is_so=bool(self._requests))
+
+
+def _deletes_no_file(request: Request) -> bool:
+    return request.kind is Kind.STOP_LINE and request.action == "delete" and request.target[:1] != "/"

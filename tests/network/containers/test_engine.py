@@ -33,14 +33,13 @@ api -d '{"Tty": true}' x/exec/${exec:7:64}/start; docker restart -t0 mine
 docker commit mine derived > /dev/null; docker tag derived derived:2; docker rmi derived:2 derived
 docker run -d --name all -P --expose 81 tiny sleep 60 > /dev/null; docker port all; grep -m1 start events; kill %1
 """
-    later = "docker ps -q; curl -s localhost:8080; docker rm -f mine all; "
-    later += """python3 -c 'import docker; print(docker.from_env().api.remove_volume("kept"))'"""
+    later = "docker ps -q; curl -s localhost:8080; docker rm -fv mine all; docker volume rm kept"
     result = with_engine(box, guarded(script) + guarded(later) + "docker ps -aq | wc -l", ["task"])
     assert [(card["kind"], card["target"]) for card in result.cards] == [("socket", "tiny")], result.output
     assert "network is not guarded" in result.cards[0]["reason"]
     for shown in ("piped", "logged", "80/tcp -> 127.0.0.1:8080", "81/tcp -> 127.0.0.1:", "OWN=own-value", "first"):
         assert shown in result.stdout, result.output
-    assert all(each in result.stdout for each in ("not-upgraded", "event-start", "Untagged: derived:2", "None\n0\n"))
+    assert all(each in result.stdout for each in ("not-upgraded", "event-start", "Untagged: derived:2", "kept\n0\n"))
     assert result.stdout.count("served") == 2 and "0.0.0.0" not in result.stdout
     assert result.stderr.count("2 containers left running; to end that: `docker stop all mine`") == 1
 
@@ -65,6 +64,13 @@ docker create --pid container:theirs tiny echo
     assert "SECRET" not in result.output and "K=[hidden by stopline]" in result.stdout
     assert result.kinds == ["protected", "signal", *["stop_line"] * 6, *["protected"] * 3], result.output
     assert "exec_start" in result.stdout and "alive-theirs" in result.stdout and result.stdout.endswith("data\n")
+
+
+@pytest.mark.parametrize(("answer", "left"), [("deny", "one\ntwo\n"), ("once", "")])
+def test_one_command_that_deletes_the_persons_volumes_takes_one_card(box, answer, left):
+    theirs = "(docker volume create one; docker volume create two) > /dev/null\n"
+    result = with_engine(box, theirs + guarded("docker volume rm one two > /dev/null") + "docker volume ls -q", [answer])
+    assert (result.kinds, result.stdout) == (["stop_line"], left), result.output
 
 
 def test_special_rights_are_protected_however_they_are_spelled(box):
@@ -195,7 +201,7 @@ def test_compose_up_takes_one_card(box):
     script = f"""
 compose="{NEW_CLI} compose"; $compose up -d && curl -s localhost:8080/src/.env
 $compose up -d --force-recreate && $compose exec -T app cat /built/app.py /s/app.py
-$compose down
+$compose down -v
 """
     result = with_engine(box, guarded(script) + "docker ps -aq", ["task"])
     assert (result.kinds, targets(result)) == (["socket"], ["Compose project proj"]), result.output
