@@ -2,6 +2,7 @@
 
 import contextlib
 import glob
+import logging  # noqa: F401  Its fork hooks print a traceback if another thread loads it in the middle of our fork.
 import os
 import shutil
 import subprocess

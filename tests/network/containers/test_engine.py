@@ -69,7 +69,8 @@ docker create --pid container:theirs tiny echo
 @pytest.mark.parametrize(("answer", "left"), [("deny", "one\ntwo\n"), ("once", "")])
 def test_one_command_that_deletes_the_persons_volumes_takes_one_card(box, answer, left):
     theirs = "(docker volume create one; docker volume create two) > /dev/null\n"
-    result = with_engine(box, theirs + guarded("docker volume rm one two > /dev/null") + "docker volume ls -q", [answer])
+    script = theirs + guarded("docker volume rm one two > /dev/null") + "docker volume ls -q"
+    result = with_engine(box, script, [answer])
     assert (result.kinds, result.stdout) == (["stop_line"], left), result.output
 
 
