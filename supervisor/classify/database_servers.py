@@ -53,6 +53,7 @@ def by_listener(inode: int, address: int | str) -> str:
     """For a TCP socket with its port, or for a unix socket's path."""
     if isinstance(address, int):
         owners = [int(row[_UID_COLUMN]) for row in _rows("tcp", "tcp6") if row[_INODE_COLUMN] == str(inode)]
+        owners = [uid for uid in owners if uid not in (0, os.getuid())]  # Those run all kinds of servers.
         return _having("servers", _holder([str(inode)], owners, _is_a_server)) or _behind_docker(address)
     return _having("servers", holder_of(address, _is_a_server))
 
