@@ -4,6 +4,7 @@ Every open of a file comes by here, and to look into one costs several times as 
 index spare nearly all of them, and the rest are looked into once for each version.
 """
 
+import os
 import re
 import time
 from functools import cached_property
@@ -32,23 +33,24 @@ class KeysByContents:
         self._view, self._aliases = view, aliases
         data, workspace = view.policy.data.paths.keys["by_contents"], view.policy.layout.workspace
         self._source_suffixes, self._settings_stems = frozenset(data["source"]), tuple(data["settings"])
-        self._top = workspace or ""
+        self._top = f"{workspace}/" if workspace else "\0"
         self._settings_tails = frozenset(stem[-3:] for stem in self._settings_stems)
         self._next_look, self._has_fact = 0.0, view.shared.facts.has
 
     @cached_property
-    def _tracked(self) -> frozenset[str]:
+    def _tracked(self) -> frozenset[bytes]:
         if not self._view.launch_index:
             self._view.pin_git_index()
-        return self._view.launch_index.all_paths if self._view.launch_index else frozenset()
+        return self._view.launch_index.all_names if self._view.launch_index else frozenset()
 
     @cached_property
     def _tracked_folders(self) -> set[str]:
-        return {self._top, *(path.rpartition("/")[0] for path in self._tracked)}
+        folders = {b"", *(name.rpartition(b"/")[0] for name in self._tracked)}
+        return {(self._top + os.fsdecode(folder)).rstrip("/") for folder in folders}
 
     def is_spared(self, path: str) -> bool:
         """It is tracked, or it is source code that is read in bulk from a folder where nothing is tracked."""
-        if path in self._tracked:
+        if path.removeprefix(self._top).encode(errors="surrogateescape") in self._tracked:
             return True
         folder, _, name = path.rpartition("/")
         stem, _, suffix = name.rpartition(".")

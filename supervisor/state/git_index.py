@@ -41,11 +41,10 @@ class GitIndex:
         return self._beneath[folder]
 
     @cached_property
-    def all_paths(self) -> frozenset[str]:
-        """Empty where only git could tell. This is on the way of a session's first read."""
+    def all_names(self) -> frozenset[bytes]:
+        """From the top, and empty where only git could tell. A first read waits for it, so none is decoded."""
         contents = self._contents or b""
-        names = re.compile(_ENTRY).findall(contents, 4)[: int.from_bytes(contents[:4])]
-        return frozenset(os.fsdecode(os.fsencode(f"\0{self.top}/").join([b"", *names])).split("\0")[1:])
+        return frozenset(re.compile(_ENTRY).findall(contents, 4)[: int.from_bytes(contents[:4])])
 
     def _listed_by_git(self, name: bytes) -> list[bytes] | None:
         output = self._git(["--literal-pathspecs", "ls-files", "-z", "--", os.fsdecode(name)], self.top)

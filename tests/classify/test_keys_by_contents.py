@@ -94,4 +94,4 @@ def test_the_index_is_read_as_git_reads_it(box):
     names = ["a", "é", *("n" * length for length in range(2, 20))]
     box.setup(f"touch {' '.join(names)}; git add .; git update-index --skip-worktree nnn; touch new; git add -N new")
     listed = subprocess.check_output(["git", "ls-files", "-z"], text=True).split("\0")[:-1]
-    assert GitIndex(str(box.project), None).all_paths == {f"{box.project}/{name}" for name in listed}
+    assert GitIndex(str(box.project), None).all_names == {name.encode() for name in listed}
