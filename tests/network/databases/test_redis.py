@@ -12,7 +12,7 @@ for options in [
     dict(port=url.port, protocol=2), dict(port=url.port, protocol=3), dict(unix_socket_path=os.environ["SOCKET"]),
     dict(port=int(os.environ["TLS_PORT"]), ssl=True, ssl_cert_reqs="none"),
 ]:
-    db = redis.Redis("127.0.0.1", password=url.password, **options)
+    db = redis.Redis("127.0.0.1", password=url.password, socket_timeout=100, **options)
     pipe = db.pipeline(transaction=False).set("a", "flushall" * 200000).flushall().get("a")
     first, second, third, last = pipe.eval("return redis.call('FLUSHDB')", 0).execute(raise_on_error=False)
     assert first and is_refused(second) and third == b"flushall" * 200000 and is_refused(last)
