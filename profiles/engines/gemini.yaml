@@ -21,7 +21,7 @@ settings_files: ["${home}/.env"]
 url_pattern: '(?m)^(?:export )?GOOGLE_\w+_BASE_URL=["'']?([^\s"'']+)'
 key_pattern: '(?m)^(?:export )?(?:GEMINI|GOOGLE)_API_KEY=["'']?([^\s"'']+)'
 
-quiet_hosts: [play.googleapis.com, github.com, api.github.com, registry.npmjs.org,
+quiet_hosts: [play.googleapis.com, github.com, api.github.com, registry.*,
               metadata.google.internal, 169.254.169.254]
 quiet_paths: ["*/.env", "*/.npmrc", "*/bus"]
 housekeeping:
