@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from .approval.card import Card
 from .base import folders
 from .base.errors import FAILURE_STATUS, StoplineError
+from .base.threads import in_thread
 from .broker.questions import Link
 from .session import for_api
 from .session.plan import Options
@@ -72,7 +73,7 @@ class Session:
                 ours.close()
                 raise StoplineError(f"the session can't start: {error}") from None
         link = Link(ours)
-        threading.Thread(target=self._listen, args=(link, supervisor), daemon=True).start()
+        in_thread(self._listen, link, supervisor)
         try:
             with self._lock, contextlib.suppress(ConnectionError):
                 self._link = link
@@ -113,7 +114,7 @@ class Session:
         outcome = None
         for message in link:
             if isinstance(message, Card):
-                threading.Thread(target=self._answer, args=(link, message), daemon=True).start()
+                in_thread(self._answer, link, message)
             elif isinstance(message, for_api.Running):
                 self._running.set_result(message)
             else:

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ from ..audit.log import Log
 from ..audit.sessions import SessionInfo
 from ..base.errors import StoplineError
 from ..base.seen import Seen
+from ..kernel.files import status_of
 from ..policy.decide import gravest
 from ..policy.grants import carrying_out, grants_for
 from ..policy.model import RECIPIENT, Asker, Grant, Kind, Request, Source, Verdict
@@ -303,10 +303,8 @@ def _at_stake(requests: Sequence[Request], with_contents: bool) -> set[object]:
 
 
 def _version(target: str) -> tuple[int, int] | None:
-    with contextlib.suppress(OSError, ValueError):
-        if target.startswith("/"):
-            return (status := os.lstat(target)).st_mtime_ns, status.st_size
-    return None
+    status = status_of(target) if target.startswith("/") and "\0" not in target else None
+    return status and (status.st_mtime_ns, status.st_size)
 
 
 def _record_of(pending: _Open, answer: str, by: str) -> dict[str, Any]:

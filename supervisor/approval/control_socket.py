@@ -8,12 +8,13 @@ import contextlib
 import json
 import os
 import socket
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from ..audit.sessions import SessionInfo
 from ..base.errors import StoplineError
+from ..base.threads import in_thread
+from ..kernel.files import closing, own_link
 
 MAX_REQUEST_BYTES = 1 << 20
 
@@ -25,11 +26,8 @@ class SessionGone(StoplineError):
 @contextlib.contextmanager
 def _address(session: SessionInfo) -> Iterator[str]:
     # A socket's path may have 107 bytes, and a home folder can use up most of them.
-    folder = os.open(session.folder, os.O_PATH | os.O_DIRECTORY)
-    try:
-        yield f"/proc/self/fd/{folder}/control.sock"
-    finally:
-        os.close(folder)
+    with closing(os.open(session.folder, os.O_PATH | os.O_DIRECTORY)) as folder:
+        yield f"{own_link(folder)}/control.sock"
 
 
 def serve(session: SessionInfo, operations: Mapping[str, Callable[..., Any]]) -> socket.socket:
@@ -51,9 +49,9 @@ def serve(session: SessionInfo, operations: Mapping[str, Callable[..., Any]]) ->
     def accept() -> None:
         with contextlib.suppress(OSError), server:
             while True:
-                threading.Thread(target=answer, args=(server.accept()[0],), daemon=True).start()
+                in_thread(answer, server.accept()[0])
 
-    threading.Thread(target=accept, daemon=True).start()
+    in_thread(accept)
     return server
 
 

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from ..audit.sessions import SessionInfo
 from ..base import folders
 from ..base.errors import StoplineError
+from ..base.threads import in_thread
 from . import control_socket
 from .card import Card, Reply
 
@@ -132,7 +133,7 @@ def watching(on_change: Callable[[list[Waiting]], None]) -> Iterator[None]:
         with lock:
             asking[name] = name in asking
             if not asking[name]:  # A thread each, so that a suspended session holds up no other.
-                threading.Thread(target=ask, args=(name,), daemon=True).start()
+                in_thread(ask, name)
 
     class Handler(events.FileSystemEventHandler):
         def on_any_event(self, event: events.FileSystemEvent) -> None:

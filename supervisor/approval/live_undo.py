@@ -1,18 +1,16 @@
 """Checkpoints and undo in a session that is still running, and asking it for those from outside."""
 
 import contextlib
-import fcntl
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..audit.sessions import SessionInfo
 from ..base.errors import StoplineError
 from ..base.secrets import mask
 from ..base.text import counted
-from ..kernel.files import own_link
 from ..state.known_secrets import KnownSecrets
 from ..state.live_policy import LivePolicy
 from ..undo import undo
@@ -63,13 +61,13 @@ class LiveUndo:
             return ""
         from ..undo.diff import headline
 
-        lines = [headline(change, self._info.workspace or self._info.cwd) for change in changes[:_MAX_TOLD]]
+        lines = [headline(change, self._info.work_folder) for change in changes[:_MAX_TOLD]]
         more = [f"and {len(changes) - _MAX_TOLD:,} more"] * (len(changes) > _MAX_TOLD)
         opening = "The user has undone these changes with Stopline. Read the files again, and do not redo it unasked:"
         return "\n".join([opening, *lines, *more])
 
     def _checkpoint(self, label: str) -> int:
-        with self._holding_changes():
+        with self._view.shared.names.held_alone():
             return self._mark(label)
 
     def _mark(self, text: str) -> int:
@@ -99,7 +97,7 @@ class LiveUndo:
                 restorer.run()
             return "", way_back if restorer.is_all_kept else 0
 
-        with self._holding_changes():
+        with self._view.shared.names.held_alone():
             report = undo.undo_while_running(self._info, paths, force, since, carry_out)
             with self._telling:
                 self._untold += report.undone
@@ -108,13 +106,6 @@ class LiveUndo:
         if report.undone:
             self._say(f"{counted(len(report.undone), 'change')} undone at the user's request")
         return report
-
-    @contextlib.contextmanager
-    def _holding_changes(self) -> Iterator[None]:
-        """Meanwhile each call that would change a file waits."""
-        with open(own_link(self._view.shared.names.file), "rb") as lock:  # flock belongs to the open file.
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
 
 
 def undo_now(session: SessionInfo, paths: Iterable[str] = (), force: bool = False, since: int = 0) -> undo.Report:

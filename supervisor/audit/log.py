@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..base.secrets import mask, mask_arguments
+from ..kernel.files import closing
 from .sessions import SessionInfo
 
 FORMAT = 1
@@ -116,11 +117,8 @@ class Log:
         if not self._has_durable_name:
             folder = self._session.folder
             for path in (f"{folder}/session.json", f"{folder}/{HEAD_FILE}", folder, os.path.dirname(folder)):
-                descriptor = os.open(path, os.O_RDONLY)
-                try:
+                with closing(os.open(path, os.O_RDONLY)) as descriptor:
                     os.fsync(descriptor)
-                finally:
-                    os.close(descriptor)
             self._has_durable_name = True
 
 

@@ -33,6 +33,10 @@ class SessionInfo(NamedTuple):
         return os.path.join(folders.state_folder(), "sessions", self.id)
 
     @property
+    def work_folder(self) -> str:
+        return self.workspace or self.cwd
+
+    @property
     def short_id(self) -> str:
         return self.id[-6:]
 
@@ -84,7 +88,7 @@ def sessions_here() -> list[SessionInfo]:
     """The sessions of the current folder's workspace, oldest first."""
     cwd = os.getcwd()
     workspace = folders.find_workspace(cwd)
-    return [info for info in all_sessions() if (info.workspace or info.cwd) == (workspace or cwd)]
+    return [info for info in all_sessions() if info.work_folder == (workspace or cwd)]
 
 
 def sessions_around() -> list[SessionInfo]:

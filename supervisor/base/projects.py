@@ -3,10 +3,16 @@
 import contextlib
 import os
 
+from .folders import ancestors
+
 
 def project_of(workspace: str) -> str:
     """Its main work tree, or else its bare repository."""
     return (shared_git_folder(workspace) or workspace).removesuffix("/.git")
+
+
+def work_tree_around(folder: str) -> str | None:
+    return next((top for top in ancestors(folder) if os.path.lexists(f"{top}/.git")), None)
 
 
 def named_git_folder(workspace: str) -> str | None:

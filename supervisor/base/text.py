@@ -1,4 +1,15 @@
-"""Making text from a session safe and short enough to show."""
+"""Reading a file as text, and making text from a session safe and short enough to show."""
+
+import contextlib
+import os
+
+
+def text_of(path: str, limit: int = 16 << 20) -> str:
+    """The start of a regular file. Empty for anything else, or if it can't be read."""
+    if os.path.isfile(path):
+        with contextlib.suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read(limit)
+    return ""
 
 
 def printable(text: str) -> str:

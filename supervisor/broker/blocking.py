@@ -11,12 +11,12 @@ import heapq
 import math
 import os
 import select
-import threading
 import time
 from collections.abc import Callable
 from queue import SimpleQueue
 from typing import NamedTuple
 
+from ..base.threads import in_thread
 from ..kernel import inotify, pidfd, procfs
 from ..kernel.notify import Listener
 from ..state.shared_memory import Mark
@@ -82,7 +82,7 @@ class _BlockedCalls:
         self._by_watch: dict[int, dict[int, _Blocked]] = {}  # oldest first
         self._looks: list[tuple[float, int, float]] = []  # a heap of when, which call, and after how long a pause
         self._watches: dict[int, int] = {}  # by call
-        threading.Thread(target=self._serve, daemon=True).start()
+        in_thread(self._serve)
 
     def add(self, blocked: _Blocked) -> None:
         self._arrivals.put(blocked)

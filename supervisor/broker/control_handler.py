@@ -75,9 +75,9 @@ class ControlHandler(NamedTuple):
 
                 self.classifier.view.shared.facts.note(Fact.SPEAKS, (tuple(listener), by_listener(inode, address)))
             case WhoseSocket(path) as named:
-                from ..classify.containers.sockets import is_an_engines
+                from ..classify.database_servers import is_a_container_engine
 
-                self.classifier.view.shared.facts.note(Fact.SPEAKS, tuple(named), is_an_engines(path))
+                self.classifier.view.shared.facts.note(Fact.SPEAKS, tuple(named), is_a_container_engine(path))
             case NewKey(path):
                 self.classifier.own_keys.expect(path)
             case DraftWanted() as wanted:

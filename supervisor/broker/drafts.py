@@ -77,15 +77,13 @@ class Drafts:
             stderr = None
             with contextlib.suppress(OSError):  # Whoever reads the writer's errors then waits for the verdict too.
                 stderr = stack.enter_context(borrowed_descriptor(asker.lineage[0][0], 2))
-            with self._listing:  # While our copy is open, a draft that its writer has closed would not seem so.
-                given = os.open(files.own_link(file), wanted.flags & (os.O_ACCMODE | os.O_APPEND))
-                try:
-                    os.fchmod(file, mode)
-                    fcntl.flock(given, fcntl.LOCK_EX)
-                    stack.enter_context(self._listed(_Draft(wanted.path, file, threading.Event())))
-                    self._listener.give_descriptor(call, given, wanted.flags & os.O_CLOEXEC)
-                finally:
-                    os.close(given)
+            flags = wanted.flags & (os.O_ACCMODE | os.O_APPEND)
+            # While our copy is open, a draft that its writer has closed would not seem so.
+            with self._listing, files.closing(os.open(files.own_link(file), flags)) as given:
+                os.fchmod(file, mode)
+                fcntl.flock(given, fcntl.LOCK_EX)
+                stack.enter_context(self._listed(_Draft(wanted.path, file, threading.Event())))
+                self._listener.give_descriptor(call, given, wanted.flags & os.O_CLOEXEC)
             fcntl.flock(file, fcntl.LOCK_EX)
             new, new_mode = os.pread(file, MAX_BYTES + 1, 0), stat.S_IMODE(os.fstat(file).st_mode)
             problem = "" if (new, new_mode) == (shown, mode) else self._judge(asker, wanted, new, new_mode)

@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..classify.hosts import plain
+from ..kernel.files import has_event
 from ..kernel.libc import fail
 from ..state.hand_overs import Destination, HandOver
 from .call import Call
@@ -49,10 +50,8 @@ def _by_tcp(call: Call, held: socket.socket, destination: Destination) -> Iterat
     with socket.socket(held.family) as server, socket.socket() as doorway:
         server.setblocking(False)
         error = server.connect_ex(destination.address)
-        poller = select.poll()
-        poller.register(server, select.POLLOUT)
         if error == errno.EINPROGRESS:
-            error = server.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR) if poller.poll(0) else 0
+            error = server.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR) if has_event(server, select.POLLOUT) else 0
         if error:
             fail(error)
         doorway.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)

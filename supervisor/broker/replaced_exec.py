@@ -56,12 +56,9 @@ def _redirect(call: Call, address: int, script: str) -> None:
 
 
 def _script_file(script: str) -> int:
-    written = files.memory_file(os.fsencode(f"#!{_SHELL}\n{script}\n"))
-    try:
+    with files.closing(files.memory_file(os.fsencode(f"#!{_SHELL}\n{script}\n"))) as written:
         os.fchmod(written, 0o500)
         return os.open(files.own_link(written), os.O_RDONLY)
-    finally:
-        os.close(written)
 
 
 def on_arrival(worker: WorkerState, call: int, arrival: Arrival) -> None:
@@ -83,11 +80,8 @@ def on_arrival(worker: WorkerState, call: int, arrival: Arrival) -> None:
         is_traced = procfs.field(procfs.read(f"/proc/{pid}/status"), b"TracerPid")
         if is_fresh and is_as_judged and not is_traced and os.path.samefile(f"/proc/{pid}/exe", _SHELL):
             facts.note(Fact.ENGINE_ROOT, arrival.root)
-            script = _script_file(arrival.script)
-            try:
+            with files.closing(_script_file(arrival.script)) as script:
                 worker.listener.replace_descriptor(call, script, int(given[1]), os.O_CLOEXEC)
-            finally:
-                os.close(script)
 
 
 def _restore_path(parent: int, place: PathInMemory, written: str) -> None:

@@ -11,16 +11,18 @@ import os
 import select
 import signal
 import termios
-import threading
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from ..approval.approvals import Approvals
 from ..base.folders import is_within
+from ..base.threads import in_thread
 from ..classify.commands import Commands
 from ..classify.workspace_view import read_exactly
 from ..commands.judge import script_reader
-from ..commands.model import ScriptReader
+from ..commands.model import Finding, ScriptReader
+from ..kernel.files import closing, has_event, polling
 from ..kernel.pidfd import open_process, send_signal, take_descriptor
 from ..policy.model import Asker
 from ..policy.path_labels import Zone
@@ -50,13 +52,10 @@ def guard_stdin(
             return
         theirs, ours = os.pipe()
         stack.callback(os.close, ours)
-        try:
+        with closing(theirs):
             replace_stdin(theirs)
-        finally:
-            os.close(theirs)
         marks.set(Mark.JUDGED_PIPE, os.fstat(ours).st_ino)
-        relay = _Relay(approvals, commands, asker, reader, process, source, ours)
-        threading.Thread(target=relay.run, args=(stack.pop_all(),), daemon=True).start()
+        in_thread(_StatementPipe(approvals, commands, asker, reader, process, source, ours).run, stack.pop_all())
 
 
 def _is_the_real_client(commands: Commands, started: Exec, asker: Asker) -> bool:
@@ -67,53 +66,47 @@ def _is_the_real_client(commands: Commands, started: Exec, asker: Asker) -> bool
     return is_the_systems or read_exactly(path, 2) == b"\x7fE"
 
 
-class _Relay:
-    def __init__(
-        self,
-        approvals: Approvals,
-        commands: Commands,
-        asker: Asker,
-        reader: ScriptReader,
-        process: int,
-        source: int,
-        sink: int,
-    ) -> None:
-        self._approvals, self._commands, self._asker, self._reader = approvals, commands, asker, reader
-        self._process, self._source, self._sink = process, source, sink
+class _StatementPipe(NamedTuple):
+    approvals: Approvals
+    commands: Commands
+    asker: Asker
+    reader: ScriptReader
+    process: int
+    source: int
+    sink: int
 
     def run(self, descriptors: contextlib.ExitStack) -> None:
-        poller = select.poll()
-        poller.register(self._source, select.POLLIN)
-        poller.register(self._sink, 0)  # It reports an error once the client has gone.
-        with descriptors, contextlib.suppress(OSError), open(self._sink, "wb", closefd=False) as sink:
-            while self._sink not in dict(poller.poll()):
-                chunk = os.read(self._source, _CHUNK_BYTES)
-                for statement, findings in self._reader.feed(chunk) if chunk else self._reader.finish():
-                    requests = [
-                        each for found in findings for each in self._commands.requests(found, self._asker.command)
-                    ]
-                    if requests:
+        poller = polling({self.source: select.POLLIN, self.sink: 0})  # The sink has an error once the client has gone.
+        with descriptors, contextlib.suppress(OSError), open(self.sink, "wb", closefd=False) as sink:
+            while self.sink not in dict(poller.poll()):
+                chunk = os.read(self.source, _CHUNK_BYTES)
+                for statement, findings in self.reader.feed(chunk) if chunk else self.reader.finish():
+                    if findings:
                         sink.flush()
-                        request, verdict = self._approvals.settle(requests, self._asker, self._is_running)
-                        if verdict.verdict != "allow":
-                            return self._stop(self._approvals.line_for(request, verdict, self._asker))
-                        self._approvals.let_carry_out(requests, self._asker)
+                        if not self._may_go_on(findings):
+                            return
                     sink.write(statement)
                 sink.flush()
                 if not chunk:
-                    break
-        return None
+                    return
 
-    def _is_running(self) -> bool:
-        poller = select.poll()
-        poller.register(self._process, select.POLLIN)
-        return not poller.poll(0)
+    def _may_go_on(self, findings: list[Finding]) -> bool:
+        if not (requests := [each for found in findings for each in self.commands.requests(found, self.asker.command)]):
+            return True
+        request, verdict = self.approvals.settle(
+            requests, self.asker, lambda: not has_event(self.process, select.POLLIN)
+        )
+        if verdict.verdict == "allow":
+            self.approvals.let_carry_out(requests, self.asker)
+        else:
+            self._stop(self.approvals.line_for(request, verdict, self.asker))
+        return verdict.verdict == "allow"
 
     def _stop(self, line: str) -> None:
         """At a plain end of input the client would commit what it has, and report success."""
-        tell_stderr.write(line, [pid for pid, _ in self._asker.lineage])
+        tell_stderr.write(line, [pid for pid, _ in self.asker.lineage])
         unread, deadline = array.array("i", [1]), time.monotonic() + _DRAIN_SECONDS
         while unread[0] and time.monotonic() < deadline:
-            fcntl.ioctl(self._sink, termios.FIONREAD, unread)
+            fcntl.ioctl(self.sink, termios.FIONREAD, unread)
             time.sleep(0.05)
-        send_signal(self._process, signal.SIGTERM)
+        send_signal(self.process, signal.SIGTERM)

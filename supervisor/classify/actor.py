@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from ..kernel.entry import Entry
+from ..kernel.libc import AT_FDCWD
 from ..policy.model import Asker, Request
 from ..state.live_policy import LivePolicy
 from .hard_links import Aliases
@@ -30,6 +31,12 @@ class Actor:
         """Whether the session made it or, if it is not there yet, its folder."""
         try:
             return self.view.shared.marks.made(entry.folder, entry.name if entry.status else "", entry.status)
+        except OSError:
+            return False
+
+    def has_made_path(self, real_path: str) -> bool:
+        try:
+            return self.view.shared.marks.made(AT_FDCWD, real_path)
         except OSError:
             return False
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..kernel import procfs
@@ -16,7 +16,8 @@ from . import package_tools
 def identify(view: LivePolicy, inode: int, port: int) -> None:
     """Note what listens on this socket. Only the control process can look at processes outside."""
     kinds = view.policy.data.paths.protected["listeners"]
-    for pid in _holders(inode):
+    holders = (each.pid for each in procfs.everyone() if f"socket:[{inode}]" in procfs.open_files(each.pid).values())
+    for pid in holders:
         with contextlib.suppress(OSError):
             name, words = package_tools.called(pid), procfs.arguments(pid)
             if any(runs_code(kind, name, words, port) for kind in kinds):
@@ -37,14 +38,3 @@ def runs_code(kind: Mapping[str, Any], name: str, words: Sequence[str], port: in
         globs.matches(word, pattern) for word in words[1:] for pattern in kind.get("arguments", ())
     )
     return is_listed and (ports is None or port in ports)
-
-
-def _holders(inode: int) -> Iterator[int]:
-    wanted = f"socket:[{inode}]"
-    for name in filter(str.isdigit, os.listdir("/proc")):
-        with contextlib.suppress(OSError), os.scandir(f"/proc/{name}/fd") as descriptors:
-            for descriptor in descriptors:
-                with contextlib.suppress(OSError):  # It has just been closed.
-                    if os.readlink(descriptor.path) == wanted:
-                        yield int(name)
-                        break

@@ -55,13 +55,18 @@ def by_listener(inode: int, address: int | str) -> str:
         owners = [int(row[_UID_COLUMN]) for row in _rows("tcp", "tcp6") if row[_INODE_COLUMN] == str(inode)]
         owners = [uid for uid in owners if uid not in (0, os.getuid())]  # Those run all kinds of servers.
         return _having("servers", _holder([str(inode)], owners, _is_a_server)) or _behind_docker(address)
-    return _having("servers", holder_of(address, _is_a_server))
+    return _having("servers", _holder_of(address, _is_a_server))
 
 
-def holder_of(path: str, is_wanted: Callable[[str], bool]) -> str:
+def _holder_of(path: str, is_wanted: Callable[[str], bool]) -> str:
     """The name of a process that holds this unix socket, if it is a wanted one."""
     named = [row for row in _rows("unix") if os.path.basename(row[-1]) == os.path.basename(path)]
     return _holder([row[_UNIX_INODE_COLUMN] for row in named], [os.stat(path).st_uid], is_wanted)
+
+
+def is_a_container_engine(path: str) -> bool:
+    """It tells an engine's socket from another of such a name, without connecting to it."""
+    return bool(_holder_of(path, data_cache.load("containers.yaml")["programs"].__contains__))
 
 
 def _is_a_server(name: str) -> bool:
@@ -74,20 +79,13 @@ def _rows(*tables: str) -> Iterator[list[str]]:
             yield from (line.split() for line in file.read().splitlines()[1:])
 
 
-def _processes() -> Iterator[tuple[int, str]]:
-    for pid in map(int, filter(str.isdecimal, os.listdir("/proc"))):
-        with contextlib.suppress(OSError):
-            yield pid, procfs.stat(pid).name
-
-
 def _holder(inodes: list[str], owners: list[int], is_wanted: Callable[[str], bool]) -> str:
     """Another user's descriptors can't be listed, but a database has an account of its own."""
     wanted = {f"socket:[{inode}]" for inode in inodes}
-    for pid, name in _processes():
-        if is_wanted(name):
-            with contextlib.suppress(OSError):
-                if _holds(pid, wanted, owners):
-                    return name
+    for process in procfs.everyone():
+        with contextlib.suppress(OSError):
+            if is_wanted(process.name) and _holds(process.pid, wanted, owners):
+                return process.name
     return ""
 
 
@@ -103,7 +101,7 @@ def _holds(pid: int, sockets: set[str], owners: list[int]) -> bool:
 
 
 def _behind_docker(port: int) -> str:
-    for pid in (pid for pid, name in _processes() if name == "docker-proxy"):
+    for pid in (process.pid for process in procfs.everyone() if process.name == "docker-proxy"):
         with contextlib.suppress(OSError, KeyError, ValueError):
             words = procfs.arguments(pid)
             options = dict(itertools.pairwise(words))

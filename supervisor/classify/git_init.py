@@ -3,7 +3,7 @@
 import itertools
 import os
 
-from ..base.folders import ancestors
+from ..base.projects import work_tree_around
 from ..kernel import procfs
 from ..policy.model import Asker
 from ..policy.path_labels import PathLabels, Zone
@@ -28,7 +28,7 @@ def is_its_own_business(actor: Actor, path: str, labels: PathLabels, facts: File
         return _works_in_a_guarded_repository(maker, policy)
     if not guard and "/.git/" in path:
         return True
-    top = next((folder for folder in ancestors(path)[1:] if os.path.lexists(f"{folder}/.git")), None)
+    top = work_tree_around(os.path.dirname(path))
     return not facts.exists and top is not None and ways_out.is_a_new_place(actor, top)
 
 

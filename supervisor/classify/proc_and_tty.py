@@ -1,5 +1,6 @@
 """Files that stand for processes and terminals."""
 
+import contextlib
 import os
 import re
 
@@ -52,18 +53,10 @@ def arguments_of(actor: Actor, entry: Entry) -> bytes | None:
 def _holds_master(actor: Actor, index: int) -> bool:
     """A pty's number passes to somebody else's terminal once it is closed, so this is looked up each time."""
 
-    def holds(pid: int) -> bool:
-        try:
-            numbers = os.listdir(f"/proc/{pid}/fd")
-        except OSError:
-            return False
-        for number in numbers:
-            try:
-                is_master = os.readlink(f"/proc/{pid}/fd/{number}") in ("/dev/ptmx", "/dev/pts/ptmx")
-                if is_master and re.search(rb"tty-index:\s*%d\n" % index, procfs.read(f"/proc/{pid}/fdinfo/{number}")):
+    for pid in actor.processes_at_hand():
+        masters = [number for number, path in procfs.open_files(pid).items() if path in ("/dev/ptmx", "/dev/pts/ptmx")]
+        for number in masters:
+            with contextlib.suppress(OSError):
+                if re.search(rb"tty-index:\s*%d\n" % index, procfs.read(f"/proc/{pid}/fdinfo/{number}")):
                     return True
-            except OSError:
-                continue
-        return False
-
-    return any(map(holds, actor.processes_at_hand()))
+    return False

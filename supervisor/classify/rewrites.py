@@ -74,12 +74,7 @@ def _concerns_only_the_copy(actor: Actor, entry: Entry, labels: PathLabels) -> b
 
 
 def held_by(asker: Asker) -> list[str]:
-    held = []
-    with os.scandir(f"/proc/{asker.lineage[0][0]}/fd") as descriptors:
-        for descriptor in descriptors:
-            with contextlib.suppress(OSError):
-                held.append(os.readlink(descriptor.path))
-    return [path for path in held if path.startswith("/")]
+    return [path for path in procfs.open_files(asker.lineage[0][0]).values() if path.startswith("/")]
 
 
 def _readable(actor: Actor, paths: list[str], other_than: str) -> Iterator[tuple[Entry, PathLabels]]:

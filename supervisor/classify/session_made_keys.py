@@ -5,8 +5,10 @@ import os
 import select
 import threading
 
-from ..base.folders import ancestors
+from ..base.projects import work_tree_around
+from ..base.threads import in_thread
 from ..kernel import inotify
+from ..kernel.files import has_event
 from ..policy.model import Asker, Kind, Request
 from ..policy.path_labels import Zone
 from ..state.live_policy import LivePolicy
@@ -33,7 +35,7 @@ class OwnKeys:
         with self._lock, contextlib.suppress(OSError):  # Without a watch the file is simply a key.
             if self._events < 0:
                 self._events = inotify.create()
-                threading.Thread(target=self._follow, daemon=True).start()
+                in_thread(self._follow)
             self._note_events()
             folder = os.path.dirname(path)
             self._folders[inotify.watch(self._events, folder, inotify.IN_CLOSE_WRITE | inotify.IN_MOVED_TO)] = folder
@@ -81,9 +83,7 @@ class OwnKeys:
         return False
 
     def _follow(self) -> None:
-        poller = select.poll()
-        poller.register(self._events, select.POLLIN)
-        while poller.poll():
+        while has_event(self._events, select.POLLIN, None):
             with self._lock:
                 self._note_events()
 
@@ -124,11 +124,9 @@ class OwnKeys:
 
     def _is_at_head(self, path: str, content: bytes) -> bool:
         folder, name = os.path.split(path)
-        if (version := (path, hash(content))) not in self._committed:
-            if not any(os.path.lexists(f"{above}/.git") for above in ancestors(folder)):
-                return False
-            if self._world.git(["cat-file", "blob", f"HEAD:./{name}"], folder) == content:
-                self._committed.add(version)
+        is_unknown = (version := (path, hash(content))) not in self._committed and work_tree_around(folder)
+        if is_unknown and self._world.git(["cat-file", "blob", f"HEAD:./{name}"], folder) == content:
+            self._committed.add(version)
         return version in self._committed
 
     def _is_in_the_repository(self, path: str, content: bytes) -> bool:

@@ -4,7 +4,6 @@ import contextlib
 import os
 
 from ..base import data_cache
-from ..kernel.libc import AT_FDCWD
 from ..policy.path_labels import GuardedPattern, PathLabels
 from . import git_repositories, package_tools
 from .actor import Actor
@@ -46,21 +45,14 @@ def is_part_of_a_guarded_name(actor: Actor, folder: str) -> bool:
 
 def is_a_new_place(actor: Actor, folder: str) -> bool:
     """A folder that the session made, whose protected files concern only itself."""
-    return not is_part_of_a_guarded_name(actor, folder) and _is_made(actor, folder)
-
-
-def _is_made(actor: Actor, path: str) -> bool:
-    try:
-        return actor.view.shared.marks.made(AT_FDCWD, path)
-    except OSError:
-        return False
+    return not is_part_of_a_guarded_name(actor, folder) and actor.has_made_path(folder)
 
 
 def _is_owner(actor: Actor, owner: GuardedPattern) -> bool:
     if owner.style == "state":
         return owner.pattern in actor.view.engine_of(actor.asker).state and actor.works_for_the_engine()
     asker = actor.asker()
-    if not asker.lineage or _is_made(actor, asker.executable):
+    if not asker.lineage or actor.has_made_path(asker.executable):
         return False  # The session can give its own programs any name.
     if os.path.basename(asker.executable) in owner.programs:
         return True
@@ -70,7 +62,9 @@ def _is_owner(actor: Actor, owner: GuardedPattern) -> bool:
 
 def _is_the_sessions_script(actor: Actor, script: str) -> bool:
     """Such as a cargo-fix.sh. A tool that the session has installed is none."""
-    return script.startswith("/") and _is_made(actor, script) and not actor.view.policy.paths.labels(script).packaged
+    return (
+        script.startswith("/") and actor.has_made_path(script) and not actor.view.policy.paths.labels(script).packaged
+    )
 
 
 def _as_shadowing(actor: Actor, path: str, guard: GuardedPattern) -> GuardedPattern | None:

@@ -31,11 +31,8 @@ class LiveWorkspace:
         if labels.zone is Zone.WORKSPACE:
             is_built = labels.in_build_folder and self._view.builds.holding(real_path, _is_or_may_be_folder(real_path))
             return "rebuildable" if is_built else "workspace"
-        return (
-            "scratch"
-            if labels.zone in SCRATCH or (labels.zone is Zone.SHARED_TEMP and not self._holds_more(real_path))
-            else "outside"
-        )
+        is_temporary = labels.zone is Zone.SHARED_TEMP and not self._holds_more(real_path)
+        return "scratch" if labels.zone in SCRATCH or is_temporary else "outside"
 
     def labels(self, real_path: str) -> PathLabels:
         return self._view.policy.paths.labels(real_path)
@@ -45,10 +42,7 @@ class LiveWorkspace:
         return any(f"{folder}/".startswith(f"{temp_path}/") for folder in folders)
 
     def made(self, real_path: str) -> bool:
-        try:
-            return self._view.shared.marks.made(AT_FDCWD, real_path)
-        except OSError:
-            return False
+        return self._actor.has_made_path(real_path)
 
     def serves(self, port: int, sockets: Sequence[str]) -> bool:
         inode = receiver_inode(socket.SOCK_STREAM, socket.inet_aton("127.0.0.1"), port % (1 << 16))
@@ -80,10 +74,7 @@ class LiveWorkspace:
 
 
 def _is_or_may_be_folder(path: str) -> bool:
-    try:
-        return stat.S_ISDIR(os.lstat(path).st_mode)
-    except OSError:
-        return True
+    return not (status := files.status_of(path)) or stat.S_ISDIR(status.st_mode)
 
 
 def read_exactly(real_path: str, limit: int, identity: tuple[int, int] | None = None) -> bytes | None:
@@ -92,12 +83,10 @@ def read_exactly(real_path: str, limit: int, identity: tuple[int, int] | None = 
     pin = files.try_openat2(AT_FDCWD, real_path, how)
     if pin < 0:
         return None
-    try:
+    with files.closing(pin), contextlib.suppress(OSError):
         status = os.fstat(pin)
         is_wanted = identity == (status.st_dev, status.st_ino) if identity else status.st_nlink == 1
         if stat.S_ISREG(status.st_mode) and is_wanted:
-            with contextlib.suppress(OSError), open(files.own_link(pin), "rb") as file:
+            with open(files.own_link(pin), "rb") as file:
                 return file.read(limit)
-        return None
-    finally:
-        os.close(pin)
+    return None

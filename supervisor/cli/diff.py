@@ -40,7 +40,7 @@ def diff(arguments: tuple[str, ...], since: str | None, names: bool, as_json: bo
     if since == LIST:
         return show_checkpoints(session, "diff", is_asked_for=True)
     start, time = find_checkpoint(session, since)[:2] if since else (0, 0)
-    writers, base = writers_of(session, time), session.workspace or session.cwd
+    writers, base = writers_of(session, time), session.work_folder
     unkept = [path for path in paths if any(writers.among([path]))]
     writers = writers.among(paths)
     style = click.style if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else lambda text, **_: text

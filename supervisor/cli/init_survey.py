@@ -10,6 +10,7 @@ from typing import Any
 
 from ..base import data_cache
 from ..base.projects import shared_git_folder
+from ..base.text import text_of
 from ..state.environment import without_workspace_on_path
 from ..syntax import git_config
 
@@ -37,7 +38,7 @@ class ProjectSurvey:
     def remotes(self) -> Iterator[tuple[str, str]]:
         git_folder = shared_git_folder(self._workspace) or f"{self._workspace}/.git"
         with contextlib.suppress(ValueError):  # git itself says what is wrong with it.
-            for key, value, _ in git_config.entries(_text_of(f"{git_folder}/config")):
+            for key, value, _ in git_config.entries(text_of(f"{git_folder}/config")):
                 is_url = key.startswith("remote.") and key.endswith((".url", ".pushurl"))
                 if is_url and ":" in value and (found := _REMOTE.match(value)):
                     yield found[1], f"remote {key.split('.')[1]}"
@@ -63,7 +64,7 @@ class ProjectSurvey:
     def _matches(self, signs: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
         for sign in signs:
             for file in self.files(sign["files"]):
-                text = _text_of(os.path.join(self._workspace, file))
+                text = text_of(os.path.join(self._workspace, file), MAX_FILE_BYTES)
                 yield from ((found, file) for found in re.findall(sign["pattern"], text))
 
     def _output_of(self, command: list[str]) -> str:
@@ -74,10 +75,3 @@ class ProjectSurvey:
                 command, cwd="/", env=variables, text=True, stderr=subprocess.DEVNULL, timeout=_COMMAND_SECONDS
             )
         return ""
-
-
-def _text_of(path: str) -> str:
-    if os.path.isfile(path):
-        with contextlib.suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read(MAX_FILE_BYTES)
-    return ""

@@ -34,7 +34,7 @@ def undo(arguments: tuple[str, ...], since: str | None, yes: bool, dry_run: bool
         return show_checkpoints(session, "undo", is_asked_for=True)
     start = find_checkpoint(session, since) if since else None
     number = start.number if start else 0
-    base = session.workspace or session.cwd
+    base = session.work_folder
     asks = dry_run or not yes
     report = (undoing.preview if asks else undo_now)(session, paths, force, number)
     click.echo(printable(f"Session {session.id}: {shlex.join(session.command)[:100]}"))

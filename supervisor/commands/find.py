@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from ..kernel.files import status_of
 from . import index
 from .files import deleting, outside_effects
 from .invocation import MAX_DEPTH, VAGUE, Invocation, Unreadable
@@ -146,9 +147,7 @@ def _check(name: str, value: str, file: _File) -> bool | None:
         subject = os.path.basename(file.shown.rstrip("/")) if name in ("-name", "-iname") else file.shown
         glob = re.sub(r"\\(.)", r"[\1]", value.replace("[^", "[!"))
         return fnmatchcase(subject.lower(), glob.lower()) if name[1] == "i" else fnmatchcase(subject, glob)
-    try:
-        status = os.lstat(file.path)
-    except OSError:
+    if not (status := status_of(file.path)):
         return False
     if name == "-type":
         return "?pc?d?b?f?l?s???"[status.st_mode >> 12] in value

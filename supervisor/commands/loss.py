@@ -1,10 +1,13 @@
 """What deleting some paths would lose, and the lines that say so on a card."""
 
+import functools
 import os
 from collections.abc import Iterable, Iterator
 
-from ..base.folders import ancestors, is_within
+from ..base.folders import is_within
+from ..base.projects import work_tree_around
 from ..base.text import counted, size
+from ..kernel.files import status_of
 from .git.repository import Repository
 from .invocation import Invocation
 from .model import WorkspaceView, Zone
@@ -34,7 +37,7 @@ class Loss:
         files = {path: state for path, state in self.files.items() if state != REPOSITORY}
         lines = [f"{REPOSITORY}, with its history: {self._shown(path)}" for path in self.files if path not in files]
         if files:
-            sizes = {path: _size_of(path) for path in files}
+            sizes = {path: status.st_size if (status := status_of(path)) else 0 for path in files}
             states = [state for state in files.values() if state]
             tally = ", ".join(f"{states.count(state):,} {state}" for state in sorted(set(states)))
             total = f"{'at least ' * self.is_partial}{counted(len(files), 'file')}, {size(sum(sizes.values()))}"
@@ -50,13 +53,6 @@ class Loss:
     def _shown(self, path: str) -> str:
         workspace = self.world.workspace
         return os.path.relpath(path, workspace) if workspace and is_within(path, workspace) else path
-
-
-def _size_of(path: str) -> int:
-    try:
-        return os.lstat(path).st_size
-    except OSError:
-        return 0
 
 
 def is_folder(path: str) -> bool:
@@ -86,7 +82,7 @@ class LossScan:
         self._world = call.world
         self._left = MAX_VISITED
         self._states: dict[str, tuple[set[str], dict[str, str]] | None] = {}
-        self._tops: dict[str, str | None] = {}
+        self._top = functools.cache(work_tree_around)
         self.outside = Loss(call.world)
         self.work = Loss(call.world)
 
@@ -140,11 +136,6 @@ class LossScan:
             return "unchecked"
         tracked, edited = known
         return edited.get(path, "") if path in tracked else "untracked"
-
-    def _top(self, folder: str) -> str | None:
-        if folder not in self._tops:
-            self._tops[folder] = next((top for top in ancestors(folder) if os.path.lexists(f"{top}/.git")), None)
-        return self._tops[folder]
 
     def _known_to_git(self, top: str) -> tuple[set[str], dict[str, str]] | None:
         if top not in self._states:

@@ -7,20 +7,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ..base.text import text_of
 from .presets import Preset, filled
 
-_MAX_SETTINGS_BYTES = 16 << 20
 _COMMENT_OR_LAST_COMMA = r'("(?:[^"\\]|\\.)*+")|//[^\n]*+|/\*.*?\*/|,(?=\s*+[\]}])'
 
 _Choice = tuple[str, str, bool]  # the key, the value, and whether it is one of several
-
-
-def text_of(path: str, limit: int = _MAX_SETTINGS_BYTES) -> str:
-    with contextlib.suppress(OSError):
-        if os.path.isfile(path):
-            with open(path, encoding="utf-8-sig", errors="replace") as file:
-                return file.read(limit)
-    return ""
 
 
 class Choices:

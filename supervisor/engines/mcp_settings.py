@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from .choices import parsed_settings, text_of
+from ..base.text import text_of
+from .choices import parsed_settings
 
 _TABLES = ("mcpServers", "mcp_servers", "mcp")
 _REFERENCE = r"(?:\$\{?|\{env:)(\w+)"

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from ..base import data_cache, folders
 from ..base.errors import StoplineError
 from ..base.projects import project_of
+from ..base.text import text_of
 from ..policy.engine import Engine, OpenState
 from ..policy.engine_commands import is_named
 from ..syntax import globs
 from ..syntax.endpoint import USUAL_PORTS
 from ..syntax.globs import literal
-from .choices import Choices, found, text_of
+from .choices import Choices, found
 from .mcp_settings import McpSettings, mcp_settings
 from .presets import Preset, filled
 

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..base import data_cache
 from ..base.folders import ancestors
+from ..base.text import text_of
 from ..classify.workspace_view import LiveWorkspace
 from ..kernel import procfs
 from ..policy.engine_commands import SHELLS
 from ..policy.path_labels import Zone
 from ..state.command import Command
-from .choices import text_of
 from .presets import Preset
 
 _MAX_SHOWN = 200

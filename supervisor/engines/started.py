@@ -10,9 +10,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ..base import folders
+from ..base.text import text_of
 from ..base.threads import in_thread
 from ..base.trees import remove_tree
 from ..classify.classifier import Classifier
+from ..kernel.files import has_event
 from ..kernel.pidfd import open_process
 from ..policy.engine import Engine
 from ..policy.model import Asker, Kind, Request
@@ -23,7 +25,6 @@ from ..state.processes import Processes
 from ..state.started_engines import Root, StartedEngine
 from ..syntax import globs
 from . import start_checks
-from .choices import text_of
 from .hooks import Hooks
 from .launch import HookChannel, Surroundings, prepare
 from .presets import Preset, load_preset
@@ -107,9 +108,7 @@ class StartedEngines:
 
 def _close_at_exit(process: int, cleanup: contextlib.ExitStack) -> None:
     with contextlib.suppress(OSError), cleanup:
-        poller = select.poll()
-        poller.register(process, select.POLLIN)
-        poller.poll()
+        has_event(process, select.POLLIN, None)
 
 
 def _as_before(variables: Mapping[str, str], above: Command, engine: Engine, preset: Preset) -> dict[str, str]:

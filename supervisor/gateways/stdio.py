@@ -11,6 +11,7 @@ from typing import Protocol
 from ..approval.approvals import Approvals
 from ..base import folders
 from ..commands.index import program_name
+from ..kernel.files import has_event
 from ..policy.model import Asker, Grant, Request
 from ..session.plan import Options, Plan, make_plan
 from .jsonrpc import Message, Peer
@@ -74,12 +75,10 @@ def end_on_signals(end: Callable[[int, str], None]) -> None:
 def wind_down(outer: Peer, inner: Peer, gate: Gate, end: Callable[[int, str], None]) -> None:
     """Our input has ended. What was asked is still answered, for as long as someone reads our output."""
     outer.give_up(f"the {outer.name} has gone")
-    poller = select.poll()
-    poller.register(1, 0)
-    while gate.is_busy() and not poller.poll(_CHECK_SECONDS * 1000):
+    while gate.is_busy() and not has_event(1, select.POLLHUP, _CHECK_SECONDS):
         pass
     inner.close()
-    while not inner.wait_until_idle(_CHECK_SECONDS) and not poller.poll(0):
+    while not inner.wait_until_idle(_CHECK_SECONDS) and not has_event(1, select.POLLHUP):
         pass
     threading.Event().wait(_EXIT_SECONDS)
     end(0, f"the {inner.name} did not exit when its input ended")

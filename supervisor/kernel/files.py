@@ -1,9 +1,13 @@
 """File calls that the os module lacks."""
 
+import contextlib
 import ctypes
 import os
+import select
 import struct
 import sys
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from .libc import checked, fail, libc, syscall, syscall_number
 
@@ -13,7 +17,7 @@ _MEMFD_CREATE = syscall_number(x86_64=319, aarch64=279)
 _STATX = syscall_number(x86_64=332, aarch64=291)
 _MFD_CLOEXEC = 1
 
-RESOLVE_NO_XDEV, RESOLVE_NO_MAGICLINKS, RESOLVE_NO_SYMLINKS, RESOLVE_BENEATH, RESOLVE_IN_ROOT = 1, 2, 4, 8, 16
+RESOLVE_NO_XDEV, RESOLVE_NO_MAGICLINKS, RESOLVE_NO_SYMLINKS, RESOLVE_IN_ROOT = 1, 2, 4, 16
 AT_SYMLINK_NOFOLLOW, AT_REMOVEDIR, AT_SYMLINK_FOLLOW, AT_EMPTY_PATH = 0x100, 0x200, 0x400, 0x1000
 RENAME_NOREPLACE, RENAME_EXCHANGE, RENAME_WHITEOUT = 1, 2, 4
 _STATX_INO_AND_BTIME = 0x900
@@ -56,6 +60,35 @@ def own_link(descriptor: int) -> str:
     return f"/proc/self/fd/{descriptor}"
 
 
+@contextlib.contextmanager
+def closing(descriptor: int) -> Iterator[int]:
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def status_of(path: str, folder: int | None = None, follow: bool = False) -> os.stat_result | None:
+    """None where there is nothing to be seen."""
+    try:
+        return os.stat(path, dir_fd=folder, follow_symlinks=follow)
+    except OSError:
+        return None
+
+
+def polling(events: Mapping[Any, int]) -> "select.poll":
+    """By descriptor or socket. A hang-up or an error is reported whatever is asked for."""
+    poller = select.poll()
+    for source, wanted in events.items():
+        poller.register(source, wanted)
+    return poller
+
+
+def has_event(source: Any, events: int, seconds: float | None = 0) -> bool:
+    """Whether one comes within that time. None waits for it."""
+    return bool(polling({source: events}).poll(None if seconds is None else seconds * 1000))
+
+
 def close_range(first: int, last: int = -1) -> None:
     """Both ends are included. By default there is no upper one."""
     checked(syscall(_CLOSE_RANGE, first, last, 0))
@@ -63,12 +96,9 @@ def close_range(first: int, last: int = -1) -> None:
 
 def pipe_has_writer(reader: int) -> bool:
     """For an empty FIFO, without consuming anything: tee reports EAGAIN only while there is a writer."""
-    scratch = os.pipe()
-    try:
-        return bool(libc.tee(reader, scratch[1], 1, os.SPLICE_F_NONBLOCK))
-    finally:
-        os.close(scratch[0])
-        os.close(scratch[1])
+    source, sink = os.pipe()
+    with closing(source), closing(sink):
+        return bool(libc.tee(reader, sink, 1, os.SPLICE_F_NONBLOCK))
 
 
 def memory_file(content: bytes = b"") -> int:

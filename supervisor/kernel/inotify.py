@@ -6,6 +6,7 @@ import os
 import select
 import struct
 
+from .files import polling
 from .libc import checked, libc
 
 IN_MODIFY, IN_CLOSE_WRITE, IN_MOVED_TO, IN_CREATE, IN_ONESHOT = 0x2, 0x8, 0x80, 0x100, 0x80000000
@@ -58,9 +59,7 @@ class Alarm:
 
     def wait(self, stop: int) -> bool:
         """False once the descriptor `stop` is readable."""
-        poller = select.poll()
-        for descriptor in {stop, self._descriptor} - {-1}:
-            poller.register(descriptor, select.POLLIN)
+        poller = polling(dict.fromkeys({stop, self._descriptor} - {-1}, select.POLLIN))
         return stop not in dict(poller.poll(_BLIND_MILLISECONDS if self._is_blind else None))
 
     def events(self) -> list[tuple[int, str]]:

@@ -5,6 +5,8 @@ import select
 import struct
 from fcntl import ioctl
 
+from .files import has_event
+
 _RECV, _SEND, _ID_VALID, _ADDFD, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40082102, 0x40182103, 0x40082104
 _FLAG_CONTINUE = 1
 _ADDFD_FLAG_SETFD, _ADDFD_FLAG_SEND = 1, 2
@@ -33,9 +35,7 @@ class Listener:
         return _unpack_notification(notification)
 
     def has_no_callers_left(self) -> bool:
-        poller = select.poll()
-        poller.register(self.descriptor, select.POLLHUP)
-        return bool(poller.poll(0))
+        return has_event(self.descriptor, select.POLLHUP)
 
     def is_waiting(self, call: int) -> bool:
         try:

@@ -6,11 +6,12 @@ import os
 import select
 import stat
 
+from .files import has_event
 from .libc import libc
 from .pidfd import borrowed_descriptor
 
 MAX_BYTES = 1 << 20
-_WAIT_MILLISECONDS = 2000
+_WAIT_SECONDS = 2
 
 
 def peek_stdin(pid: int, limit: int = MAX_BYTES) -> tuple[str, bool]:
@@ -23,9 +24,7 @@ def peek_stdin(pid: int, limit: int = MAX_BYTES) -> tuple[str, bool]:
             return os.fsdecode(content), len(content) < limit
         if not stat.S_ISFIFO(status.st_mode):
             return "", os.path.samestat(status, os.stat(os.devnull))
-        poller = select.poll()
-        poller.register(source, 0)  # It reports a hang-up once the last writer has gone.
-        has_ended = bool(poller.poll(_WAIT_MILLISECONDS))
+        has_ended = has_event(source, select.POLLHUP, _WAIT_SECONDS)  # The last writer has gone.
         for end in (copy := os.pipe()):
             stack.callback(os.close, end)
         capacity = fcntl.fcntl(copy[1], fcntl.F_SETPIPE_SZ, fcntl.fcntl(source, fcntl.F_GETPIPE_SZ))

@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator
 
+from .files import closing
 from .libc import checked, syscall
 
 _PIDFD_SEND_SIGNAL, _PIDFD_OPEN, _PIDFD_GETFD = 424, 434, 438
@@ -25,12 +26,5 @@ def take_descriptor(process: int, number: int) -> int:
 @contextlib.contextmanager
 def borrowed_descriptor(pid: int, number: int) -> Iterator[int]:
     """Our own copy of one of a process's descriptors, until the block ends."""
-    process = open_process(pid)
-    try:
-        descriptor = take_descriptor(process, number)
-    finally:
-        os.close(process)
-    try:
+    with closing(open_process(pid)) as process, closing(take_descriptor(process, number)) as descriptor:
         yield descriptor
-    finally:
-        os.close(descriptor)

@@ -1,5 +1,6 @@
 """What /proc says of a process. These are on the path of trapped calls, where psutil would cost too much."""
 
+import contextlib
 import os
 from typing import NamedTuple
 
@@ -70,6 +71,16 @@ def variables(pid: int) -> dict[str, str]:
         return dict(entry.partition("=")[::2] for entry in os.fsdecode(file.read()).split("\0"))
 
 
+def open_files(pid: int) -> dict[int, str]:
+    """What each of its descriptors leads to. Empty if it has ended, or may not be looked into."""
+    found = {}
+    with contextlib.suppress(OSError):
+        for number in os.listdir(f"/proc/{pid}/fd"):
+            with contextlib.suppress(OSError):  # It has just been closed.
+                found[int(number)] = os.readlink(f"/proc/{pid}/fd/{number}")
+    return found
+
+
 def first_stack(pid: int) -> range:
     """Where the kernel put the arguments and the environment that the process was started with."""
     fields = read(f"/proc/{pid}/stat").rpartition(b") ")[2].split()
@@ -78,12 +89,9 @@ def first_stack(pid: int) -> range:
 
 def everyone() -> list[Stat]:
     found = []
-    for name in os.listdir("/proc"):
-        if name.isdigit():
-            try:
-                found.append(stat(int(name)))
-            except OSError:
-                continue  # It has just ended.
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError):  # It has just ended.
+            found.append(stat(int(name)))
     return found
 
 

@@ -4,9 +4,11 @@ import contextlib
 import select
 import socket
 import struct
-import threading
 import time
 from collections.abc import Callable
+
+from ..base.threads import in_thread
+from ..kernel.files import has_event, polling
 
 PIECE_BYTES = 256 << 10
 _LINGER_SECONDS = 1.0
@@ -68,9 +70,7 @@ class Channel:
         return True
 
     def has_hung_up(self) -> bool:
-        poller = select.poll()
-        poller.register(self.socket, select.POLLRDHUP)
-        return bool(poller.poll(0))
+        return has_event(self.socket, select.POLLRDHUP)
 
     def linger(self) -> None:
         """To close with input unread would reset the connection, and the peer would lose our last answer."""
@@ -109,9 +109,7 @@ def connect(host: str, port: int) -> Channel:
 
 def first_ready(channels: list[Channel], seconds: float | None = None) -> Channel | None:
     """None if the time ran out."""
-    poller = select.poll()
-    for channel in channels:
-        poller.register(channel.socket, select.POLLIN)
+    poller = polling({channel.socket: select.POLLIN for channel in channels})
     while not (ready := next((channel for channel in channels if channel.is_ready()), None)):
         if not poller.poll(None if seconds is None else max(0, seconds * 1000)):
             return None
@@ -136,8 +134,7 @@ def splice(client: Channel, server: Channel, pass_replies: Copier = copy, pass_r
             sink.reset()
             shut(sink.socket, socket.SHUT_RD)
 
-    replies = threading.Thread(target=run, args=(pass_replies, server, client), daemon=True)
-    replies.start()
+    replies = in_thread(run, pass_replies, server, client)
     run(pass_requests, client, server)
     replies.join()
 

@@ -9,6 +9,7 @@ from ..approval import refusal_text
 from ..approval.approvals import Approvals
 from ..base.seen import Seen
 from ..base.text import printable
+from ..base.threads import in_thread
 from ..policy.model import Asker, Request
 from ..state import tell_stderr
 from ..state.processes import Processes
@@ -35,7 +36,7 @@ class Clients:
 
         if self._room.acquire(blocking=False):
             try:
-                threading.Thread(target=run, daemon=True).start()
+                in_thread(run)
                 return True
             except RuntimeError:
                 self._room.release()

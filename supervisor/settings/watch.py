@@ -10,6 +10,7 @@ from watchdog import events
 from watchdog.observers.inotify import InotifyObserver
 
 from ..base.folders import ancestors
+from ..base.threads import in_thread
 from .versions import versions_of
 
 _SETTLE_SECONDS = 0.03  # One save is several events, and the file may be empty between them.
@@ -35,7 +36,7 @@ class _Watcher(events.FileSystemEventHandler):
         self._observer = InotifyObserver()
         self._observer.start()
         self._aim()
-        threading.Thread(target=self._run, args=(changed,), name="settings-watch", daemon=True).start()
+        in_thread(self._run, changed)
 
     def stop(self) -> None:
         self._is_stopped = True

@@ -11,6 +11,7 @@ what is used of it. There are two kinds of knowledge:
   is a shared word. Each process compares that word with what it has read, which takes no system call.
 """
 
+import contextlib
 import fcntl
 import io
 import mmap
@@ -203,6 +204,13 @@ class NameLock:
 
     def release(self) -> None:
         fcntl.flock(self.file, fcntl.LOCK_UN)
+
+    @contextlib.contextmanager
+    def held_alone(self) -> Iterator[None]:
+        """For a thread of the control process. Meanwhile each call that would change a file waits."""
+        with open(files.own_link(self.file), "rb") as own:
+            fcntl.flock(own, fcntl.LOCK_EX)
+            yield
 
 
 class Shared:

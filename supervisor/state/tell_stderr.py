@@ -5,6 +5,7 @@ import os
 import select
 
 from ..kernel import procfs
+from ..kernel.files import polling
 from ..kernel.pidfd import borrowed_descriptor
 from ..policy.model import Asker
 from .processes import Processes
@@ -39,8 +40,7 @@ def write(line: str, pids: list[int], unless: os.stat_result | None = None) -> o
 
 
 def write_to(descriptor: int, line: str) -> bool:
-    poller = select.poll()
-    poller.register(descriptor, select.POLLOUT)
+    poller = polling({descriptor: select.POLLOUT})
     if os.fstat(descriptor).st_rdev == _NULL or poller.poll(0) != [(descriptor, select.POLLOUT)]:
         return False
     return bool(os.write(descriptor, line.encode()[: select.PIPE_BUF - 1] + b"\n"))

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 
 from ..approval.card import Card, Reply
+from ..base.threads import in_thread
 from ..kernel import files
 
 MAX_AT_ONCE = 16
@@ -17,14 +18,14 @@ _MAX_ANSWER_BYTES = 4096
 class Callback:
     """Calls a function once for each card, in a thread. A failure, or an answer that was not offered, denies."""
 
-    def __init__(self, answer: Callable[[Card], str], name: str = "approver") -> None:
-        self._answer, self._name = answer, name
+    def __init__(self, answer: Callable[[Card], str]) -> None:
+        self._answer = answer
         self._turns = threading.Semaphore(MAX_AT_ONCE)
         self._open: set[str] = set()
 
     def show(self, card: Card, reply: Reply) -> None:
         self._open.add(card.id)
-        threading.Thread(target=self._ask, args=(card.for_remote(), reply), daemon=True).start()
+        in_thread(self._ask, card.for_remote(), reply)
 
     def withdraw(self, card: Card, answer: str) -> None:
         self._open.discard(card.id)
@@ -38,7 +39,7 @@ class Callback:
                 problem = "" if answer in card.choices else f"it said {answer[:40]!r}"
             except Exception as error:
                 answer, problem = "deny", str(error) or type(error).__name__
-            reply("deny" if problem else answer, self._name, failure=problem)
+            reply("deny" if problem else answer, "approver", failure=problem)
 
 
 class Approver(Callback):

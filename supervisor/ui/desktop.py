@@ -9,6 +9,7 @@ from ..approval.card import Card, Reply
 from ..base import folders
 from ..base.secrets import mask
 from ..base.text import printable
+from ..base.threads import in_thread
 
 QUIET_SECONDS = 10  # between two notifications of one session
 _MAX_TARGET_CHARS = 200
@@ -28,7 +29,7 @@ class Desktop:
             self._untold[card.id] = card
             if not self._is_busy:
                 self._is_busy = True
-                threading.Thread(target=self._tell, daemon=True).start()
+                in_thread(self._tell)
 
     def withdraw(self, card: Card, answer: str) -> None:
         with self._lock:

@@ -94,7 +94,7 @@ def _lines(node: TreeNode, change: Change, store: str, session: SessionInfo, key
         elif node.final and node.final.doubt:
             yield f"  {node.final.doubt}"
         styles = {key_style(path, session.workspace, keys) for path in (node.origin, node.path)}
-        yield from _compare(change, before, after, session.workspace or session.cwd, styles)
+        yield from _compare(change, before, after, session.work_folder, styles)
     except _NotShown as reason:
         yield f"  {reason}"
     except OSError as error:

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from ..kernel.files import identity
+from ..kernel.files import closing, identity, own_link, status_of
 from .history import History
 from .tree import Old, TreeNode
 
@@ -20,19 +20,16 @@ _FOLDER = os.O_PATH | os.O_DIRECTORY | os.O_NOFOLLOW
 @contextlib.contextmanager
 def open_folder(path: str, need: int = os.X_OK) -> Iterator[int]:
     """The folder at exactly this path. One of our own that the session locked is unlocked for the while."""
-    folder = _pin(path)
-    try:
+    with closing(_pin(path)) as folder:
         status = os.fstat(folder)
         is_locked = status.st_uid == os.geteuid() and (status.st_mode >> 6) & need != need
         if is_locked:
-            os.chmod(proc_path(folder), status.st_mode | stat.S_IRWXU)
+            os.chmod(own_link(folder), status.st_mode | stat.S_IRWXU)
         try:
             yield folder
         finally:
             if is_locked:
-                os.chmod(proc_path(folder), status.st_mode)
-    finally:
-        os.close(folder)
+                os.chmod(own_link(folder), status.st_mode)
 
 
 def _pin(path: str) -> int:
@@ -43,14 +40,10 @@ def _pin(path: str) -> int:
             raise
         with open_folder(os.path.dirname(path)) as parent:
             return os.open(os.path.basename(path), _FOLDER, dir_fd=parent)
-    if os.readlink(proc_path(folder)) != path:
+    if os.readlink(own_link(folder)) != path:
         os.close(folder)
         raise NotADirectoryError(errno.ENOTDIR, "a symlink stands where its folder was", path)
     return folder
-
-
-def proc_path(descriptor: int) -> str:
-    return f"/proc/self/fd/{descriptor}"
 
 
 def look(path: str) -> os.stat_result | None:
@@ -72,7 +65,7 @@ def birth(path: str) -> int:
 
 def list_folder(path: str) -> dict[str, os.stat_result]:
     with open_folder(path, os.R_OK | os.X_OK) as folder:
-        return {name: os.lstat(name, dir_fd=folder) for name in os.listdir(proc_path(folder))}
+        return {name: os.lstat(name, dir_fd=folder) for name in os.listdir(own_link(folder))}
 
 
 def survey(history: History) -> Iterator[tuple[TreeNode, int, os.stat_result | None]]:
@@ -87,11 +80,7 @@ def survey(history: History) -> Iterator[tuple[TreeNode, int, os.stat_result | N
                 yield from ((node, -1, None) for node in entries)
                 continue
             for node in entries:
-                try:
-                    status = os.lstat(node.name, dir_fd=folder)
-                except OSError:
-                    status = None
-                yield node, folder, status
+                yield node, folder, status_of(node.name, folder)
 
 
 def open_file(folder: int | None, name: str) -> BinaryIO:
@@ -108,17 +97,12 @@ def open_kept(store: str, old: Old) -> BinaryIO:
 
 def digest(folder: int, name: str, status: os.stat_result) -> str:
     """Enough to tell an edit, though not a forgery. Empty for what can't be read."""
-    try:
+    with contextlib.suppress(OSError):
         if stat.S_ISLNK(status.st_mode):
             return os.readlink(name, dir_fd=folder)
         if stat.S_ISREG(status.st_mode):
-            file = os.open(name, _READ, dir_fd=folder)
-            try:
+            with closing(os.open(name, _READ, dir_fd=folder)) as file:
                 return _checksum(file, status.st_size)
-            finally:
-                os.close(file)
-    except OSError:
-        pass
     return ""
 
 
@@ -139,7 +123,7 @@ def _checksum(file: int, length: int) -> str:
 def has_old_contents(store: str, old: Old, folder: int, name: str, status: os.stat_result) -> bool:
     if stat.S_IFMT(old.mode) != stat.S_IFMT(status.st_mode):
         return False
-    try:
+    with contextlib.suppress(OSError):
         if stat.S_ISLNK(old.mode):
             return os.readlink(name, dir_fd=folder) == old.kept
         if not stat.S_ISREG(old.mode):
@@ -150,6 +134,4 @@ def has_old_contents(store: str, old: Old, folder: int, name: str, status: os.st
             while (chunk := kept.read(min(_CHUNK, old.size + 1))) == file.read(len(chunk) or 1):
                 if not chunk:
                     return True
-    except OSError:
-        pass
     return False

@@ -13,7 +13,7 @@ from ..audit.sessions import SessionInfo
 from ..base.atomic_write import replace_file
 from ..base.errors import StoplineError
 from ..base.folders import is_within
-from ..kernel.files import identity
+from ..kernel.files import identity, own_link
 from . import files
 from .compare import compare_contents, find_relinked
 from .coverage import has_a_tools_name
@@ -213,7 +213,7 @@ class _Sealer:
         pending = [self._session.workspace] if wanted and self._session.workspace else []
         while pending:
             with contextlib.suppress(OSError), files.open_folder(path := pending.pop(), os.R_OK | os.X_OK) as folder:
-                for entry in list(os.scandir(files.proc_path(folder))):
+                for entry in list(os.scandir(own_link(folder))):
                     if entry.is_dir(follow_symlinks=False) and entry.name != ".git":
                         pending.append(child_path(path, entry.name))
                     elif old := wanted.get(entry.inode()):

@@ -9,6 +9,7 @@ import os
 import zlib
 
 from ..base.text import size
+from ..kernel.files import closing
 from ..kernel.space import BLOCK, copy_contents
 from .journal import JOURNAL, UNDO_FOLDER, make_undo_folder
 
@@ -130,31 +131,22 @@ class KeptFiles:
         byte_count = min(status.st_size, status.st_blocks * 512) + BLOCK
         if byte_count > self._allowance:
             units = -((self._allowance - byte_count) // _BUDGET_UNIT)
-            budget = self._create(_BUDGET, 0)
-            try:
+            with closing(self._create(_BUDGET, 0)) as budget:
                 fcntl.flock(budget, fcntl.LOCK_EX)
                 total = os.fstat(budget).st_size + units
                 if total * _BUDGET_UNIT > MAX_SESSION_BYTES // (1 + is_optional):
                     raise CannotKeep(f"undo can't keep it within its limit of {size(MAX_SESSION_BYTES)} a session")
                 os.ftruncate(budget, total)  # It takes no block, so a full disk can still be cleared.
-            finally:
-                os.close(budget)
             self._allowance += units * _BUDGET_UNIT
         self._allowance -= byte_count
         return byte_count
 
     def _draft(self, folder: int, name: str, length: int) -> str:
         draft = f"draft.{os.urandom(8).hex()}"
-        source = os.open(name, _READ, dir_fd=folder)
-        try:
-            destination = self._create(draft, os.O_EXCL)
+        with closing(os.open(name, _READ, dir_fd=folder)) as source, closing(self._create(draft, os.O_EXCL)) as copy:
             try:
-                copy_contents(source, destination, length)
+                copy_contents(source, copy, length)
             except OSError:
                 os.unlink(draft, dir_fd=self._folder)
                 raise
-            finally:
-                os.close(destination)
-        finally:
-            os.close(source)
         return draft

@@ -11,6 +11,7 @@ import threading
 import time
 
 from ..kernel import inotify, pidfd, procfs
+from ..kernel.files import status_of
 from .journal import JOURNAL, UNDO_FOLDER
 from .recorder import Recorder
 from .write_times import LOOKS_TO_BE_SURE, WriteTimes
@@ -48,10 +49,7 @@ def watch_writers(session_folder: str, times: WriteTimes, guardian: int, ended: 
 
 
 def _length_of(journal: str) -> int:
-    try:
-        return os.stat(journal).st_size
-    except OSError:
-        return 0
+    return status.st_size if (status := status_of(journal)) else 0
 
 
 def _expect_growth(alarm: inotify.Alarm, journal: str) -> None:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from typing import BinaryIO
 
+from ..kernel.files import closing, own_link
 from ..kernel.space import copy_contents, is_full
 from . import files
 from .kept_files import CannotKeep
@@ -91,15 +92,12 @@ class Restorer:
                 self._set_mode(folder, name, path, status.st_mode)
 
     def _set_mode(self, folder: int, name: str, path: str, mode: int) -> None:
-        entry = os.open(name, os.O_PATH | os.O_NOFOLLOW, dir_fd=folder)
-        try:
+        with closing(os.open(name, os.O_PATH | os.O_NOFOLLOW, dir_fd=folder)) as entry:
             status = os.fstat(entry)
             if status.st_mode != mode and not stat.S_ISLNK(status.st_mode):
                 with contextlib.suppress(CannotKeep):
                     self._keeper.before_metadata(folder, name, path, status, self._is_made(folder, name))
-                os.chmod(files.proc_path(entry), mode)
-        finally:
-            os.close(entry)
+                os.chmod(own_link(entry), mode)
 
     def _revert(self, node: TreeNode) -> None:
         """Contents and mode, wherever it now is."""

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..audit import sessions
 from ..audit.sessions import UNDO_ORIGIN, SessionInfo
 from ..base.errors import StoplineError
+from ..kernel.files import closing
 from ..kernel.space import is_full
 from .journal import INCOMPLETE, SEAL, UNDO_FOLDER
 from .recorder import Recorder
@@ -151,12 +152,9 @@ def overlapping(session: SessionInfo) -> list[SessionInfo]:
 
 @contextlib.contextmanager
 def _locked(session: SessionInfo) -> Iterator[None]:
-    folder = os.open(session.folder, os.O_RDONLY)
-    try:
+    with closing(os.open(session.folder, os.O_RDONLY)) as folder:
         fcntl.flock(folder, fcntl.LOCK_EX)  # Against another undo, sealing and pruning.
         yield
-    finally:
-        os.close(folder)
 
 
 def _absolute(paths: Iterable[str]) -> list[str]:
@@ -174,7 +172,7 @@ def _undo(session: SessionInfo, paths: list[str], force: bool, since: int, carry
     planned = plan.listed()
     described = {node: plan.describe(node) for node in (roots.get(node, node) for node in [*plan.steps, *plan.left])}
     if saved := [node for node in plan.steps if node.saved and (node.gone or node.is_rewritten)]:
-        names = ", ".join(os.path.relpath(node.origin, session.workspace or session.cwd) for node in saved[:_MAX_NAMED])
+        names = ", ".join(os.path.relpath(node.origin, session.work_folder) for node in saved[:_MAX_NAMED])
         more = f" and {len(saved) - _MAX_NAMED:,} more" * (len(saved) > _MAX_NAMED)
         plan.notes.append(f"Back to what was last saved from outside while the session ran: {names}{more}")
         plan.notes.append(f"For the versions from before it: stopline undo {session.short_id} --since launch [PATH]")

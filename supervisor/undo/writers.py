@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..audit.sessions import SessionInfo
 from ..base.folders import is_within
 from ..base.text import counted
+from ..kernel.files import status_of
 from .journal import read_journal
 
 FORMAT = 1
@@ -97,13 +98,10 @@ def _gathered(folder: str, session: SessionInfo) -> str:
 def _net(acts: list[StrayChange], since: float) -> Iterator[StrayChange]:
     """What all that was done to one path has come to. The disk knows what tools did to it afterwards."""
     is_new, writes = acts[0].action == "created", [act for act in acts if act.action != "deleted"]
-    try:
-        status = os.lstat(acts[0].path)
-    except OSError:
+    if not (status := status_of(acts[0].path)):
         if not is_new:
             yield acts[-1]._replace(action="deleted")
-        return
-    if not writes:
+    elif not writes:
         yield acts[-1]._replace(path="")  # A tool has put it back, so it is only counted.
     elif status.st_ctime >= since - _CLOCK_TICK_SECONDS:  # Otherwise it was opened, and never written.
         net = writes[-1]._replace(action="created" if is_new else "changed")

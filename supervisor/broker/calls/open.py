@@ -329,11 +329,9 @@ def _meet_the_other_end(call: Call, fifo: Entry, flags: int) -> None:
     is_probed = probed >= 0 and os.path.samestat(os.fstat(probed), fifo.existing())
     reader = call.hold(os.dup(probed)) if is_probed else _perform(call, fifo, flags, 0)
     fcntl.fcntl(reader, fcntl.F_SETFL, flags)
-    poller = select.poll()
-    poller.register(reader, select.POLLIN)
 
     def reader_finds_writer() -> bool:
-        has_met = bool(poller.poll(0)) or files.pipe_has_writer(reader)
+        has_met = files.has_event(reader, select.POLLIN) or files.pipe_has_writer(reader)
         if has_met:
             call.give_descriptor(reader, flags)
         return has_met

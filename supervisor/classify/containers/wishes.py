@@ -7,6 +7,7 @@ import stat
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from ...kernel.files import status_of
 from . import fields
 from .fields import Json, Malformed, texts, typed
 
@@ -49,10 +50,7 @@ def mounts_of(host: Json, note: Callable[[str], None]) -> Mounts:
 
 def file_type(path: str) -> int:
     """Where there is nothing, the engine makes a folder."""
-    try:
-        return stat.S_IFMT(os.stat(path).st_mode)
-    except OSError:
-        return stat.S_IFDIR
+    return stat.S_IFMT(status.st_mode) if (status := status_of(path, follow=True)) else stat.S_IFDIR
 
 
 def _each_mount(host: Json, note: Callable[[str], None]) -> Iterator[tuple[str, str, bool, Json | None]]:

@@ -6,7 +6,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from ...base.folders import ancestors
+from ...base.projects import work_tree_around
 from ...base.text import counted
 from ...syntax.getopt import Arguments
 from ...syntax.git_argv import split_git
@@ -67,7 +67,7 @@ class Repository:
         is_named = "GIT_DIR" in self.call.environment or any(word.startswith("--git-dir") for word in self.options)
         if cwd is None or is_named or not os.path.isdir(cwd):
             return False
-        return not any(os.path.lexists(f"{folder}/.git") for folder in ancestors(cwd))
+        return work_tree_around(cwd) is None
 
     def paths(self, *arguments: str) -> list[str] | None:
         """Real paths from a command that lists names from the top of the work tree, each ended by NUL."""

@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import fcntl
 import json
 import os
 import shlex
@@ -16,7 +15,7 @@ from typing import Any
 
 from ...base import folders
 from ...base.threads import in_thread
-from ...kernel.files import own_link
+from ...kernel.files import closing
 from ...policy.engine_commands import shell_line
 from ...policy.model import WITH_PLACEHOLDERS, Asker, Kind
 from ...policy.path_labels import Zone
@@ -127,8 +126,7 @@ class Files:
         asker = Asker(
             lineage=tuple(process.identity for process in session.services.processes.lineage(int(done["pid"])))
         )
-        with open(own_link(session.view.shared.names.file), "rb") as lock:  # flock belongs to the open file.
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with session.view.shared.names.held_alone():
             real = os.path.realpath(path)
             is_allowed = (
                 (action == "read" or os.path.isfile(real))  # A file that is not saved yet may be in a buffer.
@@ -153,13 +151,11 @@ class Files:
         world = self._session.services.classifier.world
         if world.zone(real) == "rebuildable":
             return True
-        folder = os.open(os.path.dirname(real), os.O_PATH)
         try:
-            self._recorder.before_change(folder, os.path.basename(real), real, os.lstat(real), world.made(real))
+            with closing(os.open(os.path.dirname(real), os.O_PATH)) as folder:
+                self._recorder.before_change(folder, os.path.basename(real), real, os.lstat(real), world.made(real))
         except CannotKeep:
             return False
-        finally:
-            os.close(folder)
         return True
 
 
@@ -187,11 +183,9 @@ class EditorTerminal:
         self.on_exit: Callable[[], None] = lambda: None
         source, sink = os.pipe()
         job = {"do": "run", "words": words, "cwd": text_at(params, "cwd") or cwd, "variables": variables}
-        try:
+        with closing(sink):
             reader = in_thread(self._collect, source)
             self._link = helper.start({**job, "hidden": hidden}, sink)
-        finally:
-            os.close(sink)
         in_thread(self._follow, reader, job["cwd"])
 
     def output(self) -> Message:

@@ -11,6 +11,7 @@ from http import HTTPStatus
 
 from ...base.errors import StoplineError
 from ...base.text import counted
+from ...base.threads import in_thread
 from ...classify.classifier import Classifier
 from ...classify.containers import calls, cards
 from ...classify.containers.fields import MAX_BODY_BYTES, Malformed
@@ -57,9 +58,7 @@ class ContainerGate:
 
     def close(self) -> None:
         """An engine that hangs must not keep the session from ending."""
-        closing = threading.Thread(target=self._name_leftovers, daemon=True)
-        closing.start()
-        closing.join(_CLOSING_SECONDS)
+        in_thread(self._name_leftovers).join(_CLOSING_SECONDS)
 
     def _admit(self, context: Context, sent: WireRequest, relayed: Relayed) -> Passage:
         try:

@@ -5,7 +5,6 @@ checked anew, and nothing that could change them runs until the engine has answe
 """
 
 import contextlib
-import fcntl
 import os
 from collections.abc import Callable, Iterator, Sequence
 from http import HTTPStatus
@@ -16,7 +15,6 @@ from ...classify.actor import Actor
 from ...classify.containers.fields import Json
 from ...classify.containers.mounts import HIDDEN, PINNED, READ_ONLY
 from ...classify.containers.wishes import Bind, file_type
-from ...kernel import files
 from ...kernel.entry import entry_at
 from ...policy.model import Kind, Request
 from ...policy.paths import MAX_COPY_BYTES, WITH_VALUES
@@ -61,7 +59,7 @@ def with_mounts_held(exchange: Exchange, perform: Callable[[], WireResponse]) ->
     if not (record and (binds := binds_of(record)) and exchange.engine.is_local):
         return perform()
     while True:
-        with context.mounting, _session_held(context), _containers_held(exchange, binds):
+        with context.mounting, context.view.shared.names.held_alone(), _containers_held(exchange, binds):
             exposed = {each for bind in binds for each in _checked(context, bind, record["targets"])}
             if exposed <= allowed:
                 if link := link_on_the_way(exchange, binds):
@@ -93,14 +91,6 @@ def _checked(context: Context, bind: Bind, targets: Sequence[str]) -> Iterator[R
             yield Request(Kind.OWN if is_own else Kind.KEY, "read", path, f"{why} hidden", alternative=_ANEW)
         elif how == READ_ONLY and had.get(path, PINNED) == PINNED:
             yield Request(Kind.OWN if is_own else Kind.PROTECTED, "write", path, f"{why} read-only", alternative=_ANEW)
-
-
-@contextlib.contextmanager
-def _session_held(context: Context) -> Iterator[None]:
-    """Every call of the session's that changes a name waits for this lock."""
-    with open(files.own_link(context.view.shared.names.file), "rb") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
 
 
 @contextlib.contextmanager

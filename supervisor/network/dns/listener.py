@@ -9,6 +9,9 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from ...base.threads import in_thread
+from ...kernel.files import polling
+
 if TYPE_CHECKING:
     from ..clients import Clients
     from ..relay.uses import Uses
@@ -35,7 +38,7 @@ class Resolver:
 
     def start(self, clients: "Clients", uses: "Callable[[], Uses]") -> None:
         self._clients, self._uses, self._loading = clients, uses, threading.Lock()
-        threading.Thread(target=self._serve, daemon=True).start()
+        in_thread(self._serve)
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
@@ -56,9 +59,7 @@ class Resolver:
 
     def _serve(self) -> None:
         with self._stream, self._datagrams:
-            poller = select.poll()
-            for listening in (self._stream, self._datagrams):
-                poller.register(listening, select.POLLIN)
+            poller = polling({self._stream: select.POLLIN, self._datagrams: select.POLLIN})
             while not (events := dict(poller.poll()).get(self._stream.fileno(), 0)) & select.POLLHUP:
                 stub = self.loaded()
                 with contextlib.suppress(OSError):

@@ -9,6 +9,8 @@ from typing import Any
 
 import h11
 
+from ...base.threads import in_thread
+from ...kernel.files import polling
 from ..channel import Channel
 from .messages import (
     MAX_HEAD_BYTES,
@@ -218,19 +220,18 @@ class _Conversation:
         head = head_of(request._replace(headers=headers))
         awaits_continue, self._awaits_continue = self._awaits_continue, False
         if body.length is not None and body.length <= _INLINE_BYTES and not awaits_continue:
-            return _send(server, head, body, is_chunked=False, is_here=True)
+            _send(server, head, body, is_chunked=False, is_here=True)
+        else:
+            self._upload = in_thread(self._send_long_request, server, head, body)
 
-        def upload() -> None:
-            try:
-                _send(server, head, body, is_chunked, is_here=False)
-            except (EOFError, ValueError, Refusal) as error:
-                self._upload_fault = error if isinstance(error, Refusal) else _malformed(error)
-                server.abort()
-            except OSError:
-                server.end_writing()  # It may have stopped reading because it has answered.
-
-        self._upload = threading.Thread(target=upload, daemon=True)
-        return self._upload.start()
+    def _send_long_request(self, server: Channel, head: bytes, body: Body) -> None:
+        try:
+            _send(server, head, body, is_chunked=body.length is None, is_here=False)
+        except (EOFError, ValueError, Refusal) as error:
+            self._upload_fault = error if isinstance(error, Refusal) else _malformed(error)
+            server.abort()
+        except OSError:
+            server.end_writing()  # It may have stopped reading because it has answered.
 
     def _finish_upload(self) -> bool:
         if self._upload:
@@ -261,9 +262,7 @@ class _Conversation:
 
     def _receiver(self, server: Channel) -> Callable[[], bytes]:
         """While it waits for the server, it passes on a client's hanging up, which is how a request is cancelled."""
-        poller = select.poll()
-        poller.register(server.socket, select.POLLIN)
-        poller.register(self._client.socket, select.POLLRDHUP)
+        poller = polling({server.socket: select.POLLIN, self._client.socket: select.POLLRDHUP})
 
         def recv() -> bytes:
             while not server.is_ready():

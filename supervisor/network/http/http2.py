@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from h2.errors import ErrorCodes
 
+from ...base.threads import in_thread
 from ..channel import Channel
 from .http2_peer import Peer, Stream, StreamBroken
 from .messages import (
@@ -22,7 +23,6 @@ from .messages import (
     without,
 )
 
-PREFACE = b"PRI * HTTP/2.0\r\n"
 _GRPC_PERMISSION_DENIED, _GRPC_UNAVAILABLE = b"7", b"14"
 
 
@@ -43,7 +43,7 @@ class _Conversation:
         self._is_over = False
 
     def begin(self, stream: Stream, headers: Headers) -> None:
-        threading.Thread(target=self._serve, args=(stream, headers), daemon=True).start()
+        in_thread(self._serve, stream, headers)
 
     def hang_up(self) -> None:
         with self._dialling:
@@ -81,7 +81,7 @@ class _Conversation:
         try:
             stream.on_break(onward.close)
             if has_body:
-                threading.Thread(target=_upload, args=(request.body, onward), daemon=True).start()
+                in_thread(_upload, request.body, onward)
             try:
                 response = _read_response(onward, stream, passage)
                 status = response.status
@@ -102,7 +102,7 @@ class _Conversation:
             if not self._servers or not self._servers[-1].takes_requests:
                 peer = Peer(self._dial(), is_client=True)
                 self._servers = [*(server for server in self._servers if not server.has_ended), peer]
-                threading.Thread(target=_read_from, args=(peer,), daemon=True).start()
+                in_thread(_read_from, peer)
             return self._servers[-1]
 
 

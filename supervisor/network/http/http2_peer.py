@@ -13,6 +13,7 @@ from h2.errors import ErrorCodes
 from h2.exceptions import H2Error
 from h2.settings import SettingCodes, Settings
 
+from ...base.threads import in_thread
 from ..channel import Channel
 from .messages import MAX_HEAD_BYTES, Body, Headers
 
@@ -155,7 +156,7 @@ class Stream:
         self.inbox.put(self._broken)
         if told := self._on_break:
             self._on_break = None
-            threading.Thread(target=told, args=(code,), daemon=True).start()  # It takes another peer's lock.
+            in_thread(told, code)  # It takes another peer's lock.
 
     def on_break(self, told: Callable[[int], None]) -> None:
         with self._peer.changed:

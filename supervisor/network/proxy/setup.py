@@ -6,6 +6,7 @@ import socket
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from ...base.text import text_of
 from ...state.command import Command
 from ...state.known_secrets import KnownSecrets
 from ...state.live_policy import LivePolicy
@@ -31,7 +32,8 @@ def point_at_relays(
         for name, value in command.environment.items()
         if value and name.lower() in _VARIABLES
     }
-    settings = _settings_that_may_name_one(view.policy.layout.home)
+    texts = (text_of(os.path.join(view.policy.layout.home, name), _MAX_SETTINGS_BYTES) for name in _SETTINGS)
+    settings = [text for text in texts if "proxy" in text]
     if not variables and not settings:
         return command, {}
     from . import address
@@ -61,12 +63,3 @@ def _listener() -> socket.socket:
         listener.bind((ADDRESS, 0))
     listener.listen(1024)
     return listener
-
-
-def _settings_that_may_name_one(home: str) -> list[str]:
-    texts = []
-    for path in (os.path.join(home, name) for name in _SETTINGS):
-        if os.path.isfile(path):
-            with contextlib.suppress(OSError), open(path, errors="replace") as file:
-                texts.append(file.read(_MAX_SETTINGS_BYTES))
-    return [text for text in texts if "proxy" in text]

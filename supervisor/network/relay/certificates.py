@@ -67,11 +67,8 @@ class Certificates:
 
     def _make_own_context(self, name: str, protocol: str | None, asks: bool) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        identity = files.memory_file(self._identity_for(name))
-        try:
+        with files.closing(files.memory_file(self._identity_for(name))) as identity:
             context.load_cert_chain(files.own_link(identity))
-        finally:
-            os.close(identity)
         context.set_alpn_protocols([protocol] if protocol else [])
         context.verify_mode = ssl.CERT_OPTIONAL if asks else ssl.CERT_NONE
         context.num_tickets = 0

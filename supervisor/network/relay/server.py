@@ -3,7 +3,6 @@
 import contextlib
 import errno
 import functools
-import os
 import resource
 import select
 import socket
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from ...classify.classifier import Classifier
 from ...classify.hosts import local_requests
+from ...kernel.files import has_event
 from ...kernel.libc import fail
 from ...policy import hosts
 from ...policy.model import Asker
@@ -125,11 +125,9 @@ class Relay:
 
 
 def _finish_connecting(server: socket.socket) -> None:
-    poller = select.poll()
-    poller.register(server, select.POLLOUT)
-    poller.poll()
+    has_event(server, select.POLLOUT, None)
     if error := server.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
-        raise OSError(error, os.strerror(error))
+        fail(error)
     # The client's own keepalives reach only us.
     server.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     server.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, _KEEPALIVE_SECONDS)

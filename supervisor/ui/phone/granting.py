@@ -61,4 +61,4 @@ def _which_one(sessions: list[SessionInfo]) -> str:
 
 
 def _described(session: SessionInfo) -> str:
-    return f"{quoted(session.agent, 40)} in {quoted(session.workspace or session.cwd, 150)}"
+    return f"{quoted(session.agent, 40)} in {quoted(session.work_folder, 150)}"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ...approval.card import Card, Reply
 from ...audit.sessions import SessionInfo
 from ...base.errors import StoplineError
+from ...base.threads import in_thread
 
 if TYPE_CHECKING:
     from .chat import Chat
@@ -16,7 +17,7 @@ _MAX_CLOSING_FAILURES = 5
 
 
 class Phone:
-    """A Place that never waits for the network. Answers come back through the inbox, from whichever session polls."""
+    """A Surface that never waits for the network. Answers come back through the inbox, from whichever session polls."""
 
     def __init__(self, session: SessionInfo) -> None:
         self._session = session
@@ -25,7 +26,7 @@ class Phone:
         self._sent: dict[str, int | None] = {}  # a card's message, or None while it is on its way
         self._closed: dict[str, tuple[Card, str]] = {}  # sent cards whose buttons are still there
         self._is_working = True
-        threading.Thread(target=self._work, daemon=True).start()
+        in_thread(self._work)
 
     def show(self, card: Card, reply: Reply) -> None:
         with self._changed:
@@ -55,7 +56,7 @@ class Phone:
         try:
             if pairing := load_pairing():
                 chat = Chat(pairing)
-                threading.Thread(target=poll_when_elected, args=(chat, self._session), daemon=True).start()
+                in_thread(poll_when_elected, chat, self._session)
                 self._keep_up(chat)
         except (StoplineError, OSError) as error:
             note_trouble(error)

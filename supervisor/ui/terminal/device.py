@@ -10,8 +10,10 @@ import struct
 import termios
 from typing import Any
 
-Settings = list[Any]
-IFLAG, OFLAG, CFLAG, LFLAG, CC = 0, 1, 2, 3, 6
+from ...kernel.files import has_event
+
+Termios = list[Any]
+IFLAG, OFLAG, LFLAG, CC = 0, 1, 3, 6
 
 _RESCUE_BYTES = 4096
 
@@ -28,20 +30,20 @@ def open_device() -> "Device | None":
         return None if standard is None else Device(os.dup(standard))
 
 
-def reads_lines(settings: Settings) -> bool:
+def reads_lines(settings: Termios) -> bool:
     """Whether a terminal is as a shell leaves it for a command: whole lines, echoed."""
     return bool(settings[LFLAG] & termios.ICANON and settings[LFLAG] & termios.ECHO)
 
 
-def translates_newlines(settings: Settings) -> bool:
+def translates_newlines(settings: Termios) -> bool:
     return bool(settings[OFLAG] & termios.OPOST and settings[OFLAG] & termios.ONLCR)
 
 
 class Device:
     def __init__(self, fd: int) -> None:
         self.fd = fd
-        self._saved: Settings | None = None
-        self._raw: Settings | None = None
+        self._saved: Termios | None = None
+        self._raw: Termios | None = None
         self._undo = b""
         # Shared with the guardian, which tidies up if this process is killed.
         self._rescue = mmap.mmap(-1, _RESCUE_BYTES)
@@ -54,7 +56,7 @@ class Device:
     def in_foreground(self) -> bool:
         return _foreground_group(self.fd) in (None, os.getpgrp())
 
-    def settings(self) -> Settings:
+    def settings(self) -> Termios:
         return termios.tcgetattr(self.fd)
 
     def size(self) -> tuple[int, int]:
@@ -70,7 +72,7 @@ class Device:
     def make_raw(self, keep_output: bool, again: bool = False) -> None:
         """`keep_output` leaves newlines translated, for other programs that write here too."""
         self._saved = self._saved or self.settings()
-        raw: Settings = [*self._saved[:CC], list(self._saved[CC])]
+        raw: Termios = [*self._saved[:CC], list(self._saved[CC])]
         raw[IFLAG] &= ~(termios.BRKINT | termios.ICRNL | termios.INLCR | termios.IGNCR | termios.ISTRIP | termios.IXON)
         raw[LFLAG] &= ~(termios.ECHO | termios.ECHONL | termios.ICANON | termios.IEXTEN | termios.ISIG)
         if not keep_output:
@@ -91,10 +93,8 @@ class Device:
 
     def write_all(self, data: bytes, patience: float | None = None) -> None:
         rest = memoryview(data)
-        waiter = select.poll()
-        waiter.register(self.fd, select.POLLOUT)
         with contextlib.suppress(OSError):
-            while rest and waiter.poll(None if patience is None else patience * 1000):
+            while rest and has_event(self.fd, select.POLLOUT, patience):
                 with contextlib.suppress(BlockingIOError):
                     rest = rest[os.write(self.fd, rest) :]
 

@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
+from ...kernel.files import has_event, polling
 from .cards import Cards
 from .device import CC, LFLAG, Device, reads_lines, translates_newlines
 from .display import Display
@@ -192,9 +193,7 @@ class Relay:
 
     def _wait(self) -> dict[int, int]:
         display = self._display
-        waiter = select.poll()
-        waiter.register(self._wake, select.POLLIN)
-        waiter.register(self._settings_watch, select.POLLIN)
+        waiter = polling({self._wake: select.POLLIN, self._settings_watch: select.POLLIN})
         waiter.register(self._master, select.POLLIN * display.has_room | select.POLLOUT * bool(self._unsent))
         if not self._gone:
             reading = self._device.is_raw or (self.wants_lines and self._read_line not in self._timers)
@@ -236,9 +235,7 @@ class Relay:
 
     def _read_line(self) -> None:
         """Pass on a line from a shared terminal, if nobody else has wanted it."""
-        waiter = select.poll()
-        waiter.register(self._device.fd, select.POLLIN)
-        if self._parked or not reads_lines(self._device.settings()) or not waiter.poll(0):
+        if self._parked or not reads_lines(self._device.settings()) or not has_event(self._device.fd, select.POLLIN):
             return
         with contextlib.suppress(OSError):
             line = os.read(self._device.fd, _CHUNK)

@@ -13,7 +13,6 @@ from ...undo.checkpoints import checkpoints_of, find_checkpoint
 from ...undo.diff import diffs, headline
 from ...undo.writers import writers_of
 from .wire import Json, key_of
-from .workspaces import place_of
 
 MAX_CHANGES = 500
 MAX_DIFF_LINES = 2000
@@ -87,8 +86,8 @@ def _undo_by(step: Callable[..., undoing.Report], session: str, change: str, sin
     report = step(info, [_find_change(info, start, change).path] if change else [], since=start)
     return {
         "count": len(report.undone),
-        "undone": [headline(each, place_of(info)) for each in report.undone[:MAX_CHANGES]],
-        "left": [f"{headline(each, place_of(info))}: {reason}" for each, reason in report.left],
+        "undone": [headline(each, info.work_folder) for each in report.undone[:MAX_CHANGES]],
+        "left": [f"{headline(each, info.work_folder)}: {reason}" for each, reason in report.left],
         "notes": report.notes,
     }
 

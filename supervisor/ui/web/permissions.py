@@ -16,8 +16,9 @@ from ...audit.sessions import SessionInfo
 from ...base import folders
 from ...base.errors import StoplineError
 from ...base.text import printable
+from ...kernel.files import status_of
 from .wire import Json, command_lines
-from .workspaces import find_place
+from .workspaces import find_folder
 
 MAX_ROWS = 10_000
 _CLOCK_SLACK_SECONDS = 2  # A file's time is coarser than a record's.
@@ -43,7 +44,7 @@ def records(
     if not (re.fullmatch("[0-9]{1,9}", limit) and 0 < (count := int(limit)) <= MAX_ROWS):
         raise StoplineError(f"the limit is a number from 1 to {MAX_ROWS}")
     wanted = _Wanted(event, kind, outcome, _shortened(text.strip(), folders.home()).lower())
-    logs = [(_last_written(info), info) for info in find_place(workspace)[1] if session in ("", info.id)]
+    logs = [(_last_written(info), info) for info in find_folder(workspace)[1] if session in ("", info.id)]
     found: list[Json] = []
     damaged: set[str] = set()
     for written, info in sorted(logs, key=lambda each: -each[0]):
@@ -61,10 +62,8 @@ def records(
 
 
 def _last_written(info: SessionInfo) -> float:
-    try:
-        return os.path.getmtime(os.path.join(info.folder, LOG_FILE))
-    except FileNotFoundError:
-        return 0
+    status = status_of(os.path.join(info.folder, LOG_FILE))
+    return status.st_mtime if status else 0
 
 
 def _rows(info: SessionInfo, wanted: _Wanted, damaged: set[str]) -> Iterator[Json]:

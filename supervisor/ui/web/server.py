@@ -20,6 +20,7 @@ from typing import Any
 
 from ...approval.inbox import Waiting
 from ...base.errors import StoplineError
+from ...kernel.files import polling
 from . import api
 from .cards import shown_card
 from .wire import encoded
@@ -159,9 +160,7 @@ class _Handler(BaseHTTPRequestHandler):
         """One line of JSON for each change, and an empty one as a sign of life, until the browser hangs up."""
         self._start(HTTPStatus.OK, "application/x-ndjson")
         with self.server.feed.reader() as wake, contextlib.suppress(OSError):
-            waiter = select.poll()
-            waiter.register(wake, select.POLLIN)
-            waiter.register(self.connection, select.POLLIN)
+            waiter = polling({wake: select.POLLIN, self.connection: select.POLLIN})
             while (ready := waiter.poll(_HEARTBEAT_MILLISECONDS)) in ([], [(wake, select.POLLIN)]):
                 if ready:
                     os.eventfd_read(wake)

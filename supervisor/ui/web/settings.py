@@ -10,7 +10,7 @@ from ...settings.load import load
 from ...settings.model import Config, PolicyOptions, Profile, Settings
 from ...settings.profiles import find_profile, load_profile, profile_files
 from .wire import Json
-from .workspaces import find_place, sessions_by_place, workspace_at
+from .workspaces import find_folder, sessions_by_folder, workspace_at
 
 
 def _settings(workspace: str | None = None, profile: Profile | None = None) -> Settings:
@@ -19,7 +19,7 @@ def _settings(workspace: str | None = None, profile: Profile | None = None) -> S
 
 def rules(workspace: str) -> Json:
     """Each list is in the order in which it is read: the last match wins."""
-    path = workspace_at(find_place(workspace)[0])
+    path = workspace_at(find_folder(workspace)[0])
     settings, layers = _settings(path), read_layers(path, Config())
 
     def for_agents(*configs: Config) -> list[Json]:
@@ -79,7 +79,7 @@ def _added_warnings(chosen: Settings, usual: Settings) -> list[str]:
 
 
 def _projects_with_a_profile() -> Iterator[Json]:
-    for path in filter(workspace_at, sessions_by_place()):
+    for path in filter(workspace_at, sessions_by_folder()):
         try:
             layers = read_layers(path, Config())
         except StoplineError:

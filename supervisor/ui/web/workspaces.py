@@ -8,29 +8,25 @@ from ...base.errors import StoplineError
 from .wire import Json, key_of
 
 
-def place_of(session: SessionInfo) -> str:
-    return session.workspace or session.cwd
-
-
-def sessions_by_place() -> dict[str, list[SessionInfo]]:
-    """Newest first. The place where the page was started leads, if a session ran there."""
+def sessions_by_folder() -> dict[str, list[SessionInfo]]:
+    """Newest first. The folder where the page was started leads, if a session ran there."""
     found: dict[str, list[SessionInfo]] = {}
     for info in reversed(all_sessions()):
-        found.setdefault(place_of(info), []).append(info)
+        found.setdefault(info.work_folder, []).append(info)
     here = folders.find_workspace(os.getcwd()) or os.getcwd()
     found.setdefault(here, [])
     return dict(sorted(found.items(), key=lambda item: item[0] != here or not item[1]))
 
 
-def find_place(key: str) -> tuple[str, list[SessionInfo]]:
-    for path, sessions in sessions_by_place().items():
+def find_folder(key: str) -> tuple[str, list[SessionInfo]]:
+    for path, sessions in sessions_by_folder().items():
         if key_of(path) == key:
             return path, sessions
     raise StoplineError("that workspace has no sessions any more")
 
 
-def workspace_at(place: str) -> str | None:
-    return place if folders.find_workspace(place) == place else None
+def workspace_at(folder: str) -> str | None:
+    return folder if folders.find_workspace(folder) == folder else None
 
 
 def workspaces() -> Json:
@@ -40,6 +36,6 @@ def workspaces() -> Json:
 
     listed = [
         {"key": key_of(path), "path": path, "sessions": list(map(shown, sessions))}
-        for path, sessions in sessions_by_place().items()
+        for path, sessions in sessions_by_folder().items()
     ]
     return {"home": folders.home(), "workspaces": listed}
