@@ -10,7 +10,7 @@ import stat
 from collections.abc import Callable
 
 from ..kernel import files, memory
-from ..kernel.entry import PIN_A_FOLDER, Entry
+from ..kernel.entry import PIN_A_FOLDER
 from ..kernel.libc import AT_FDCWD, signed
 from ..policy.path_labels import PathLabels
 from ..undo.kept_files import CannotKeep
@@ -50,11 +50,7 @@ def _remove_file(worker: WorkerState, thread: int, folder: int, name: str, path:
     status = os.lstat(name, dir_fd=folder)
     if status.st_nlink != 1 or not stat.S_ISREG(status.st_mode):
         return False
-    if (
-        labels.is_judged_by_contents
-        and not worker.contents.is_spared(path)
-        and worker.contents.key_of(Entry(folder, name, path, status))
-    ):
+    if labels.is_judged_by_contents and worker.contents.key_of(folder, name, path, status):
         return False
     if not is_covered(worker.view, path, labels, False):
         os.unlink(name, dir_fd=folder)

@@ -16,7 +16,6 @@ import stat
 
 from ..classify.file_acts import may_be_alias
 from ..kernel import files
-from ..kernel.entry import Entry
 from ..kernel.files import open_how, try_openat2
 from ..kernel.libc import AT_FDCWD
 from ..kernel.memory import read_path
@@ -123,12 +122,7 @@ def _try_read(
             return False
         if status.st_nlink > 1 and kind == stat.S_IFREG and may_be_alias(worker.view, path, labels):
             return False
-        if (
-            labels.is_judged_by_contents
-            and kind == stat.S_IFREG
-            and not worker.contents.is_spared(path)
-            and worker.contents.key_of(Entry(opened, "", path, status))
-        ):
+        if labels.is_judged_by_contents and kind == stat.S_IFREG and worker.contents.key_of(opened, "", path, status):
             return False
         if not flags & os.O_NONBLOCK:
             os.set_blocking(opened, True)

@@ -93,7 +93,7 @@ def spelled_out(callers: Callers, thread: int, base: int, path: str) -> str:
         return past_root_links(path)
     base &= 0xFFFFFFFF
     try:
-        folder = os.readlink(f"/proc/{thread}/cwd") if base == _CWD else callers.path_behind(thread, base)
+        folder = callers.path_behind(thread, None if base == _CWD else base)
     except OSError:
         return ""
     if folder[0] != "/" or folder[-1] == ")":  # It may end in "(deleted)".

@@ -24,7 +24,7 @@ class _Handles(dict[int, int]):
 class Callers:
     def __init__(self) -> None:
         self._files, self._pidfds = {"status": _Handles(), "syscall": _Handles()}, _Handles()
-        self._descriptor_folders = _Handles()
+        self._folders, self._descriptor_folders = _Handles(), _Handles()
         self._processes: dict[int, int] = {}
 
     def process_of(self, thread: int) -> int:
@@ -42,14 +42,14 @@ class Callers:
         except (KeyError, ProcessLookupError):
             return os.pread(handles.renew(thread, lambda: os.open(f"/proc/{thread}/{name}", os.O_RDONLY)), 4096, 0)
 
-    def path_behind(self, thread: int, number: int) -> str:
-        """What /proc says that a descriptor leads to. A walk of a tree asks this for each file."""
-        handles = self._descriptor_folders
+    def path_behind(self, thread: int, number: int | None) -> str:
+        """What /proc says that a descriptor leads to, or with None the working folder. Each relative path needs it."""
+        handles, name = (self._folders, "cwd") if number is None else (self._descriptor_folders, f"{number}")
         try:
-            return os.readlink(f"{number}", dir_fd=handles[thread])
+            return os.readlink(name, dir_fd=handles[thread])
         except (KeyError, OSError):
-            folder = handles.renew(thread, lambda: os.open(f"/proc/{thread}/fd", os.O_PATH))
-            return os.readlink(f"{number}", dir_fd=folder)
+            folder = f"/proc/{thread}" if number is None else f"/proc/{thread}/fd"
+            return os.readlink(name, dir_fd=handles.renew(thread, lambda: os.open(folder, os.O_PATH)))
 
     def field(self, thread: int, name: bytes, base: int = 10) -> int:
         return procfs.field(self.read(thread, "status"), name, base)

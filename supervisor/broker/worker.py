@@ -80,7 +80,6 @@ class Worker(WorkerState):
     def __init__(
         self, view: LivePolicy, trapped: dict[int, str], listener: Listener, link: Link, launched: Launched
     ) -> None:
-        view.pin_git_index()
         super().__init__(view, listener, link, launched)
         self._trapped = trapped
         self._handlers: dict[int, Handler] = {}

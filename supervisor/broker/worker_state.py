@@ -26,7 +26,6 @@ class WorkerState:
         self.processes = Processes(launched, view)
         view.note_quiet_refusal = self._tally_quiet_refusal
         self.recorder = Recorder(view.setup.folder, view.shared.write_times)
-        view.builds.remember_what_is_tracked()
         self.aliases = Aliases()
         self.contents = KeysByContents(view, self.aliases)
         self.copies: dict[CopyOf, bytes] = {}

@@ -31,9 +31,7 @@ def labels_of(actor: Actor, entry: Entry) -> PathLabels:
 
 
 def _key_by_contents(actor: Actor, entry: Entry, labels: PathLabels) -> GuardedPattern | None:
-    if not stat.S_ISREG(entry.existing().st_mode) or actor.contents.is_spared(entry.path):
-        return None
-    key = actor.contents.key_of(entry)
+    key = actor.contents.key_of(entry.folder, entry.name, entry.path, entry.existing())
     # The engine needs the logins in its own settings, such as those of its MCP servers.
     return None if key and labels.protected and actor.asker().is_known_engine else key
 

@@ -4,13 +4,16 @@ Every open of a file comes by here, and to look into one costs several times as 
 index spare nearly all of them, and the rest are looked into once for each version.
 """
 
+import functools
 import os
 import re
+import stat
 import time
-from functools import cached_property
 
+from ..base.folders import is_within
 from ..kernel.entry import Entry
 from ..policy.path_labels import GuardedPattern
+from ..state.git_index import GitIndex
 from ..state.live_policy import LivePolicy
 from ..state.shared_memory import Fact, Mark
 from .git_repositories import is_git_folder
@@ -20,6 +23,7 @@ MAX_JUDGED_BYTES = 128 << 10
 # For source in a vendored or generated tree, or in a project without git. Past these it is being read in bulk.
 _LOOKS_IN_A_ROW = 32
 _LOOKS_A_SECOND = 10
+_REMEMBERED_FOLDERS = 256
 _HELD_A_SECRET = Fact.HELD_A_SECRET  # An enum's member is slow to look up.
 _SECRET = GuardedPattern("a file that git does not track, with a secret in it", "by contents", style="found")
 _WITH_NO_COPY = _SECRET._replace(style="")
@@ -31,30 +35,30 @@ _STARTS_WITH_A_VARIABLE = rb"(?:\xef\xbb\xbf)?(?:\s*+[#\[][^\n]*+)*+\s*+(?:expor
 class KeysByContents:
     def __init__(self, view: LivePolicy, aliases: Aliases) -> None:
         self._view, self._aliases = view, aliases
-        data, workspace = view.policy.data.paths.keys["by_contents"], view.policy.layout.workspace
+        data = view.policy.data.paths.keys["by_contents"]
         self._source_suffixes, self._settings_stems = frozenset(data["source"]), tuple(data["settings"])
-        self._top = f"{workspace}/" if workspace else "\0"
         self._settings_tails = frozenset(stem[-3:] for stem in self._settings_stems)
         self._next_look, self._has_fact = 0.0, view.shared.facts.has
+        self._index_for = functools.lru_cache(_REMEMBERED_FOLDERS)(self._find_index)
 
-    @cached_property
-    def _tracked(self) -> frozenset[bytes]:
-        if not self._view.launch_index:
-            self._view.pin_git_index()
-        return self._view.launch_index.all_names if self._view.launch_index else frozenset()
+    def key_of(self, folder: int, name: str, path: str, status: os.stat_result) -> GuardedPattern | None:
+        """For a file whose labels say `is_judged_by_contents`, given by the fields of its Entry."""
+        above, _, last = path.rpartition("/")
+        if index.tracks(path) if (index := self._index_for(above)) else self._is_read_in_bulk(path, last):
+            return None
+        return self._look_into(Entry(folder, name, path, status)) if stat.S_ISREG(status.st_mode) else None
 
-    @cached_property
-    def _tracked_folders(self) -> set[str]:
-        folders = {b"", *(name.rpartition(b"/")[0] for name in self._tracked)}
-        return {(self._top + os.fsdecode(folder)).rstrip("/") for folder in folders}
+    def _find_index(self, folder: str) -> GitIndex | None:
+        """None beneath a folder in which git tracks nothing."""
+        index = next((index for index in self._view.builds.indexes_at_launch if is_within(folder, index.top)), None)
+        if index is None or folder == index.top:
+            return index
+        outermost = folder[: f"{folder}/".index("/", len(index.top) + 1)]  # It answers for all of a vendored tree.
+        return index if (outermost == folder or self._index_for(outermost)) and index.tracks_any_in(folder) else None
 
-    def is_spared(self, path: str) -> bool:
-        """It is tracked, or it is source code that is read in bulk from a folder where nothing is tracked."""
-        if path.removeprefix(self._top).encode(errors="surrogateescape") in self._tracked:
-            return True
-        folder, _, name = path.rpartition("/")
+    def _is_read_in_bulk(self, path: str, name: str) -> bool:
         stem, _, suffix = name.rpartition(".")
-        if suffix not in self._source_suffixes or folder in self._tracked_folders:
+        if suffix not in self._source_suffixes:
             return False
         if (now := time.monotonic()) > self._next_look:
             self._next_look = max(self._next_look, now - _LOOKS_IN_A_ROW / _LOOKS_A_SECOND) + 1 / _LOOKS_A_SECOND
@@ -63,8 +67,7 @@ class KeysByContents:
             return False
         return not self._has_fact(_HELD_A_SECRET, path)
 
-    def key_of(self, entry: Entry) -> GuardedPattern | None:
-        """For a regular file that is not spared."""
+    def _look_into(self, entry: Entry) -> GuardedPattern | None:
         status, shared = entry.existing(), self._view.shared
         file, version = (status.st_dev, status.st_ino), (status.st_ctime_ns, status.st_size)
         if not 0 < status.st_size <= MAX_JUDGED_BYTES or shared.marks.has(Mark.HOLDS_NO_KEY, file, version):

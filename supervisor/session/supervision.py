@@ -74,7 +74,6 @@ class Supervision:
         self._handler: ControlHandler | None = None
         self._engines: StartedEngines | None = None
         self._making = threading.RLock()
-        view.pin_git_index()
         audience = Audience(self._surfaces(), options.wait, say, cancel, terminal is not None)
         self.approvals = Approvals(info, view, grants, log, audience)
         self.processes = Processes(started.launched, view)

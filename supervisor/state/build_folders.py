@@ -37,12 +37,9 @@ class BuildFolders:
         self._rejected: list[str] = []  # build folders by name alone
         self._expiry = 0.0
         self._indexes: dict[str, GitIndex] = {}
-        self._first_indexes: list[GitIndex] = []
+        # `git rm --cached` and `rm -rf .git` lose no file its undo, and `git add -N` spares none a look into it.
+        self.indexes_at_launch = [GitIndex(top) for top in self._layout.work_folders]
         self._launch = time.time()
-
-    def remember_what_is_tracked(self) -> None:
-        """So that those files are kept even after `git rm --cached`, or `rm -rf .git`."""
-        self._first_indexes = [GitIndex(top, lambda arguments, cwd: None) for top in self._layout.work_folders]
 
     def holding(self, path: str, is_folder: bool) -> str:
         """The build folder that makes this path rebuildable, with all that is in it. Empty if it is not."""
@@ -53,7 +50,7 @@ class BuildFolders:
         if (folder := self._around.get(above) or self._find(path if is_folder else above)) is None:
             return ""
         tracked = self._index_of(folder.top).beneath(folder.path) if folder.top else ()
-        at_first = next(filter(None, (index.beneath(folder.path) for index in self._first_indexes)), None)
+        at_first = next(filter(None, (index.beneath(folder.path) for index in self.indexes_at_launch)), None)
         if tracked is None:
             return ""
         if tracked or at_first or folder.unignored:

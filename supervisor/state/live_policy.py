@@ -12,7 +12,6 @@ from ..policy.matrix import goes_ahead
 from ..policy.model import Asker, Grant, Kind, Request, Rule, Ruleset, Verdict
 from ..policy.policy import Policy
 from .build_folders import BuildFolders
-from .git_index import GitIndex
 from .shared_memory import Shared
 from .started_engines import Arrival, Root, StartedEngine, may_be_under, with_their_files
 
@@ -51,7 +50,6 @@ class LivePolicy:
         self.has_untied_secret = False
         self.authority = b""  # the certificate of the relay's, once a program has needed it
         self.removed_files: dict[tuple[str, int], bytes] = {}  # what protected files held, by path and folder
-        self.launch_index: GitIndex | None = None
         self.started: dict[Root, StartedEngine] = {}
         self.arrivals: dict[int, Arrival] = {}  # by pid
         self.unheard: frozenset[Root | None] = frozenset()  # the engines of whose hooks none has arrived yet
@@ -61,11 +59,6 @@ class LivePolicy:
         self._bound_to: dict[Rule, Root] = {}
         self.read_up_to = 0
         self._sum_up()
-
-    def pin_git_index(self) -> None:
-        """As it is at launch, since `git add -N` has git track a file without reading it. Call it after the forks."""
-        if workspace := self.policy.layout.workspace:
-            self.launch_index = GitIndex(workspace, lambda arguments, cwd: None)
 
     def post(
         self,

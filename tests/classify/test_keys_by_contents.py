@@ -2,7 +2,9 @@
 
 import json
 import os
-import subprocess
+import random
+
+import pytest
 
 from stopline.state.git_index import GitIndex
 
@@ -90,8 +92,27 @@ def test_a_key_that_the_session_makes_gets_no_second_name(box):
     assert [path.stat().st_nlink for path in box.project.glob(".env*")] == [1]
 
 
-def test_the_index_is_read_as_git_reads_it(box):
+@pytest.mark.parametrize("hash_name", ["sha1", "sha256"])
+def test_the_index_is_read_as_git_reads_it(box, hash_name):
+    pick = random.Random(1)
     names = ["a", "é", *("n" * length for length in range(2, 20))]
-    box.setup(f"touch {' '.join(names)}; git add .; git update-index --skip-worktree nnn; touch new; git add -N new")
-    listed = subprocess.check_output(["git", "ls-files", "-z"], text=True).split("\0")[:-1]
-    assert GitIndex(str(box.project), None).all_names == {name.encode() for name in listed}
+    folders = [f"d{number}{end}" for number in range(40) for end in ("", ".x", "/in")]
+    names += [f"{pick.choice(folders)}/{'f' * pick.randrange(200)}{number}" for number in range(3000)]
+    tracked, top = {*names[:20], *names[20::2]}, str(box.project)
+    for path in (box.project / name for name in names):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    (box.root / "tracked").write_text("\n".join(tracked))
+    box.setup(
+        f"rm -rf .git; git init -q --object-format {hash_name}; git add --pathspec-from-file {box.root}/tracked; "
+        "git update-index --skip-worktree nnn; git update-index --assume-unchanged nnn nnnn; git write-tree; "
+        "git -c core.untrackedCache=true status; touch new; git add -N new"
+    )
+    index = GitIndex(top)
+    pick.shuffle(names)
+    assert {name for name in [*names, "new", "zz"] if index.tracks(f"{top}/{name}")} == {*tracked, "new"}
+    for folder in ("d0", "d1", "d1/in", "d39.x", "d9", "d", "src"):
+        expected = sorted(f"{top}/{name}" for name in tracked if name.startswith(f"{folder}/"))
+        assert GitIndex(top).beneath(f"{top}/{folder}") == expected
+        assert GitIndex(top).tracks_any_in(f"{top}/{folder}") == bool(expected)
+    assert len(index.beneath(top)) == len(tracked) + 1
