@@ -110,9 +110,10 @@ class ControlHandler(NamedTuple):
         if hooks := self.hooks_behind(asker):
             hooks.cover_saving(requests, asker)
         asked = [own_keys.reconsidered(request, asker) for request in requests]
-        outcome = self._settle(
-            question, self.classifier.for_a_card(asked, asker), related_paths.whose_act(asked[0], asker)
-        )
+        shown = self.classifier.for_a_card(asked, asker)
+        if shown[0].kind is Kind.NETWORK and shown[0].action == "connect":
+            shown = self.relay.uses().with_foreseen(shown, asker)
+        outcome = self._settle(question, shown, related_paths.whose_act(asked[0], asker))
         if isinstance(outcome, Answer):
             return outcome
         for original, request in zip(requests, asked, strict=True):

@@ -9,7 +9,7 @@ from ..kernel.entry import Entry
 from ..kernel.libc import fail
 from ..policy.path_labels import PathLabels
 from ..policy.paths import MAX_COPY_BYTES, WITH_VALUES
-from ..state.shared_memory import Fact
+from ..state.shared_memory import Fact, Mark
 from .call import Call, Consult
 from .questions import CopyOf, DraftWanted, Restoring
 
@@ -19,6 +19,7 @@ _REMEMBERED_COPIES = 64
 def copy_of(call: Call, entry: Entry, style: str) -> bytes:
     status, remembered = entry.existing(), call.worker.copies
     subject = CopyOf(entry.path, style, _whole(entry), (status.st_dev, status.st_ino))
+    call.view.shared.marks.set(Mark.GIVEN_COPY, (entry.path, call.pid()))
     if subject not in remembered:
         if len(remembered) >= _REMEMBERED_COPIES:
             remembered.clear()

@@ -1,20 +1,16 @@
 """From a secret that is about to leave for a server to its request."""
 
-import itertools
-import os
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..policy import hosts
 from ..policy.matrix import origin_of
 from ..policy.model import USE, Autonomy, Kind, Origin, Request
-from ..state.known_secrets import KnownSecrets, Secret
+from ..state.known_secrets import Secret
 from ..syntax.endpoint import USUAL_PORTS
 from .opening import relay_data
 
 _MARK_CHARACTERS = 8
-_LOGIN_OPTION = re.compile(r"-[A-Za-z]*[Hu]|--header|--user|--oauth2-bearer")
 
 
 class Site(NamedTuple):
@@ -42,7 +38,7 @@ def use_request(secret: Secret, site: Site, what: str, allowed_hosts: Iterable[s
     place = f"{secret.name}{mark} at {site}"
     subject = f"a token that was issued for {secret.name}" if secret.issued_for else secret.name
     reason = f"{what} would carry {subject}, from {secret.source}"
-    if (home := secret.hosts or _vendors_hosts(secret)) and not site.is_among(home):
+    if (home := secret.hosts or vendors_hosts(secret)) and not site.is_among(home):
         reason += f". WARNING: it belongs to {', '.join(home[:3])}, not to {site.host}"
     if site.is_exposed:
         reason += ". WARNING: it would cross the network unencrypted"
@@ -52,16 +48,6 @@ def use_request(secret: Secret, site: Site, what: str, allowed_hosts: Iterable[s
     return Request(Kind.FREE if is_allowed else Kind.KEY, USE, place, reason, place, basis="placeholders")
 
 
-def named_in(words: Sequence[str], host: str, secrets: KnownSecrets) -> tuple[list[Secret], Site] | None:
-    """The secrets that a command such as curl's is about to send to `host`, and where exactly."""
-    pattern = re.compile(rf"(https?)://(?:([^/?#\s]*)@)?{re.escape(host)}(?::(\d{{1,5}}))?(?:[/?#]|$)")
-    if not (url := next(filter(None, map(pattern.match, words)), None)):
-        return None
-    logins = [word for before, word in itertools.pairwise(words) if _LOGIN_OPTION.fullmatch(before)]
-    used = secrets.placeholders_in(os.fsencode(" ".join([*logins, url[2] or "", url.string.partition("?")[2]])))
-    return (used, Site(url[1], host, int(url[3] or USUAL_PORTS[url[1]]), url[1] == "http")) if used else None
-
-
-def _vendors_hosts(secret: Secret) -> tuple[str, ...]:
+def vendors_hosts(secret: Secret) -> tuple[str, ...]:
     known = (each["hosts"] for each in relay_data()["vendors"] if secret.value.startswith(tuple(each["prefixes"])))
     return tuple(next(known, ()))

@@ -47,6 +47,7 @@ class Mark(IntEnum):
     IDENTIFIED_LISTENER = auto()  # by inode: one outside, whose program has been looked at
     HOLDS_NO_KEY = auto()  # by device and inode: the version that was looked into
     KEY_BEING_WRITTEN = auto()  # by path: its device and inode
+    GIVEN_COPY = auto()  # by path and process: it has read that file with placeholders
     REBUILDABLE = auto()  # by path: a build folder that is ignored, or its tool's own
     INTERRUPTED = auto()  # by thread: the number and first arguments of a blocked call that a signal has ended
 

@@ -116,8 +116,8 @@ class Lookups:
         with self._changed:
             self._asking[process] += 1
         try:
-            uses = self._uses().foreseen(asker, request) if request.kind is Kind.NETWORK else []
-            is_allowed = self._clients.refusal([*uses, _with_port(request, asker.command)], asker) is None
+            requests = self._uses().with_foreseen([_with_port(request, asker.command)], asker)
+            is_allowed = self._clients.refusal(requests, asker) is None
             return is_allowed
         finally:
             with self._changed:

@@ -105,7 +105,7 @@ class Relays:
             return f"stopline: can't connect to {place}: {error.strerror}"
         way = f"through the proxy {hosts.endpoint(proxy.host, proxy.port)}"
         shown = [request._replace(reason=f"{request.reason} ({way})") for request in requests]
-        if shown and (refusal := self._clients.refusal(shown, asker)):
+        if shown and (refusal := self._clients.refusal(self._relay().uses.with_foreseen(shown, asker), asker)):
             return refusal
         (outside.add if shown else outside.discard)((host, port))
         if shown:

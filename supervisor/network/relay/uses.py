@@ -1,10 +1,11 @@
 """Asking whether secrets may go to a server, and recording that they went."""
 
+import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...classify.secret_uses import Site, named_in, use_request
-from ...kernel import procfs
-from ...policy.model import USE, Asker, Request
+from ...classify.secret_uses import Site, use_request
+from ...policy import hosts
+from ...policy.model import USE, Asker, Effect, Kind, Request
 from ...state.known_secrets import KnownSecrets, Secret
 from ..clients import Clients
 
@@ -18,15 +19,20 @@ class Uses:
         autonomy = self._clients.view.policy.autonomy
         return [use_request(secret, site, what, self._allowed.get(secret.name, ()), autonomy) for secret in used]
 
-    def foreseen(self, asker: Asker, host: Request) -> list[Request]:
-        """Those that the asker's own arguments show. They share the card for a new `host`."""
-        try:
-            named = named_in(procfs.arguments(asker.lineage[0][0]), host.target, self.secrets)
-        except OSError:
-            return []
-        requests = self.requests(*named, "its request") if named else []
-        addition = f". The answer is also for {host.target}: {host.reason}"
-        return [each._replace(reason=each.reason + addition) for each in requests]
+    def with_foreseen(self, requests: Sequence[Request], asker: Asker) -> list[Request]:
+        """The card for a new host also asks about the secrets that the asker is plainly about to send there."""
+        view, uses, first = self._clients.view, [], requests[0]
+        if first.kind is Kind.NETWORK and self.secrets and view.peek(first, asker).verdict == "ask":
+            from ...classify.likely_uses import likely_uses
+
+            (host, port), place = hosts.split_endpoint(first.target), first.place or first.target
+            with contextlib.suppress(OSError):  # The program may have ended.
+                for name in dict.fromkeys([host, hosts.split_endpoint(place)[0]]):
+                    for secret, site in likely_uses(asker, name, list(self.secrets), view.shared.marks):
+                        uses += self.requests([secret], site, "its request") if port in (None, site.port) else []
+            addition, effects = f". The answer is also for {first.target}: {first.reason}", (Effect(*first[:2], place),)
+            uses = [each._replace(reason=each.reason + addition, effects=effects) for each in uses]
+        return [*uses, *requests]
 
     def record(self, used: Iterable[Secret], site: Site, asker: Asker, **details: str | int | None) -> None:
         for name in dict.fromkeys(secret.name for secret in used):
