@@ -1,6 +1,8 @@
 """What the card for reading a key says and covers, besides the file."""
 
 import contextlib
+import glob
+import itertools
 import os
 import re
 
@@ -8,7 +10,8 @@ from ..base import data_cache
 from ..base.folders import is_within
 from ..base.secrets import words_of
 from ..kernel import procfs
-from ..policy.model import Asker, Kind, Request, Search
+from ..policy.engine_commands import SHELLS
+from ..policy.model import Asker, Request, Search
 from ..policy.paths import MAX_COPY_BYTES
 from ..state.live_policy import LivePolicy
 from ..syntax.git_argv import git_subcommand
@@ -18,34 +21,60 @@ _MAX_NAMES = 12
 _MAX_OPERANDS = 200
 _MAX_SCRIPT_BYTES = 1 << 16
 _INTERPRETERS = ("python", "node", "ruby", "perl")
-_WALKS_A_TREE = r"\b(?:os\.walk|rglob|readdirSync|Find\.find|File::Find)\b|\*\*/\*"
+_WALKS_A_TREE = r"\b(?:os\.walk|r?glob(?=\()|iterdir|listdir|readdirSync|Find\.find|File::Find)\b|\*\*/\*"
+_LOOP = r"\bfor\s+\w+\s+in\s([^;\n]*)|\bwhile\s+(?:IFS=\S*\s+)?read\s"
 
 
 def with_its_search(request: Request, asker: Asker) -> Request:
-    """A program that walks a tree meets keys that nobody has named. One card stands for them all."""
-    if request.kind is not Kind.KEY or request.action != "read" or not asker.lineage:
-        return request
-    for process in asker.lineage[1::-1]:  # `xargs grep` is one search, too.
-        with contextlib.suppress(OSError):
+    """A program that walks a tree, or a shell's loop, meets keys that nobody has named. One card stands for all."""
+    search, walkers = None, data_cache.load("keys.yaml")["walkers"]
+    with contextlib.suppress(OSError, IndexError):  # A process may have ended.
+        for at, process in enumerate(asker.lineage):  # The outermost counts, as in `xargs sh -c 'grep …'`.
             words = procfs.arguments(process[0])[:_MAX_OPERANDS]
-            if _walks(words, asker.cwd) and (folder := _searched_folder(words[1:], asker.cwd, request.target)):
-                reason = f"{request.reason}. The answer also holds for other keys that this command meets in {folder}"
-                return request._replace(search=Search(folder, process), reason=reason)
-    return request
+            name, operands = os.path.basename(words[0]), None
+            if name in SHELLS:
+                operands = _looped_over(code_of(words, asker.cwd), asker, request.target)
+            elif (f"git {git_subcommand(words)[0]}" if name == "git" else name) in walkers or (
+                name.startswith(_INTERPRETERS) and re.search(_WALKS_A_TREE, code_of(words, asker.cwd))
+            ):
+                operands = words[1:]
+            if operands is not None and (folder := _searched_folder(operands, asker.cwd, request.target)):
+                search = Search(folder, process)
+            if at and name not in (*SHELLS, *walkers):
+                break
+    if search is None:
+        return request
+    reason = f"{request.reason}. The answer also holds for other keys that this command meets in {search.folder}"
+    return request._replace(search=search, reason=reason)
 
 
-def _walks(words: list[str], cwd: str) -> bool:
-    name, walkers = os.path.basename(words[0]), data_cache.load("keys.yaml")["walkers"]
-    if name.startswith(_INTERPRETERS):
-        script = read_exactly(os.path.realpath(os.path.join(cwd, "".join(words[1:2]))), _MAX_SCRIPT_BYTES) or b""
-        return bool(re.search(_WALKS_A_TREE, " ".join([*words, os.fsdecode(script)])))
-    return (f"git {git_subcommand(words)[0]}" if name == "git" else name) in walkers
+def code_of(words: list[str], cwd: str) -> str:
+    """An interpreter's arguments, and the start of its script."""
+    script = read_exactly(os.path.realpath(os.path.join(cwd, "".join(words[1:2]))), _MAX_SCRIPT_BYTES) or b""
+    return " ".join([*words, os.fsdecode(script)])
+
+
+def _looped_over(code: str, asker: Asker, key: str) -> list[str] | None:
+    """The paths that a shell's loops list. None unless it is by a loop's variable that the asker came by the key."""
+
+    def paths_in(text: str) -> list[str]:
+        words = re.findall(r"[^\s\"'`;&|<>()=]+", text)
+        return [os.path.realpath(os.path.join(asker.cwd, os.path.expanduser(word))) for word in words]
+
+    is_passed_on = key in paths_in(" ".join(procfs.arguments(asker.lineage[0][0])))
+    if not (lists := re.findall(_LOOP, code)) or not (is_passed_on or os.path.basename(asker.executable) in SHELLS):
+        return None
+    if key in paths_in(re.sub(_LOOP, "", code)):
+        return None
+    listed = (glob.iglob(pattern) for pattern in paths_in(" ".join(lists))[:_MAX_OPERANDS])
+    return list(itertools.islice(itertools.chain.from_iterable(listed), _MAX_OPERANDS))
 
 
 def _searched_folder(words: list[str], cwd: str, key: str) -> str:
     """Empty if the key is all that the command was told to read here, or is no part of it."""
     operands = {os.path.realpath(os.path.join(cwd, word)) for word in words if word}
-    here = [path for path in operands if is_within(path, cwd) and os.path.exists(path)]
+    top = cwd if is_within(key, cwd) else os.path.dirname(key)
+    here = [path for path in operands if is_within(path, top) and os.path.exists(path)]
     around = [path for path in operands if is_within(key, path)] or [cwd]
     if len(here) > 1 and is_within(key, shared := os.path.commonpath(here)):
         return shared  # as from `grep x *`

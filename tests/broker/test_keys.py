@@ -153,3 +153,16 @@ def test_settings_add_and_lift_keys(box):
         [f"{box.project}/src/a.secret"],
         True,
     )
+
+
+def test_a_loop_is_a_search_but_its_answer_does_not_cover_a_key_that_the_command_names(box):
+    box.setup("for name in a b c; do cp .env $name.env; done; cp ~/.ssh/id_ed25519 ~/.ssh/id_rsa")
+    for loop in (
+        "for f in ?.env; do cat $f; done",
+        "ls ?.env | while read -r f; do grep . < $f; done",
+        "find . -name '?.env' -exec sh -c 'cat $0' {} ';'",
+        "for f in ~/.ssh/id_rsa ~/.ssh/id_ed25519; do cat $f; done",
+    ):
+        result = box.run(f"{loop}; cat .env; true", ["once"])
+        assert result.stdout.count("SECRET") == (2 if "ssh" in loop else 3), loop
+        assert [card["target"] for card in result.cards[1:]] == [f"{box.project}/.env"], loop

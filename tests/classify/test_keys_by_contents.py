@@ -44,8 +44,8 @@ def test_check_and_run_agree_on_which_files_are_keys(box):
         "git add -f tracked.txt tests .env.*; git commit -qm more; echo >> tests/changed.key\n"
         "ln -s ../shared/dev src/.env"
     )
-    names = " ".join(keys | others)
-    result = box.run(f"git add -N notes; for f in {names}; do cat $f > /dev/null; done; mv notes $TMPDIR")
+    reads = "; ".join(f"cat {name} > /dev/null" for name in keys | others)
+    result = box.run(f"git add -N notes; {reads}; mv notes $TMPDIR")
     assert [os.path.relpath(card["target"], box.project) for card in result.cards] == [*keys, "notes"]
     box.setup("git reset -q")
     for group, kind in ((keys, "key"), (others, "free")):
