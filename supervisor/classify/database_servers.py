@@ -53,20 +53,26 @@ def by_listener(inode: int, address: int | str) -> str:
     """For a TCP socket with its port, or for a unix socket's path."""
     if isinstance(address, int):
         owners = [int(row[_UID_COLUMN]) for row in _rows("tcp", "tcp6") if row[_INODE_COLUMN] == str(inode)]
-        owners = [uid for uid in owners if uid not in (0, os.getuid())]  # Those run all kinds of servers.
-        return _having("servers", _holder([str(inode)], owners, _is_a_server)) or _behind_docker(address)
-    return _having("servers", _holder_of(address, _is_a_server))
+        inodes = [str(inode)]
+    else:
+        inodes, owners = _bound_to(address), [os.stat(address).st_uid]
+    owners = [uid for uid in owners if uid not in (0, os.getuid())]  # Those run all kinds of servers.
+    found = _having("servers", _holder(inodes, owners, _is_a_server))
+    return found or (_behind_docker(address) if isinstance(address, int) else "")
 
 
-def _holder_of(path: str, is_wanted: Callable[[str], bool]) -> str:
-    """The name of a process that holds this unix socket, if it is a wanted one."""
+def _bound_to(path: str) -> list[str]:
+    """The inodes of the unix sockets. A name that is relative, or is from a container, may stand for any namesake."""
     named = [row for row in _rows("unix") if os.path.basename(row[-1]) == os.path.basename(path)]
-    return _holder([row[_UNIX_INODE_COLUMN] for row in named], [os.stat(path).st_uid], is_wanted)
+    exact = [row for row in named if row[-1][0] == "/" and os.path.realpath(row[-1]) == os.path.realpath(path)]
+    return [row[_UNIX_INODE_COLUMN] for row in exact or named]
 
 
 def is_a_container_engine(path: str) -> bool:
     """It tells an engine's socket from another of such a name, without connecting to it."""
-    return bool(_holder_of(path, data_cache.load("containers.yaml")["programs"].__contains__))
+    return bool(
+        _holder(_bound_to(path), [os.stat(path).st_uid], data_cache.load("containers.yaml")["programs"].__contains__)
+    )
 
 
 def _is_a_server(name: str) -> bool:
