@@ -119,7 +119,7 @@
   options: >-
     -X|--method= -F|--field= -f|--raw-field= -H|--header= --input= -q|--jq= -t|--template= --hostname= --cache=
     -p|--preview=
-  code: http_clients.forge_api
+  code: http_clients.forge
 
 - hosts: api.github.com uploads.github.com
   rules:

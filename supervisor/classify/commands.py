@@ -62,9 +62,11 @@ class Commands:
     ) -> list[Request]:
         """`caller` waits in exec, still a copy of its parent. Its stdin may hold a message or an answer."""
         name, has_seen_stdin = program_name(words[0]), False
+        peek = functools.cache(lambda: peek_stdin(caller)[0]) if caller else str
         if caller:
-            peek, parent = functools.cache(lambda: peek_stdin(caller)[0]), functools.partial(procfs.arguments, caller)
-            found = judge_exec(words, cwd, environment, self.world, None, peek, parent)
+            found = judge_exec(
+                words, cwd, environment, self.world, None, peek, functools.partial(procfs.arguments, caller)
+            )
         else:
             found = judge_exec(words, cwd, environment, self.world)
         if caller and any("stdin" in finding.text_sources.split() for finding in found):
@@ -78,7 +80,7 @@ class Commands:
             if self.world.zone(arrival.target) == "outside":
                 requests[0] = requests[0]._replace(effects=(*requests[0].effects, arrival))
         if name == "git":
-            requests += self._protected_files_of_checkout(words, cwd, environment)
+            requests += self._protected_files_of_checkout(words, cwd, environment, peek)
         return requests
 
     def requests(self, finding: Finding, command: str, has_seen_stdin: bool = True) -> Iterator[Request]:
@@ -143,12 +145,12 @@ class Commands:
         return edits + tuple(Effect(Kind.STOP_LINE, "connect", host) for host in payment_hosts())
 
     def _protected_files_of_checkout(
-        self, words: Sequence[str], cwd: str, environment: Mapping[str, str]
+        self, words: Sequence[str], cwd: str, environment: Mapping[str, str], peek: Callable[[], str]
     ) -> Iterator[Request]:
         """Asked before git starts, so that a no does not leave the checkout half done."""
         from ..commands.git.checkout import checkout_changes
 
-        for path in checkout_changes(words, cwd, environment, self.world):
+        for path in checkout_changes(words, cwd, environment, self.world, peek):
             labels = self.view.policy.paths.labels(path)
             if labels.protected and (request := self.world.request("write", path)).kind is Kind.PROTECTED:
                 yield request._replace(effects=(Effect(Kind.PROTECTED, "delete", path),))

@@ -65,6 +65,10 @@ class LiveWorkspace:
     def read(self, path: str, limit: int) -> bytes | None:
         real = os.path.realpath(path)
         labels = self._view.policy.paths.labels(real)
+        if labels.key and labels.key.style == "lines" and not labels.key.floats and not labels.rules:
+            from ..policy.redaction import without_secrets
+
+            return without_secrets(read_exactly(real, limit) or b"")  # a tool's settings, such as gh's aliases
         is_readable = labels.reads_freely or (self.made(real) and not labels.key)
         return read_exactly(real, limit) if is_readable and not real.startswith("/proc/") else None
 

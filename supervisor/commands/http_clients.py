@@ -1,12 +1,14 @@
 """curl, wget, HTTPie and the forges' `api` commands, each read as a web request."""
 
 import re
+import shlex
 from collections.abc import Iterator
 
 from .git.repository import forge_repository
 from .http_requests import Fields, HttpRequest
 from .http_rules import judge_request
 from .invocation import VAGUE, Invocation
+from .launchers import line_calls
 from .matching import MAX_TEXT_BYTES, addresses, arguments_of
 from .model import Finding
 from .rules import ProgramRules, shipped_rule
@@ -14,9 +16,13 @@ from .rules import ProgramRules, shipped_rule
 _METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 _CURL_BODIES = ("--data", "--data-ascii", "--data-binary", "--data-raw", "--data-urlencode", "--json")
 _HTTPIE_ITEM = re.compile(r"(.*?)(==|:=@?|=@?|@|:)(.*)", re.DOTALL)
+_CURL_SETTING = re.compile(r'(?m)^[ \t]*+([^\s#=:]++)[ \t=:]*+(?:"((?:\\.|[^"\\\n])*+)|(\S++))?')
 
 
-def curl(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
+def curl(call: Invocation, entry: ProgramRules) -> Iterator[Finding | Invocation]:
+    if files := arguments_of(call, entry).given("--config"):
+        yield _with_its_settings(call, files[0].word, files[0].value or "")
+        return
     starts = [0, *(at for at, word in enumerate(call.argv) if word in ("--next", "-:"))]
     for start, end in zip(starts, [*starts[1:], None], strict=True):
         arguments = arguments_of(call._replace(argv=call.argv[start:end]), entry)
@@ -32,6 +38,18 @@ def curl(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
                 yield rule.finding(names, place=names, recipients=to, text=text, highlight=("--mail-rcpt",))
             else:
                 yield from _judge(call, method, url, bodies, fields)
+
+
+def _with_its_settings(call: Invocation, option: str, file: str) -> Invocation:
+    """With the options of a `--config` file in that option's place."""
+    text = call.stdin or call.peek_stdin() if file in ("-", "/dev/stdin") else call.read(file, MAX_TEXT_BYTES)
+    at, is_attached = call.argv.index(option), option.endswith(file) and option not in ("-K", "--config")
+    bundled = option.partition("K")[0] if not option.startswith("--") else "-"
+    words = [bundled] if bundled != "-" else []
+    for name, quoted, bare in _CURL_SETTING.findall(text or ""):
+        value = re.sub(r"\\(.)", r"\1", quoted) or bare
+        words += [name if name.startswith("-") else f"--{name}", *[value] * bool(value)]
+    return call.child([*call.argv[:at], *words, *call.argv[at + 2 - is_attached :]])
 
 
 def wget(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
@@ -55,7 +73,8 @@ def httpie(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     yield from _judge(call, method or ("POST" if fields or bodies else "GET"), url, bodies, fields)
 
 
-def forge_api(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
+def forge(call: Invocation, entry: ProgramRules) -> Iterator[Finding | Invocation]:
+    yield from _behind_an_alias(call)
     if "api" not in call.argv:
         return
     arguments = arguments_of(call, entry)
@@ -70,6 +89,31 @@ def forge_api(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     bodies = [_inline(call, f"@{name}") for name in arguments.values("--input")]
     method = arguments.value("--method") or ("POST" if fields or bodies else "GET")
     yield from _judge(call, method, endpoint if "://" in endpoint else f"{base}/{endpoint.lstrip('/')}", bodies, fields)
+
+
+def _behind_an_alias(call: Invocation) -> list[Invocation]:
+    program, *words = call.argv
+    variable, file = ("GLAB", "glab-cli/aliases.yml") if program.endswith("glab") else ("GH", "gh/config.yml")
+    usual = call.environment.get("XDG_CONFIG_HOME") or f"{call.world.home}/.config"
+    moved = call.environment.get(f"{variable}_CONFIG_DIR")
+    text = call.read(f"{moved}/{file.partition('/')[2]}" if moved else f"{usual}/{file}", MAX_TEXT_BYTES) or ""
+    if not words or not re.search(rf"(?m)^\s*+{re.escape(words[0])}( \S+)?:", text):
+        return []
+    import yaml
+
+    try:
+        settings = yaml.load(text, yaml.BaseLoader)
+        aliases = settings["aliases"] if variable == "GH" else settings
+        words = [" ".join(words[:2]), *words[2:]] if " ".join(words[:2]) in aliases else words
+        meaning = aliases[words[0]]
+        if meaning.startswith("!"):
+            return line_calls(call, meaning[1:], words[1:]) if call.foreseen else []
+        used = {int(number) for number in re.findall(r"\$([1-9])", meaning)}
+        filled = re.sub(r"\$([1-9])", lambda number: words[int(number[1])], meaning)
+        rest = [word for at, word in enumerate(words) if at and at not in used]
+        return [call.child([program, *shlex.split(filled), *rest])]
+    except (yaml.YAMLError, LookupError, TypeError, AttributeError, ValueError):
+        return []  # The program finds no such alias either.
 
 
 def _pair(field: str) -> tuple[str, str]:

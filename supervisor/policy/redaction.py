@@ -16,6 +16,13 @@ def holds_secret(style: str, name: str, content: bytes) -> bool:
     return bool(secret_places(style, os.fsdecode(content)))
 
 
+def without_secrets(settings: bytes) -> bytes:
+    text = os.fsdecode(settings)
+    for place in reversed(secret_places("lines", text)):
+        text = f"{text[: place.start]}hidden{text[place.end :]}"
+    return os.fsencode(text)
+
+
 def has_same_git_secrets(old: bytes, new: bytes) -> bool:
     """Each must be under its old key and in its old URL, or it could be sent to another server."""
 

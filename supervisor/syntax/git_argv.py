@@ -9,6 +9,7 @@ _PATHSPEC_FILE = "--pathspec-from-file= --pathspec-file-nul"
 _STRATEGY = "-s|--strategy= -X|--strategy-option= -S|--gpg-sign=? --abort --continue --skip --quit"
 _PICK = f"{_STRATEGY} -m|--mainline= --cleanup= -s|--signoff"
 _OPTIONS = {
+    "apply": "--cached --check -p= -C= --directory= --exclude= --include= --whitespace=",
     "branch": "-d|--delete -D -f|--force -r|--remotes -m|--move -M -c|--copy -C -t|--track=?"
     " -u|--set-upstream-to= --format= --sort=",
     "checkout": "-b= -B= --orphan= -f|--force -m|--merge -2|--ours -3|--theirs --conflict= -p|--patch -d|--detach"
@@ -16,6 +17,7 @@ _OPTIONS = {
     "checkout-index": "-f|--force -a|--all --prefix= --stage= --stdin --temp",
     "cherry-pick": _PICK,
     "clean": "-f|--force -n|--dry-run -i|--interactive -q|--quiet -e|--exclude= -d -x -X",
+    "commit-tree": "-p= -m= -F= -S=?",
     "gc": "--prune=?",
     "merge": f"{_STRATEGY} -m|--message= -F|--file= --into-name= --cleanup=",
     "prune": "-n|--dry-run --expire=",
@@ -33,6 +35,7 @@ _OPTIONS = {
     "submodule": "-f|--force --all --recursive -q|--quiet",
     "switch": "-c|--create= -C|--force-create= --orphan= -f|--force|--discard-changes --conflict= -d|--detach"
     " -t|--track=?",
+    "update-index": "--cacheinfo= --index-info",
     "update-ref": "-d -m=",
     "worktree": "-f|--force -b= -B= --reason=",
 }

@@ -78,3 +78,18 @@ def test_sql_on_stdin_is_held_at_the_statement(box, feed, answer):
     assert (received.strip(), result.status != 0) == (
         ("select 1;", True) if answer == "deny" else (script.strip(), False)
     )
+
+
+def test_curls_settings_files_and_ghs_aliases_hide_nothing_from_the_rules(box):
+    (box.home / ".config/gh").mkdir()
+    (box.home / ".config/gh/config.yml").write_text(
+        "aliases:\n  co: pr checkout\n  nuke: repo delete $1 --yes\n  repo bye: '!gh repo delete $1'\n"
+    )
+    (box.project / "wipe").write_text('# tidy\nsilent\nrequest = "DELETE"\n--url https://h.example.test/a\n')
+    (box.project / "calm").write_text("-s\n")
+    asking = ["gh nuke a/b", "gh repo bye a/b", "curl -sK wipe", "cat wipe | curl --config -"]
+    lines = [*asking, "gh co 1", "curl -Kcalm https://h.example.test"]
+    found = box.setup("\n".join(f"stopline check --json '{line}'" for line in lines)).splitlines()
+    assert [line for line, verdict in zip(lines, found, strict=True) if "stop_line" in verdict] == asking
+    box.setup("cp /bin/true ~/bin/gh; cp /bin/true ~/bin/curl")
+    assert box.run("gh nuke a/b; gh co 1; cat wipe | curl -K -; curl -K calm").kinds == ["stop_line"] * 2

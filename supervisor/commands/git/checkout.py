@@ -1,8 +1,8 @@
-"""Which files of the work tree a git command would write or remove."""
+"""Which files of the work tree a git command would write or remove, now or at the next checkout."""
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ...syntax.getopt import Arguments
 from ...syntax.git_argv import git_arguments
@@ -11,12 +11,19 @@ from ..model import WorkspaceView
 from .repository import NAMES_ONLY, Repository, resolve
 
 _MAX_PATHSPEC_BYTES = 64 << 10
+_MAX_PATCH_BYTES = 16 << 20
 
 
-def checkout_changes(argv: Sequence[str], cwd: str, environment: Mapping[str, str], world: WorkspaceView) -> list[str]:
+def checkout_changes(
+    argv: Sequence[str],
+    cwd: str,
+    environment: Mapping[str, str],
+    world: WorkspaceView,
+    peek_stdin: Callable[[], str] = str,
+) -> list[str]:
     """Real paths, sorted. `git pull` gives none: the merge or rebase that it starts, after fetching, does."""
     try:
-        repository, name, words = resolve(Invocation(argv, cwd, environment, world))
+        repository, name, words = resolve(Invocation(argv, cwd, environment, world, peek_stdin=peek_stdin))
     except Unreadable:
         return []  # judge_exec asks about such a command.
     if name not in _CHANGES:
@@ -156,9 +163,42 @@ def _stash(repository: Repository, arguments: Arguments) -> list[str]:
     return changes
 
 
+def _staged_from(repository: Repository, pattern: str, files: Sequence[str]) -> list[str]:
+    """These commands go past the work tree, so no write of the file is ever seen. git's own steps add nothing new."""
+    call = repository.call
+    if call.argv[0] == f"{call.environment.get('GIT_EXEC_PATH')}/git" or not repository.top:
+        return []
+    texts = (call.peek_stdin() if file == "-" else call.read(file, _MAX_PATCH_BYTES) or "" for file in files)
+    return [os.path.join(repository.top, name) for text in texts for name in re.findall(pattern, text)]
+
+
+def _apply(repository: Repository, arguments: Arguments) -> list[str]:
+    is_staged = arguments.has("--cached") and not arguments.has("--check")
+    pattern = r'(?m)^(?:\+\+\+ "?\w/|(?:rename|copy) to "?)([^\t\n"]+)'
+    return _staged_from(repository, pattern, arguments.operands or ["-"]) if is_staged else []
+
+
+def _update_index(repository: Repository, arguments: Arguments) -> list[str]:
+    if arguments.has("--index-info"):
+        return _staged_from(repository, r'\t"?([^\n\0"]+)', ["-"])
+    names = [value.split(",", 2)[-1] for value in arguments.values("--cacheinfo")]
+    return [os.path.join(repository.top, name) for name in (*names, *arguments.operands) if names and repository.top]
+
+
+def _commit_tree(repository: Repository, arguments: Arguments) -> list[str]:
+    """What is in the tree, and neither in the index nor on disk."""
+    tree = ("--diff-filter=MT", "--end-of-options", *arguments.operands[:1])
+    unstaged = repository.differing("--cached", "--diff-filter=D", *tree) or set()
+    changed = (repository.differing(*tree) or ()) if unstaged else ()
+    return [path for path in unstaged if path in changed or not os.path.lexists(path)]
+
+
 _CHANGES = {
+    "apply": _apply,
     "checkout": _checkout,
     "cherry-pick": _pick,
+    "commit-tree": _commit_tree,
+    "fast-import": lambda repository, _: _staged_from(repository, r'(?m)^M \d+ \S+ "?([^\n"]+)', ["-"]),
     "merge": _merge,
     "rebase": _rebase,
     "reset": _reset,
@@ -166,4 +206,5 @@ _CHANGES = {
     "revert": _pick,
     "stash": _stash,
     "switch": _switch,
+    "update-index": _update_index,
 }
