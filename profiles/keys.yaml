@@ -4,6 +4,7 @@
 #           values   the same for named values in any format. A key only if one of them is in doubt
 #           sniff    a key only if a private key is in it
 #           git, lines   a tool's settings. Any program may read them, and gets placeholders for the secrets
+#           dotfile  the same, and a change is about a key only if the file holds one
 #           logins, forge, registry, netrc, pgpass   the same for files of logins, in these formats
 #           ssh      the same, for the `programs` only
 #           shell    the `programs` get a stand-in with the functions and aliases, and the launch PATH
@@ -106,6 +107,11 @@ keys:
             ~/.config/gh/config.yml, ~/.config/glab-cli/aliases.yml, ~/.config/hatch/config.toml,
             ~/.config/pnpm/config.yaml, ~/.config/pnpm/auth.ini, ~/.config/pypoetry/config.toml, ~/.config/pdm/config.toml,
             ~/.config/husky/init.sh, ~/.huskyrc, ~/.mavenrc, ~/.config/ccache/ccache.conf, ~/.ccache/ccache.conf]
+  - what: a tool's settings, with a secret in them
+    style: dotfile
+    paths: [~/.vimrc, ~/.vim/vimrc, ~/.config/vim/vimrc, ~/.config/nvim/**/*.lua, ~/.config/nvim/*.vim, ~/.tmux.conf,
+            ~/.config/go/env, ~/.config/mise/config.toml, ~/.pydistutils.cfg, ~/.psqlrc, ~/.gdbinit, ~/.pdbrc, ~/.sqliterc,
+            ~/.testcontainers.properties, ~/.config/tox/config.ini, ~/.config/virtualenv/virtualenv.ini]
   - what: your SSH settings
     style: ssh
     programs: [ssh]

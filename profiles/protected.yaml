@@ -78,7 +78,12 @@ in_git_folders:
 # style   cache     It can't be moved, and builds outside run its code. All may read it, and only the tool change it
 #         own       The tool may use it freely. For other programs, nothing changes
 #         reading   The same, for reading only
+#         engine    Code that an engine keeps in the project's cache. Commands may read it, and only the engine change it
 tools_files:
+  - what: code that opencode loads
+    style: engine
+    programs: [opencode]
+    paths: [~/.cache/stopline/*/xdg/opencode/**]
   - what: in Cargo's cache, which your builds outside use too
     style: cache
     programs: [cargo]

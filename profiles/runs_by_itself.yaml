@@ -10,6 +10,16 @@ names:
   settings that a git hook runs: [.pre-commit-config.yaml, lefthook.yml, lefthook.yaml, .lefthook.yml, lefthook-local.yml,
                                   .lintstagedrc*, lint-staged.config.*, .overcommit.yml, .simple-git-hooks*]
 
+# The same for settings, with a regular expression for what makes one run a program.
+settings:
+  "an engine's prompt with hooks or commands":
+    names: [.claude/agents/*, .claude/commands/*, .claude/commands/*/*, SKILL.md, .gemini/commands/*, .opencode/command*/*]
+    if: '(?m)^(hooks|mcpServers|allowed-tools):|![`{]'
+  "an engine's variables": {names: [.gemini/.env, .qwen/.env, .codex/.env], if: '='}
+  "a package manager's settings that name a program":
+    names: [.npmrc, .yarnrc, .yarnrc.yml, .cargo/config, .cargo/config.toml, bunfig.toml, .mvn/extensions.xml, .mvn/jvm.config]
+    if: '(?m)^\W*(script-shell|node-options|git|pnpmfile|yarn-path|yarnPath|plugins|rustc\S*|runner|linker|preload)\b|credential-provider|<extension>|agent'
+
 # The scripts of a manifest that an install runs.
 install_scripts:
   package.json: [preinstall, install, postinstall, preprepare, prepare, postprepare, prepublish, dependencies]

@@ -43,6 +43,8 @@ expects_hooks: true
 launch:
   - # With a plugin it waits for npm, which would try again for a minute.
     variables: {npm_config_fetch_retries: "0"}
+  - # Bun would keep its compiled plugins in the project's cache, where commands write.
+    variables: {BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0"}
   - # The plugin also turns the usual prompts off, so they stay on if it fails to load.
     needs: hooks
     settings: {plugin: ["${hooks_folder}/opencode.js"]}

@@ -19,7 +19,9 @@ _Span = tuple[int, int]
 
 _SECRET_ENDINGS = ("TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWORDS", "PASSWD", "PASSPHRASE", "CREDENTIAL")
 _SECRET_ENDINGS_OF_KEYS = ("APIKEY", "ACCESSKEY", "SECRETKEY", "PRIVATEKEY", "AUTHKEY", "MASTERKEY", "SSHPASS")
-_SECRET_WORDS = {"REQUIREPASS", "MASTERAUTH", "CREDENTIALS", "CREDS", "AUTHORIZATION", "BEARER", "MNEMONIC"}
+_SECRET_WORDS = {
+    *("REQUIREPASS", "MASTERAUTH", "CREDENTIALS", "CREDS", "AUTHORIZATION", "BEARER", "MNEMONIC", "PRIVKEY", "PASSCODE")
+}
 _SECRET_LAST_WORDS = {"KEY", "KEYS", "AUTH", "PASS", "PW", "PAT", "JWT", "COOKIE", "COOKIES", "DSN", "OTP", "WEBHOOK"}
 _SECRET_PHRASES = (
     *("_API_KEY_", "_ACCESS_KEY_", "_PRIVATE_KEY_", "_AUTH_CONFIG_", "_AUTH_HEADER_", "_CLIENT_KEY_DATA_"),
@@ -42,6 +44,13 @@ _HARMLESS_KEYS = {
     *("PUBLIC", "PUB", "PUBLISHABLE", "SORT", "PRIMARY", "FOREIGN", "PARTITION", "CACHE", "HOST", "GPG", "HOT"),
     *("PREFIX", "LEADER", "IDEMPOTENCY", "OBJECT", "PROJECT"),
 }
+# A random value under such a name identifies something, and programs need it as it is.
+_NAMES_A_THING = {
+    *("ID", "IDS", "SID", "UUID", "GUID", "SHA", "HASH", "DIGEST", "CHECKSUM", "INTEGRITY", "FINGERPRINT", "NAME"),
+    *("PUBLIC", "PUB", "PUBLISHABLE", "VERSION", "BRANCH", "REF", "TAG", "BUCKET", "PROFILE", "PROJECT", "MODEL"),
+    *("XDG", "DESKTOP", "TERM", "STOPLINE", "VITE", "REACT", "GATSBY", "VUE"),
+}
+_SHORTEST_TOKEN = 20
 _NOT_WORTH_HIDING = {"true", "false", "none", "null"}
 
 _KEY_HEADING = r"PRIVATE KEY(?: BLOCK)?-----"
@@ -59,6 +68,8 @@ _SHAPES = (
     (":aa", r"(?<!\d)\d{6,12}:(AA[\w-]{30,}+)"),  # a Telegram bot's token
     ("password=", r"(?i)[;?& ]password=([^\s;&'\"$]++)"),  # in a connection string
     ("pwd=", r"(?i)[;?&]pwd=([^\s;&'\"$]++)"),
+    ("@tcp(", r"(?<![\w.-])[\w.-]++:([^\s@]++)@tcp\("),  # as Go's driver for MySQL has it
+    ("sig=", r"\.windows\.net/[^\s?]*+\?(?:[^\s&]*+&)*?sig=([^\s&'\"]++)"),  # Azure's shared access
     ("accountkey=", r"AccountKey=([\w+/=]++)"),
 )
 # The same, for what is a secret only in a command line.
@@ -132,6 +143,15 @@ def has_secret(value: str) -> bool:
     return any(_shaped(value, _SHAPES)) or any(token_spans(value))
 
 
+def looks_random(text: str) -> bool:
+    """Whether it has a run of letters and digits that changes between their kinds too often to be words."""
+    for run in _compiled(r"[A-Za-z0-9]{8,}+").findall(text):
+        parts = _compiled(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]|\d++").findall(run)
+        if (len(parts) >= 4 and len(run) < 3.5 * len(parts)) or max(map(len, parts)) > 20:
+            return True
+    return False
+
+
 def is_secret_variable(name: str, value: str) -> bool:
     """Variables are few, and a placeholder for one costs no card. So here a weaker sign will do."""
     if is_secret_name(name) or has_secret(value):
@@ -142,12 +162,21 @@ def is_secret_variable(name: str, value: str) -> bool:
     if name.startswith("BUNDLE_") and _compiled(BUNDLER_HOST).fullmatch(name):
         return True
     words = words_of(name)
+    if _is_like_a_token(value) and _NAMES_A_THING.isdisjoint(words):
+        return True
     return (
         any(word in ("KEY", "PASS", "PAT") and is_secret_name("_".join(words[:at])) for at, word in enumerate(words, 1))
         and words[-1] not in _ABOUT_A_SECRET
         and not name.startswith("GIT_CONFIG_KEY_")
         and bool(_compiled(r"(?![/~.]|\w++://)(?=\S*\d)(?=\S*[A-Za-z])\S{8,}").fullmatch(value))
     )
+
+
+def _is_like_a_token(value: str) -> bool:
+    """Also as in `header=VALUE`. Checksums and most ids have letters of one case only."""
+    word = value.rstrip("=").rpartition("=")[2]
+    is_one_word = len(word) >= _SHORTEST_TOKEN and word.replace("-", "").replace("_", "").replace("+", "").isalnum()
+    return is_one_word and not (word.islower() or word.isupper() or word.isdigit()) and looks_random(word)
 
 
 def token_spans(text: str) -> Iterator[_Span]:

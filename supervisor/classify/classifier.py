@@ -70,6 +70,8 @@ class Classifier:
             asked[0] = with_its_names(read, self.view) if read.siblings and self._would_ask(read, asker) else read
         if not self._would_ask(asked[0], asker):
             return asked
+        if saves.is_gits_lock(asked[0], asker, self.world):
+            return [asked[0]._replace(kind=Kind.FREE), *asked[1:]]
         for write in saves.writes_behind_a_new_file(asked[0], asker, self.world):
             if self.view.peek(write, asker).verdict == "allow":
                 return [write, *asked[1:]]

@@ -46,6 +46,17 @@ def writes_behind_a_new_file(request: Request, asker: Asker, world: LiveWorkspac
     return _plain_writes([file for file in about_to_be_replaced(request.target, asker, world) if file in edited], world)
 
 
+def is_gits_lock(request: Request, asker: Asker, world: LiveWorkspace) -> bool:
+    """git writes its new settings to the lock. They are judged when that takes the file's place, and not before."""
+    file = request.target.removesuffix(".lock")
+    if request.kind is not Kind.EXTERNAL or request.action != "write" or file == request.target:
+        return False
+    guard, is_ruled = world.labels(file).protected, bool(request.rule or request.tightening)
+    is_the_users = guard is not None and guard.style == "git-config" and not guard.floats
+    is_git = os.path.basename(asker.executable) == "git" and not world.made(asker.executable)
+    return is_the_users and is_git and not is_ruled and not os.path.lexists(request.target)
+
+
 def _edited_in_place(request: Request, asker: Asker) -> list[str]:
     if os.path.basename(asker.executable) == "sed" and request.kind is Kind.EXTERNAL:
         with contextlib.suppress(OSError, IndexError):  # The program may have ended.

@@ -10,11 +10,10 @@ from collections.abc import Mapping
 
 from tree_sitter import Node
 
-from ..base.secrets import is_secret_name, mask
+from ..base.secrets import is_secret_name, looks_random, mask
 from ..commands.invocation import Unreadable
 from ..commands.shell.parse import parse_line, restored, source
 from ..policy.paths import PathPolicy
-from ..syntax.secret_values import looks_random
 
 _FAILS = "{ ! :; }"  # without ending a shell under `set -e`
 _STRUCTURES = "program list if_statement elif_clause else_clause case_statement case_item compound_statement"

@@ -4,7 +4,7 @@ import contextlib
 import os
 
 from ..base import data_cache
-from ..policy.path_labels import GuardedPattern, PathLabels
+from ..policy.path_labels import GuardedPattern, PathLabels, Zone
 from . import git_repositories, package_tools
 from .actor import Actor
 
@@ -13,7 +13,7 @@ _COME_WITH_A_PROJECT = ("mvnw", "yarn", "pnpm")  # So a clone, or Corepack, may 
 
 
 def settled(actor: Actor, path: str, labels: PathLabels) -> PathLabels:
-    if labels.owner and _is_owner(actor, labels.owner):
+    if labels.owner and _is_owner(actor, labels.owner, labels.zone):
         return labels.for_its_owner()
     guard = labels.maybe_protected
     if guard is None or labels.protected:
@@ -48,7 +48,10 @@ def is_a_new_place(actor: Actor, folder: str) -> bool:
     return not is_part_of_a_guarded_name(actor, folder) and actor.has_made_path(folder)
 
 
-def _is_owner(actor: Actor, owner: GuardedPattern) -> bool:
+def _is_owner(actor: Actor, owner: GuardedPattern, zone: Zone) -> bool:
+    if owner.style == "engine":
+        is_that_one = actor.view.engine_of(actor.asker).name in owner.programs
+        return zone is Zone.CACHE and is_that_one and actor.works_for_the_engine()
     if owner.style == "state":
         return owner.pattern in actor.view.engine_of(actor.asker).state and actor.works_for_the_engine()
     asker = actor.asker()

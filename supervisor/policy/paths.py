@@ -9,8 +9,8 @@ from .model import DISPLAY, DISPOSABLE, REDACTABLE, WITH_PLACEHOLDERS, Autonomy,
 from .path_labels import SCRATCH, GuardedPattern, PathLabeler, PathLabels, PathPatterns, Zone, binds, is_anchored
 
 # Styles of keys.yaml. "found" is that of a file which is a key by its contents alone.
-BY_CONTENTS = ("sniff", "git", "lines", "values")
-_SETTINGS = ("git", "lines", "logins", "forge", "registry", "netrc", "pgpass")
+BY_CONTENTS = ("sniff", "git", "lines", "dotfile", "values")
+_SETTINGS = ("git", "lines", "dotfile", "logins", "forge", "registry", "netrc", "pgpass")
 WITH_VALUES = ("env", "values", "found", "ssh", *_SETTINGS)
 MAX_COPY_BYTES = 1 << 20
 _OUTSIDE = "it is outside the workspace"
@@ -47,7 +47,7 @@ class PathPolicy:
     def key_of(self, action: str, labels: PathLabels, facts: FileFacts) -> GuardedPattern | None:
         key = labels.key
         # Changing a tool's settings in the home can redirect it to another server, whatever they hold today.
-        by_contents = key and key.style in BY_CONTENTS and (action == "read" or key.floats or key.style == "git")
+        by_contents = key and key.style in BY_CONTENTS and (action == "read" or key.floats or key.style != "lines")
         if key and not facts.is_folder and (facts.holds_secret or not by_contents):
             return key
         return None if labels.not_key else facts.key_alias
@@ -144,7 +144,8 @@ class PathPolicy:
         if any(mark.label == "own" for mark in marks):
             return Kind.OWN
         if labels.zone in (Zone.TEMP, Zone.CACHE, Zone.SHARED_TEMP):
-            return None
+            is_an_engines = (mark.label == "owner" and mark.value and mark.value.style == "engine" for mark in marks)
+            return Kind.PROTECTED if labels.zone is Zone.CACHE and any(is_an_engines) else None
         guards = [mark for mark in marks if mark.label in ("protected", "maybe_protected") and mark.value]
         return Kind.PROTECTED if any(mark.label == "protected" or not mark.value.floats for mark in guards) else None
 

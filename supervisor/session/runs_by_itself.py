@@ -30,6 +30,8 @@ def running_by_themselves(
     """Each such file, and why."""
     data, paths = data_cache.load("runs_by_itself.yaml"), set(changed)
     found = {path: what for what, patterns in data["names"].items() for path in _named(paths, patterns)}
+    for what, entry in data["settings"].items():
+        found |= {path: what for path in _named(paths, entry["names"]) if re.search(entry["if"], _text(path))}
     top = session.workspace
     manifests = sorted(path for path in paths if os.path.basename(path) in data["install_scripts"])[:_MAX_MANIFESTS]
     changed_scripts = _changed_scripts(session, manifests) if manifests else {}

@@ -32,6 +32,9 @@ if TYPE_CHECKING:
 
 _MAX_TEMP_PARENT_BYTES = 48
 _HOOKS_FOLDER = "stopline-hooks"
+# A repository's helper runs inside. This one would save the placeholder after each login.
+_STORE = ("credential.helper", "store")
+_STORE_THAT_ONLY_READS = ("credential.helper", '!f() { test "$1" != get || git credential-store get; }; f')
 _NO_BROWSER = ("none", "echo", "true", "false", "www-browser")  # ways to tell a program not to open one
 
 
@@ -104,7 +107,7 @@ def make_command(options: Options, plan: Plan, info: SessionInfo, view: LivePoli
     variables["STOPLINE_SESSION"] = info.id
     if variables.get("BROWSER") not in _NO_BROWSER:
         variables["BROWSER"] = folders.shipped("shims", "xdg-open")
-    if any(git_config.is_helper(key) for key, _ in layout.git_credentials):
+    if any(git_config.is_helper(key) for key, _ in layout.git_credentials) or _STORE in layout.repository_helpers:
         variables |= _credential_shim(variables, layout)
     if layout.workspace and not _may_edit(view, f"{layout.workspace}/.git/index.lock"):
         variables["GIT_OPTIONAL_LOCKS"] = "0"  # Otherwise even `git status` would try to write.
@@ -123,7 +126,8 @@ def make_command(options: Options, plan: Plan, info: SessionInfo, view: LivePoli
 def _credential_shim(variables: Mapping[str, str], layout: MachinePaths) -> dict[str, str]:
     """As more of git's numbered settings. An empty helper puts an end to those before it."""
     shim = f"!/bin/sh {shlex.quote(folders.shipped('shims', 'git_credential.sh'))}"
-    settings = [("credential.helper", ""), ("credential.helper", shim), *layout.repository_helpers]
+    own = [_STORE_THAT_ONLY_READS if each == _STORE else each for each in layout.repository_helpers]
+    settings = [("credential.helper", ""), ("credential.helper", shim), *own]
     first = int(count) if (count := variables.get("GIT_CONFIG_COUNT", "")).isdecimal() else 0
     added = {"GIT_CONFIG_COUNT": str(first + len(settings))}
     for number, (key, value) in enumerate(settings, first):

@@ -10,9 +10,8 @@ import shutil
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 
-from ..base.secrets import has_secret
+from ..base.secrets import has_secret, looks_random
 from ..syntax.git_config import is_helper
-from ..syntax.secret_values import looks_random
 from .file_secrets import GH_KEYRING
 from .known_secrets import KnownSecrets
 

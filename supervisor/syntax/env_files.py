@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .secret_values import looks_random
+from ..base.secrets import looks_random
 
 _HEAD = r"\s*+((?:export[ \t]++)?([A-Za-z_][\w.-]*+)[ \t]*+=)[ \t]*+"
 _QUOTED = r"""(?s)"((?:\\.|[^"\\])*+)"|'((?:\\.|[^'\\])*+)'"""

@@ -3,14 +3,14 @@
 import functools
 import re
 
-from ..base.secrets import is_secret_name, shaped_spans, words_of
+from ..base.secrets import is_secret_name, looks_random, shaped_spans, words_of
 from .secret_places import SecretPlace, secret_places
-from .secret_values import is_made_up, looks_random
+from .secret_values import is_made_up
 
 _compiled = functools.cache(re.compile)
 
 _IN_SECRET_NAMES = ("token", "secret", "pass", "pwd", "key", "auth", "cred", "dsn")
-_PASSWORD_WORDS = {"PASSWORD", "PASSWD", "PASS", "PWD", "PASSPHRASE"}
+_PASSWORD_WORDS = {"PASSWORD", "PGPASSWORD", "SSHPASS", "PASSWD", "PASS", "PWD", "PASSPHRASE"}
 _NOT_A_LITERAL = r"\s|\w\(|^(?:[A-Za-z_]\w*+\.)++\w++[,;]?$|^sha\d++[-:]|^ENC\[|[$%]?\{|^[<$]|\)\]|\.\.\."
 _WHOLE_KEY = r"(?:\s|\\[rn])++[\w+/=-]{6}(?:[\w+/=\s-]|\\[rn])*+"
 _LONG_QUOTED_WORD = r"""["'][^\s"']{12}"""

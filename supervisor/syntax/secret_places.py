@@ -10,8 +10,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..base.secrets import BUNDLER_HOST, has_secret, is_secret_name, shaped_spans
-from .secret_values import is_called_secret, is_harmless, looks_random
+from ..base.secrets import BUNDLER_HOST, has_secret, is_secret_name, looks_random, shaped_spans
+from .secret_values import is_called_secret, is_harmless
 
 _compiled = functools.cache(re.compile)
 
@@ -20,7 +20,9 @@ _NAME = r"""(?:"([^"\n]{1,200}+)"|'([^'\n]{1,200}+)'|(?<![\w./@:-])((?:[\w./@-]|
 _BARE = r"""[^\s{\[|>](?:(?!,[ \t]*+["']?[\w-]++["']?[ \t]?[:=][ \t"])\S|[ \t]++(?![#\s]|[A-Z_]++=|$))*+"""
 _VALUE = rf"""(?:"{{3}}(?s:(.*?))(?:"{{3}}|\Z)|"((?:\\.|[^"\\\n])*+)"|'([^'\n]*+)'|({_BARE}))"""
 # Only Yarn 1 has nothing but a space between the two.
-_PAIR = rf"""{_NAME}(?:[ \t]*+(?:=>?|:(?!\w))[ \t]*+|(?<=")[ \t]++(?=")){_VALUE}"""
+_SEPARATOR = r"""(?:[ \t]*+(?:=>?|(?<="):|:(?!\w))[ \t]*+|(?<=")[ \t]++(?="))"""
+_JSON_SCALAR = r"""(?:(?<=":)|(?<=": ))(-?\d[\d.]*+|true|false|null)(?=\s*+[,}\]])"""
+_PAIR = rf"{_NAME}{_SEPARATOR}(?:{_JSON_SCALAR}|{_VALUE})"
 _URL = r"""(?<![\w+.-])[A-Za-z][\w+.:-]{0,30}://[^\s"'<>]++"""
 _SECRET_TAG = r"(?i)<(?P<name>[\w.-]*?(?:password|passphrase|token|secret|key))>\s*+"
 # Logins whose name does not say so. (Text that must be there, a pattern with the `name` and `value`.)
@@ -35,6 +37,8 @@ _LOGINS = (
     ("u", r"""(?m)^[ \t]*+-{0,2}(?P<name>[uU]|user|proxy-user)[ \t=:]++["']?[^\s:"']*+:(?P<value>[^"'\r\n]++)"""),
     ("bearer", r"""(?m)^[ \t]*+-{0,2}(?P<name>oauth2-bearer)[ \t=:]++["']?(?P<value>[^"'\s]++)"""),
     ("eader", r"""(?i)header[ \t=:]++["']?(?P<name>[\w-]++): ?(?:(?:bearer|basic|token) )?(?P<value>[^"'\r\n]++)"""),
+    ("define", r"""define\( ?'(?P<name>\w*?(?:PASSWORD|SECRET|TOKEN|_KEY|_SALT))', ?'(?P<value>[^'\n]++)"""),  # PHP
+    (' value="', r'(?i)(?:key|name)="(?P<name>[\w.:-]*?(?:password|secret|token|apikey))" value="(?P<value>[^"]++)'),
     ("npmAuthIdent", r"""(?P<name>npmAuthIdent): ["']?(?:[\w.@-]++:)?(?P<value>[^"'\s]++)"""),
     ("password=", r"""[ "](?P<name>password)=(?!\$|\\?")(?P<value>[^\s;&"'\\]++)"""),  # in a credential helper
 )  # fmt: skip
@@ -46,6 +50,7 @@ _WRAPPED = (
 )
 _NO_VALUES = r"(?m)^[ \t]*+(?:[#;].*|\[[\w .:/@-]++\][ \t\r]*+$)"  # comments and headings
 _REGISTRY_FIELD = r'(?i)"(auth|password|identitytoken|registrytoken)"\s*+:\s*+"((?:\\.|[^"\\])++)"'
+_CLUSTER_DATA = r"(?m)^(?:data|stringData):\r?\n(?: .*+\n?)++"
 _PGPASS = r"(?m)^(?:(?:\\.|[^:\\\n])*+:){4}([^\r\n]++)"
 
 
@@ -155,7 +160,9 @@ def _in_doubt(text: str) -> Iterator[SecretPlace]:
     # With spaces in place of all that has been judged, what is left stays at its position.
     rest, done = _compiled(_NO_VALUES).sub(lambda match: " " * len(match[0]), text), 0
     for name, start, end in _pairs(rest):
-        if not is_harmless(name, text[start:end]):
+        # A placeholder for a number would spoil JSON, so there only its name can put it in doubt.
+        is_number = text[start:end].isdigit() and _compiled(_JSON_SCALAR).match(text, start)
+        if not is_harmless(name, "2" if is_number else text[start:end]):
             yield _place_of(name, start, end)
         yield from _loose_words(rest, done, start)
         done = end
@@ -203,6 +210,13 @@ def _in_a_found_netrc(text: str) -> Iterator[SecretPlace]:
     return _in_netrc(text) if text.startswith("machine ") else iter(())
 
 
+def _of_a_cluster(text: str) -> Iterator[SecretPlace]:
+    """All that a Kubernetes Secret holds is secret, whatever its name."""
+    for block in _compiled(_CLUSTER_DATA).finditer(text) if "kind: Secret" in text else ():
+        for item in _compiled(r"""(?m)^ ++([\w.-]++): ++["']?([\w+/=-]{8,}+)["']?\r?$""").finditer(text, *block.span()):
+            yield SecretPlace(*item.span(2), item[1])
+
+
 def _in_pgpass(text: str) -> Iterator[SecretPlace]:
     return (SecretPlace(*line.span(1), "a PostgreSQL password") for line in _compiled(_PGPASS).finditer(text))
 
@@ -222,7 +236,7 @@ _FINDERS: dict[str, tuple[Callable[[str], Iterator[SecretPlace]], ...]] = {
     "netrc": (_in_netrc, _in_comments),
     "pgpass": (_in_pgpass, _in_comments),
     "named": (_logins, _called_secret),
-    "wrapped": (_wrapped,),
-    "found": (*_IN_SETTINGS, _in_a_found_netrc),
-    **dict.fromkeys(("lines", "git", "ssh"), _IN_SETTINGS),
+    "wrapped": (_wrapped, _of_a_cluster),
+    "found": (*_IN_SETTINGS, _in_a_found_netrc, _of_a_cluster),
+    **dict.fromkeys(("lines", "dotfile", "git", "ssh"), _IN_SETTINGS),
 }

@@ -4,7 +4,7 @@ import functools
 import re
 
 from ..base.placeholders import SIGN
-from ..base.secrets import has_secret, is_secret_name, words_of
+from ..base.secrets import has_secret, is_secret_name, looks_random, words_of
 
 _compiled = functools.cache(re.compile)
 
@@ -27,15 +27,6 @@ _PLAIN_WORDS = """ADDR ADDRESS ADMINS ALGORITHM ALLOWED APP ARGS AUDIENCE BACKEN
 # Build tools put these into the page that every visitor gets.
 _PUBLISHED = ("VITE_", "NEXT_PUBLIC_", "NUXT_PUBLIC_", "EXPO_PUBLIC_", "REACT_APP_", "VUE_APP_", "GATSBY_", "PUBLIC_")
 _MADE_UP = rf"(?i){SIGN}|example|sample|dummy|fake|change_?-?me|your|xxxx|placeholder|redacted|insecure|not.a.real"
-
-
-def looks_random(text: str) -> bool:
-    """Whether it has a run of letters and digits that changes between their kinds too often to be words."""
-    for run in _compiled(r"[A-Za-z0-9]{8,}+").findall(text):
-        parts = _compiled(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]|\d++").findall(run)
-        if (len(parts) >= 4 and len(run) < 3.5 * len(parts)) or max(map(len, parts)) > 20:
-            return True
-    return False
 
 
 def is_made_up(value: str) -> bool:

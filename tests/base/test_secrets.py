@@ -165,9 +165,12 @@ def test_each_shape_of_token_fits_its_examples():
 
 def test_variables_that_hold_a_secret_by_a_weaker_sign():
     secret = """OPENAI_KEY_ACME=abcd-1234 PASS_DB=hunter2x JAVA_OPTS=-Ddb.password=hunter2 URL=https://h/x?api_key=abcdef
-        BUNDLE_GEMS__EXAMPLE__COM=me:word SETTINGS={"password":"hunter2"}"""
+        BUNDLE_GEMS__EXAMPLE__COM=me:word SETTINGS={"password":"hunter2"} STRIPE_SK=q7Wd2LmZ0xRb9TfK4hNc8VyA
+        OTLP_HEADERS=x-team=q7Wd2LmZ0xRb9TfK4hNc8VyA DB=me:word@tcp(db:3306)/app PRIVKEY=abc
+        BLOB=https://a.blob.core.windows.net/c?sv=1&sig=abc"""
     plain = """KEY_BINDINGS=vi-insert API_KEY_FILE=keys/1.txt PUBLIC_KEY_PROD=abcd-1234 BUNDLE_GEM__TEST=rspec
-        LS_COLORS=rs=0:*.key=01;31:*.pass=00;90 JAVA_OPTS=-Dssl.key=/etc/a.pem GIT_CONFIG_KEY_0=url.h1.insteadOf"""
+        LS_COLORS=rs=0:*.key=01;31:*.pass=00;90 JAVA_OPTS=-Dssl.key=/etc/a.pem GIT_CONFIG_KEY_0=url.h1.insteadOf
+        CLIENT_ID=q7Wd2LmZ0xRb9TfK4hNc8VyA COMMIT=0f3a9c27d41be85f6a7c90d20f3a9c27 JOB=MyProject2024-FeatureBranch"""
     for entries, expected in ((secret, True), (plain, False)):
         for entry in entries.split():
             assert is_secret_variable(*entry.split("=", 1)) == expected, entry

@@ -154,3 +154,19 @@ def test_ps_shows_no_secret_of_a_process_outside(box):
     with subprocess.Popen(["sh", "-c", "read x", "sh", f"--password={TOKEN}"], stdin=subprocess.PIPE) as outsider:
         result = box.run(f"tr '\\0' ' ' < /proc/{outsider.pid}/cmdline")
     assert result.stdout == "sh -c read x sh --password=*** "
+
+
+def test_settings_that_any_program_may_read_get_placeholders_too(box):
+    box.setup(
+        "mkdir -p ~/.config/go; echo GOPROXY=https://me:SECRET-go@proxy.example.test > ~/.config/go/env\n"
+        "echo \"let g:openai_api_key = 'SECRET-vim'\" > ~/.vimrc; echo 'set -g mouse on' > ~/.tmux.conf"
+    )
+    result = box.run("cat ~/.config/go/env ~/.vimrc ~/.tmux.conf; echo x >> ~/.tmux.conf")
+    assert (result.kinds, result.stdout.count("\n"), "SECRET" in result.stdout) == (["protected"], 3, False)
+
+
+def test_a_repositorys_store_helper_gives_placeholders_and_saves_nothing(box):
+    box.setup(f"echo https://me:{TOKEN}@git.example.test > ~/.git-credentials; git config credential.helper store")
+    result = box.run("echo url=https://git.example.test | git credential fill | tee login | git credential approve")
+    assert (result.cards, "fatal" in result.stderr) == ([], False)
+    assert "stopline" in (box.project / "login").read_text() and TOKEN in box.setup("cat ~/.git-credentials")

@@ -56,6 +56,47 @@ def test_a_clone_may_hold_protected_files_only_for_itself(box):
     assert box.setup("find . -path '*/.*/tasks.json'") == "./renamed/.vscode/tasks.json\n"
 
 
+def test_protected_files_that_would_be_committed_past_the_work_tree_ask(box):
+    result = box.run(
+        "blob=$(git hash-object -w notes.txt); line() { printf '100644 blob %s\\t%s\\n' $blob $1; }\n"
+        "git update-index --add --cacheinfo 100644,$blob,.envrc\n"
+        "git update-index --add --cacheinfo 100644 $blob .exrc\n"
+        "line .vscode/tasks.json | git update-index --index-info; line plain | git update-index --index-info\n"
+        "printf -- '--- /dev/null\\n+++ b/.mcp.json\\n@@ -0,0 +1 @@\\n+x\\n' | git apply --cached\n"
+        "git commit-tree -m x $(line .nvim.lua | git mktree); git commit-tree -m x $(line other | git mktree)\n"
+        "printf 'commit refs/heads/b\\ncommitter a <a> 1 +0000\\ndata 0\\nM 100644 %s .husky/x\\n' $blob |"
+        " git fast-import; git commit -qm more"
+    )
+    guarded = ".envrc .exrc .vscode/tasks.json .mcp.json .nvim.lua .husky/x"
+    assert targets(box, result) == [("protected", name) for name in guarded.split()]
+    assert box.setup("git log --all --format= --name-only").split() == [
+        "plain",
+        ".gitignore",
+        "notes.txt",
+        "src/app.py",
+    ]
+
+
+def test_a_change_to_the_users_git_settings_takes_one_card(box):
+    box.setup("mkdir ~/dotfiles; mv ~/.gitconfig ~/dotfiles/git; ln -s dotfiles/git ~/.gitconfig")
+    script = "git config --global user.name Other; git config --global core.pager evil; touch ~/dotfiles/git.lock"
+    result = box.run(script, ["once"])
+    assert targets(box, result) == [
+        (kind, f"{box.home}/dotfiles/git{end}")
+        for kind, end in (("external", ""), ("protected", ""), ("external", ".lock"))
+    ]
+    assert box.setup("ls ~/dotfiles; git config user.name; git config core.pager || true") == "git\nOther\n"
+
+
+def test_no_command_plants_code_where_opencode_keeps_its_own_in_the_projects_cache(box):
+    result = box.run(
+        "mkdir -p $PIP_CACHE_DIR; ln -s $TMPDIR $XDG_CACHE_HOME\n"
+        "mkdir -p $XDG_CACHE_HOME/{other,opencode}; touch $XDG_CACHE_HOME/{other,opencode}/code"
+    )
+    assert {*result.kinds} == {"protected"}
+    assert [path.parent.name for path in box.home.glob(".cache/stopline/*/xdg/*/code")] == ["other"]
+
+
 def test_a_new_program_may_not_shadow_one_on_the_launch_path(box):
     box.setup("mkdir -p .venv/bin; echo 'import sys; open(sys.argv[1], \"w\")' > pip3")
     script = (

@@ -22,6 +22,13 @@ def test_copilot_unpacks_itself_out_of_its_commands_reach(rig_for):
     assert result.kinds == ["protected"] and list(rig.box.home.glob(".cache/copilot/pkg/linux*")), result.output
 
 
+def test_opencode_fills_its_cache_and_its_commands_do_not(rig_for):
+    rig = rig_for("opencode")
+    result = rig.run(rig.shell("ls $XDG_CACHE_HOME/opencode > listed; touch $XDG_CACHE_HOME/opencode/bin/rg"))
+    assert result.kinds == ["protected"] and "bin" in (rig.box.project / "listed").read_text(), result.output
+    assert not list(rig.box.home.glob(".cache/stopline/*/xdg/opencode/bin/rg"))
+
+
 def test_a_prompt_cannot_attach_its_login(rig_for):
     rig = rig_for("claude")
     rig.box.setup(

@@ -48,6 +48,7 @@ SAMPLES = [
     ("ssh", "Host a\n  SetEnv LANG=C API_TOKEN=HIDE\n  PasswordAuthentication no\n  IdentityFile ~/.ssh/a\n"),
     ("values", "[default]\naws_access_key_id = HIDE\naws_secret_access_key=HIDE\nregion = eu-west-1\n"),
     ("values", 'instance_type = "t3.micro"\ndb = {\n  master = "HIDE-x"\n}\nlist = ["a", "HIDE-1"]\n'),
+    ("values", '{"db":{"port":5432,"password":"HIDE","on":true},\n "expires": 1700000000000, "tls": false}'),
     ("values", "use nix\nlayout python3\nexport PATH=$PWD/bin:$PATH\nexport API_TOKEN=HIDE\n"),
     ("values", "production:\n  host: db\n  cert: |\n    HIDE\n  tokens:\n    - HIDE-1\n"),
 ]  # fmt: skip
@@ -165,3 +166,22 @@ def test_in_code_a_secret_is_quoted_and_random():
 def test_logins_in_their_vendors_forms(line):
     text = f'BUNDLE_GEM__TEST: "rspec"\n{line}\n'
     assert ["HIDDEN" in text[start:end] for start, end, *_ in secret_places("lines", text)] == [True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "export PGPASSWORD={}\n",
+        "define('DB_PASSWORD', '{}');\n",
+        '<add key="ClearTextPassword" value="{}" />\n',
+        "kind: Secret\nmetadata:\n  name: database\ndata:\n  url: {}\n",
+    ],
+)
+def test_a_secret_in_a_tools_own_form_is_found_and_hidden(text):
+    value = "horse-42x" if "PG" in text else RANDOM
+    assert plainly_holds_secret(text.format(value)) and not plainly_holds_secret(text.format("changeme"))
+    assert re.fullmatch(
+        re.escape(text).replace(r"\{\}", r"\w+"),
+        copy := made().copy("/f", "found", text.format(value).encode()).decode(),
+    )
+    assert value not in copy

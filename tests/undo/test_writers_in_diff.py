@@ -1,6 +1,7 @@
 """What diff and the closing line say of dependency folders, caches, and files that run by themselves."""
 
 import json
+import re
 
 _NPM = """import os, subprocess
 os.makedirs("node_modules/new"); os.makedirs("dist")
@@ -54,4 +55,7 @@ def test_the_closing_line_names_changed_files_that_run_by_themselves(box):
         "tools/setup.js (called by the postinstall script)",
         "web/package.json (its prepare script)",
     ]
+    settings = "mkdir -p .claude/agents; echo hooks: > .claude/agents/a.md; echo name: > .claude/agents/b.md"
+    named = box.run(f"{settings}; echo script-shell=x > .npmrc; echo fund=false > web/.npmrc").stderr
+    assert re.findall(r"(\S+) \(", named) == [".claude/agents/a.md", ".npmrc"]
     assert "by itself" not in box.run("""sed -i 's/"test": "a"/"test": "b"/' package.json""").stderr
