@@ -1,6 +1,6 @@
 """Stands in for an engine's shell. It runs the real one, and has the supervisor take the secrets out of its output.
 
-The launch copies this to HOOKS/shell/NAME, with a link to the real shell at HOOKS/real-shell. Three processes do the
+A script at HOOKS/shell/NAME runs a compiled copy of this, and HOOKS/real-shell is a link. Three processes do the
 work: this one, which ends as the shell does once its output is through; the shell; and a pump, which lasts for as long
 as anything writes. It starts before each command, so it imports little.
 """

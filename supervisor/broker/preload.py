@@ -2,6 +2,7 @@
 
 import importlib
 import re
+from collections.abc import Callable
 
 from ..policy.engine import Engine
 from .worker import handler_for
@@ -20,13 +21,14 @@ def before_the_forks(engine: Engine) -> None:
     for name in _USUAL_CALLS + _CALLS_OF_AGENTS * engine.has_preset:
         handler_for(name)
     if engine.has_preset:
-        _load(".broker.scrub_environment", ".policy.redaction")
+        _load(".broker.scrub_environment", ".broker.trust_bundles", ".policy.redaction")
         for pattern in (*engine.wrappers, *engine.housekeeping):
             re.compile(pattern, re.DOTALL)
 
 
-def while_an_agent_starts() -> None:
-    _load(
-        ".network.dns.server", ".engines.hook_tools", ".commands.git.rules", ".commands.git.checkout", ".commands.files"
-    )
-    _load(".undo.final_state", ".undo.changes", "shutil")  # for the end
+def while_an_agent_starts(make_handler: Callable[[], object]) -> None:
+    """In the order of need."""
+    make_handler()
+    _load(".broker.copy_service", ".classify.database_servers", ".network.dns.server", ".classify.shell_stand_in")
+    _load(".engines.hook_tools", ".commands.git.rules", ".commands.git.checkout", ".commands.files")
+    _load(".undo.final_state", ".undo.changes")

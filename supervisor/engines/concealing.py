@@ -27,7 +27,7 @@ class Concealer:
         self._secrets, self._view = secrets, view
         self._learning, self._has_learnt, self._found = threading.Lock(), False, 0
 
-    def _learn(self) -> None:
+    def learn(self) -> None:
         """Reads the key files, once."""
         with self._learning:
             if not self._has_learnt:
@@ -43,7 +43,7 @@ class Concealer:
         return self.text(result) if isinstance(result, str) else result
 
     def text(self, text: str) -> str:
-        self._learn()
+        self.learn()
         content = text.encode(errors="surrogatepass")
         if (concealer := self._secrets.concealer).found_in(content):
             text = concealer.replace(content).decode(errors="surrogatepass")

@@ -65,6 +65,8 @@ class Hooks:
             return self._concealer.text(str(fields.get("text")))
         if self._channel.root in self._view.unheard:
             self._view.post(LivePolicy.await_hooks, self._channel.root, False)
+        if event in _PROMPTS:
+            in_thread(self._concealer.learn)  # while the model thinks
         if event in _FOR_NOTES or event in _PROMPTS:
             news = self._undo.on_prompt(str(fields.get("prompt") or "")) if event in _PROMPTS else ""
             return _context(event, "\n\n".join(filter(None, (notes * (event in _FOR_NOTES), news))))

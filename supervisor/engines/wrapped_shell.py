@@ -1,11 +1,13 @@
 """Putting shims/shell.py where an engine looks for its shell."""
 
+import marshal
 import os
 import pwd
 import shlex
 import shutil
 import sys
 from collections.abc import Mapping
+from importlib.machinery import SourceFileLoader
 
 from ..base import folders
 from .presets import Preset
@@ -30,8 +32,12 @@ def wrap_shell(preset: Preset, folder: str, variables: Mapping[str, str]) -> dic
     os.symlink(os.path.realpath(sys.executable), python := f"{folder}/python")
     os.mkdir(f"{folder}/shell")
     script = f"{folder}/shell/{os.path.basename(real)}"
-    with open(folders.shipped("shims", "shell.py")) as shim, open(script, "x") as copy:
-        copy.write(f"#!{python} -IS\n{shim.read()}")
+    # Python compiles a script anew each time, which would double its start.
+    code = SourceFileLoader("shell", folders.shipped("shims", "shell.py")).get_code("shell")
+    with open(compiled := f"{folder}/shell.code", "xb") as file:
+        marshal.dump(code, file)
+    with open(script, "x") as copy:
+        copy.write(f"#!{python} -IS\nimport marshal\nexec(marshal.loads(open({compiled!a}, 'rb').read()))\n")
         os.fchmod(copy.fileno(), 0o700)
     if python.split() != [python] or not os.access(script, os.X_OK):
         return {}

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..approval.card import Card
 from ..base import folders
 from ..base.errors import StoplineError
 from ..policy.engine import Engine
@@ -17,6 +16,7 @@ from ..ui.confirm import confirm_warnings
 from .discover_machine import survey
 
 if TYPE_CHECKING:
+    from ..approval.card import Card
     from ..engines.resolve import ResolvedPreset
 
 
@@ -25,7 +25,7 @@ class Options(NamedTuple):
 
     command: Sequence[str]
     policy: PolicyOptions = PolicyOptions()
-    approver: str | Callable[[Card], str] | None = None  # a shell command, or a function that returns the answer
+    approver: "str | Callable[[Card], str] | None" = None  # a shell command, or a function that returns the answer
     wait: float | None = None  # how many seconds a card waits in the inbox
     engine: str | None = None  # a preset's name, if the program's own name is not that
     pass_env: Sequence[str] = ()  # NAME or NAME=VALUE

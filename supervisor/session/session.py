@@ -1,4 +1,4 @@
-"""One guarded program, from launch to the closing line."""
+"""One guarded program, and all that is made for it before its processes start."""
 
 import contextlib
 import functools
@@ -7,8 +7,6 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from queue import SimpleQueue
-from typing import Any
 
 from ..approval.session_grants import SessionGrants
 from ..audit import sessions
@@ -16,11 +14,7 @@ from ..audit.log import Log
 from ..base.errors import StoplineError
 from ..base.secrets import mask_arguments
 from ..base.text import printable
-from ..base.threads import in_thread
-from ..broker import preload
 from ..broker.launch import launch
-from ..broker.lifetime import Watch
-from ..broker.questions import Event
 from ..commands.index import watched_programs
 from ..kernel import requirements
 from ..network.dns.listener import Resolver
@@ -30,17 +24,10 @@ from ..policy.syscall_table import session_filter
 from ..state import environment
 from ..state.command import Command
 from ..state.known_secrets import KnownSecrets
-from ..undo import undo
-from ..undo.open_writers import watch_writers
 from . import leftovers, project_caches, setup, temp_files
-from .closing_line import closing_line
 from .git_backstop import GitBackstop
 from .plan import Options, Plan, make_plan
-from .prune import prune
-from .reload import follow_settings
 
-CANCELLED_STATUS = 130
-LIMIT_STATUS = 124
 NOT_FOUND_STATUS = 127
 _SCOPED_SIGNALS_ABI = 6
 
@@ -53,8 +40,14 @@ def run(options: Options) -> int:
     return Session(options, plan).wait()
 
 
-def _load_supervision() -> None:
-    importlib.import_module(".supervision", __package__)
+def _load_the_rest() -> None:
+    importlib.import_module(".running", __package__)
+
+
+def _seal(info: sessions.SessionInfo) -> None:
+    from ..undo.undo import seal
+
+    seal(info)
 
 
 def _say(options: Options, text: str) -> None:
@@ -68,7 +61,6 @@ class Session:
     def __init__(self, options: Options, plan: Plan, wrap: Callable[[Command], Command] = lambda same: same) -> None:
         """`wrap` has the last word on what is launched."""
         self.options, self.plan = options, plan
-        self._events: SimpleQueue[tuple[Event, Any]] = SimpleQueue()
         self._ended = threading.Event()
         filters = session_filter(requirements.landlock_version() >= _SCOPED_SIGNALS_ABI)
         watched_programs()  # A faulty rule file stops the launch.
@@ -79,10 +71,10 @@ class Session:
         secrets = environment.secrets_in(plan.environment)
         self.info = info = _describe(plan, mask_arguments(options.command, secrets.values()))
 
-        self._cleanup = cleanup = contextlib.ExitStack()
+        cleanup = contextlib.ExitStack()
         with _undone_on_failure(cleanup):
             cleanup.callback(os.close, sessions.register(info))
-            self._log = cleanup.enter_context(contextlib.closing(Log(info, secrets.values())))
+            log = cleanup.enter_context(contextlib.closing(Log(info, secrets.values())))
             temp = setup.make_temp_folder(plan, functools.partial(_say, options))
             cleanup.callback(leftovers.remove_temp_folder, temp, functools.partial(_say, options))
             self.terminal = setup.open_terminal() if options.interactive else None
@@ -95,50 +87,31 @@ class Session:
             cleanup.enter_context(temp_files.carried_over(view.policy.layout, view.shared.marks))
             grants = SessionGrants(view)
             grants.load_stored()
-            self._backstop = GitBackstop(view, info, plan.environment)
+            backstop = GitBackstop(view, info, plan.environment)
 
             self.secrets = known = KnownSecrets(real=plan.settings.real_secrets)
             tie_hosts(known, plan.settings.secret_hosts, view)
-            command, hook_channel = setup.make_command(options, plan, info, view, known), None
+            command, hooks = setup.make_command(options, plan, info, view, known), None
             if plan.resolved and not plan.resolved.is_errand:
                 from ..engines.launch import Surroundings, prepare
 
                 around = Surroundings(view, plan.settings.profile.instructions, known, cleanup, self.say)
-                command, hook_channel = prepare(command, plan.resolved, plan.engine, around)
+                command, hooks = prepare(command, plan.resolved, plan.engine, around)
             command, proxies = point_at_relays(command, known, view, self.say)
             withheld = sorted(name for name in secrets if known.placeholders_in(os.fsencode(command.environment[name])))
             if withheld:
                 self.say(f"placeholders stand for {', '.join(withheld)}; `--env NAME` passes a real one")
-            self._log.write(
-                {"event": "start", **info._asdict(), "withheld": withheld, "keys": plan.settings.ruleset.keys}
+            log.write({"event": "start", **info._asdict(), "withheld": withheld, "keys": plan.settings.ruleset.keys})
+
+            started = launch(view, filters, wrap(command), self.terminal, lambda: _seal(info), _load_the_rest)
+            from .running import Running
+            from .supervision import Prepared
+
+            prepared = Prepared(
+                options, plan, info, log, view, grants, self.terminal, resolver, proxies, hooks, known, cleanup, command
             )
-
-            started = launch(view, filters, wrap(command), self.terminal, lambda: undo.seal(info), _load_supervision)
-            self._watch = Watch(started, self.terminal, self._events)
-            try:
-                from .supervision import Prepared, Supervision
-
-                prepared = Prepared(
-                    options,
-                    plan,
-                    info,
-                    self._log,
-                    view,
-                    grants,
-                    self.terminal,
-                    resolver,
-                    proxies,
-                    hook_channel,
-                    known,
-                    cleanup,
-                    command,
-                )
-                self.services = Supervision(prepared, started, self.say, self._cancel)
-                self._watch.start(self.services.serve_worker, passes_signals=options.interactive)
-                self._start_watchers(started.launched.guardian)
-            except BaseException:
-                self._watch.stop(lambda pid: False)
-                raise
+            self._running = Running(prepared, started, backstop, self.say, self._ended)
+            self.services = self._running.services
 
     def say(self, text: str) -> None:
         if self.terminal and not self._ended.is_set():
@@ -148,57 +121,10 @@ class Session:
 
     def end(self, status: int, why: str) -> None:
         """From any thread."""
-        self._events.put((Event.END, (status, why)))
-
-    def _cancel(self) -> None:
-        self.end(CANCELLED_STATUS, "the user cancelled it")
-
-    def _start_watchers(self, guardian: int) -> None:
-        in_thread(follow_settings, self.options.policy, self.plan, self.services.approvals, self._ended)
-        in_thread(watch_writers, self.info.folder, self.view.shared.write_times, guardian, self._ended)
-        if self.plan.engine.has_preset:
-            in_thread(preload.while_an_agent_starts)
-            in_thread(self.services.handler)
-        if any((limits := self.plan.settings.profile.limits)[:3]):
-            from .limits import watch
-
-            in_thread(watch, limits, guardian, self._ended, lambda why: self.end(LIMIT_STATUS, why))
+        self._running.end(status, why)
 
     def wait(self) -> int:
-        try:
-            status, why = self._watch.wait_for_the_engine()
-            self.services.wait_for_drafts(lambda: not why and self._events.empty())
-        finally:
-            self._ended.set()
-            self.services.approvals.close()
-            self._watch.stop(self.services.processes.is_supervisor)
-        with self._cleanup:
-            if self.terminal:
-                self.terminal.close()
-            if why:
-                self.say(f"the session was ended: {why}")
-            leftovers.name_processes(self._watch.leftovers, self.view.shared.facts, self.say)
-            self._sum_up(status)
-        prune(self.info)
-        return status
-
-    def _sum_up(self, status: int) -> None:
-        summary = undo.Summary()
-        try:
-            summary = undo.seal(self.info)
-            self._log.write_all(
-                {"event": "change", "action": action, "target": path} | ({"source": source} if source else {})
-                for action, path, source, _ in summary.changes
-            )
-        except (OSError, StoplineError) as error:
-            self.say(f"the list of this session's changes could not be logged: {error}")
-        for warning in self._backstop.warnings(
-            (each.path for each in summary.changes), lambda *given: self.services.classifier.world.git(*given)
-        ):
-            self.say(warning)
-        self.services.approvals.record({"event": "end", "status": status})
-        if line := closing_line(self.info, self.view.policy.layout, summary, self.services.approvals.refusal_count):
-            self.say(line)
+        return self._running.wait()
 
 
 @contextlib.contextmanager

@@ -122,6 +122,8 @@ def _judge_command(
         engine = processes.engine_of(chain)
         if _is_launching(call, chain, words[0]):
             is_ruled = False
+            if watched and _is_engines_program(call, engine, words, names[1], names[2]):
+                watched = ""  # It is only the engine's own interpreter.
         elif processes.is_issued_by_engine(chain):
             is_terminal = any(call.view.shared.facts.has(Fact.RUNS_TERMINALS, each.identity) for each in chain)
             is_known = engine.has_preset and not is_terminal

@@ -1,0 +1,98 @@
+"""A session from its forks to its closing line. This loads while the other processes start."""
+
+import threading
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Any
+
+from ..base.errors import StoplineError
+from ..base.threads import in_thread
+from ..broker import preload
+from ..broker.launch import Started
+from ..broker.lifetime import Watch
+from ..broker.questions import Event
+from ..undo import undo
+from ..undo.open_writers import watch_writers
+from . import leftovers
+from .closing_line import closing_line
+from .git_backstop import GitBackstop
+from .prune import prune
+from .reload import follow_settings
+from .supervision import Prepared, Supervision
+
+CANCELLED_STATUS = 130
+LIMIT_STATUS = 124
+
+
+class Running:
+    def __init__(
+        self,
+        prepared: Prepared,
+        started: Started,
+        backstop: GitBackstop,
+        say: Callable[[str], None],
+        ended: threading.Event,
+    ) -> None:
+        self._prepared, self._backstop, self._say, self._ended = prepared, backstop, say, ended
+        self._events: SimpleQueue[tuple[Event, Any]] = SimpleQueue()
+        self._watch = Watch(started, prepared.terminal, self._events)
+        try:
+            self.services = Supervision(
+                prepared, started, say, lambda: self.end(CANCELLED_STATUS, "the user cancelled it")
+            )
+            self._watch.start(self.services.serve_worker, passes_signals=prepared.options.interactive)
+            self._start_watchers(started.launched.guardian)
+        except BaseException:
+            self._watch.stop(lambda pid: False)
+            raise
+
+    def end(self, status: int, why: str) -> None:
+        self._events.put((Event.END, (status, why)))
+
+    def _start_watchers(self, guardian: int) -> None:
+        prepared, plan = self._prepared, self._prepared.plan
+        in_thread(follow_settings, prepared.options.policy, plan, self.services.approvals, self._ended)
+        in_thread(watch_writers, prepared.info.folder, prepared.view.shared.write_times, guardian, self._ended)
+        if plan.engine.has_preset:
+            in_thread(preload.while_an_agent_starts, self.services.handler)
+        if any((limits := plan.settings.profile.limits)[:3]):
+            from .limits import watch
+
+            in_thread(watch, limits, guardian, self._ended, lambda why: self.end(LIMIT_STATUS, why))
+
+    def wait(self) -> int:
+        prepared = self._prepared
+        try:
+            status, why = self._watch.wait_for_the_engine()
+            self.services.wait_for_drafts(lambda: not why and self._events.empty())
+        finally:
+            self._ended.set()
+            self.services.approvals.close()
+            self._watch.stop(self.services.processes.is_supervisor)
+        with prepared.cleanup:
+            if prepared.terminal:
+                prepared.terminal.close()
+            if why:
+                self._say(f"the session was ended: {why}")
+            leftovers.name_processes(self._watch.leftovers, prepared.view.shared.facts, self._say)
+            self._sum_up(status)
+        prune(prepared.info)
+        return status
+
+    def _sum_up(self, status: int) -> None:
+        info, approvals, summary = self._prepared.info, self.services.approvals, undo.Summary()
+        try:
+            summary = undo.seal(info)
+            self._prepared.log.write_all(
+                {"event": "change", "action": action, "target": path} | ({"source": source} if source else {})
+                for action, path, source, _ in summary.changes
+            )
+        except (OSError, StoplineError) as error:
+            self._say(f"the list of this session's changes could not be logged: {error}")
+        for warning in self._backstop.warnings(
+            (each.path for each in summary.changes), lambda *given: self.services.classifier.world.git(*given)
+        ):
+            self._say(warning)
+        approvals.record({"event": "end", "status": status})
+        if line := closing_line(info, self._prepared.view.policy.layout, summary, approvals.refusal_count):
+            self._say(line)
