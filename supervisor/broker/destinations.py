@@ -10,7 +10,7 @@ from ..classify.opening import OpeningReason, may_open, reason_to_open
 from ..kernel import sockets
 from ..kernel.libc import fail
 from ..policy import hosts
-from ..state.hand_overs import CONTAINERS, Destination
+from ..state.hand_overs import CONTAINERS, WEB, Destination
 from . import container_connections, database_connections
 from .call import Call
 from .questions import OutsideListener, ProxyAddresses
@@ -63,7 +63,7 @@ def judged(call: Call, held: socket.socket, destination: tuple[Any, ...], is_con
         sockets.accept_any_datagram(held)  # or the reply would be lost
     if not (reason or database):
         return destination
-    relayed = Destination(destination, tuple(dict.fromkeys(names)), is_local, database or "web", is_own=not requests)
+    relayed = Destination(destination, tuple(dict.fromkeys(names)), is_local, database or WEB, is_own=not requests)
     return _by_the_relay(held, relayed, is_connecting)
 
 

@@ -11,7 +11,10 @@ import re
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
+from queue import Empty, SimpleQueue
 from typing import Any, NoReturn
+
+from ..base.threads import in_thread
 
 MAX_FRAME_BYTES = 16 << 20
 MAX_PENDING_REQUESTS = 4096
@@ -21,7 +24,7 @@ PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS, INTERNAL_ERROR =
 
 Message = dict[str, Any]
 Id = int | str
-Handler = Callable[[Message], None]
+MessageHandler = Callable[[Message], None]
 
 _MAX_BACKLOG_BYTES = 2 * MAX_FRAME_BYTES
 _MAX_COMPLAINTS = 100  # A program that logs each line that it gets to stdout would otherwise talk with us for ever.
@@ -142,11 +145,10 @@ class Peer:
         self._changed = threading.Condition()
         self._backlog: deque[bytes] = deque()
         self._backlog_bytes = self._complaints = 0
-        self._pending: dict[Id, Handler] = {}
-        self._is_closing = self.is_deaf = False
+        self._pending: dict[Id, MessageHandler] = {}
+        self._is_closing = False
         self._why_gone = ""
-        self._writer = threading.Thread(target=self._write, daemon=True)
-        self._writer.start()
+        self._writer = in_thread(self._write)
 
     def send(self, message: Message) -> None:
         frame = json.dumps(message, separators=(",", ":")).encode() + b"\n"
@@ -156,7 +158,7 @@ class Peer:
                 self._backlog_bytes += len(frame)
                 self._changed.notify_all()
 
-    def request(self, message: Message, on_response: Handler) -> None:
+    def request(self, message: Message, on_response: MessageHandler) -> None:
         """`on_response` is called once, with an error if this side goes away first."""
         with self._changed:
             if message["id"] in self._pending:
@@ -169,27 +171,24 @@ class Peer:
                 return
         on_response(error(message["id"], INTERNAL_ERROR, self._why_gone))
 
-    def ask(self, method: str, params: Any, on_response: Handler) -> str:
+    def ask(self, method: str, params: Any, on_response: MessageHandler) -> str:
         """A request of Stopline's own."""
         self.request({**notification(method, params), "id": (id := own_id())}, on_response)
         return id
 
     def call(self, method: str, params: Any, seconds: float | None = None) -> Message | None:
-        answered, responses = threading.Event(), list[Message]()
-
-        def take(response: Message) -> None:
-            responses.append(response)
-            answered.set()
-
-        id = self.ask(method, params, take)
-        if not answered.wait(seconds):
+        responses = SimpleQueue[Message]()
+        id = self.ask(method, params, responses.put)
+        try:
+            return responses.get(timeout=seconds)
+        except Empty:
             self.forget(id)
-        return responses[0] if responses else None
+            return None
 
-    def pass_on(self, message: Message, on_response: Handler) -> None:
+    def pass_on(self, message: Message, on_response: MessageHandler) -> None:
         self.request(message, on_response) if "id" in message else self.send(message)
 
-    def forget(self, id: Any) -> Handler | None:
+    def forget(self, id: Any) -> MessageHandler | None:
         with self._changed:
             self._changed.notify_all()
             return self._pending.pop(id, None) if is_id(id) else None
@@ -217,7 +216,7 @@ class Peer:
             self._changed.notify_all()
         self._writer.join(seconds)
 
-    def listen(self, handle: Handler) -> None:
+    def listen(self, handle: MessageHandler) -> None:
         """Until its output ends. `handle` gets each request and notification, and may raise ProtocolError."""
         for frame, is_whole in self._frames():
             try:
@@ -230,7 +229,7 @@ class Peer:
                 self.guarded(handle if "method" in message else self._take_response, message)
             self.wait_for_room()
 
-    def guarded(self, handle: Handler, message: Message) -> None:
+    def guarded(self, handle: MessageHandler, message: Message) -> None:
         """No message of this side's, however odd, ends the conversation or goes on unjudged."""
         try:
             handle(message)
@@ -293,6 +292,6 @@ class Peer:
                     self._backlog_bytes -= sum(map(len, frames))
                     self._changed.notify_all()
         with self._changed:
-            self._is_closing = self.is_deaf = True
+            self._is_closing = True
             self._backlog, self._backlog_bytes = deque(), 0
             self._changed.notify_all()

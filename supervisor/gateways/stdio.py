@@ -5,8 +5,8 @@ import os
 import select
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterable
-from typing import Protocol
 
 from ..approval.approvals import Approvals
 from ..base import folders
@@ -14,7 +14,7 @@ from ..commands.index import program_name
 from ..kernel.files import has_event
 from ..policy.model import Asker, Grant, Request
 from ..session.plan import Options, Plan, make_plan
-from .jsonrpc import Message, Peer
+from .jsonrpc import Peer
 
 _EXIT_SECONDS = 5.0
 _FLUSH_SECONDS = 5.0
@@ -23,15 +23,6 @@ _MAX_NOISE_LINES = 200
 _INTERPRETERS = ("python", "node", "bun", "deno", "ruby", "sh", "bash")
 _MANIFESTS = ("package.json", "pyproject.toml")
 _askers = itertools.count(1)
-
-
-class Gate(Protocol):
-    def from_outside(self, message: Message) -> None: ...
-
-    def from_inside(self, message: Message) -> None: ...
-
-    def is_busy(self) -> bool:
-        """Whether a request from outside is held by the gate itself."""
 
 
 def plan_for(options: Options) -> Plan:
@@ -72,25 +63,28 @@ def end_on_signals(end: Callable[[int, str], None]) -> None:
         signal.signal(number, lambda number, _: end(128 + number, ""))
 
 
-def wind_down(outer: Peer, inner: Peer, gate: Gate, end: Callable[[int, str], None]) -> None:
-    """Our input has ended. What was asked is still answered, for as long as someone reads our output."""
+def wind_down(outer: Peer, inner: Peer, is_busy: Callable[[], bool], end: Callable[[int, str], None]) -> None:
+    """Our input has ended. What was asked is still answered, for as long as someone reads our output.
+
+    `is_busy` tells whether a request from outside is held by the gate itself.
+    """
     outer.give_up(f"the {outer.name} has gone")
-    while gate.is_busy() and not has_event(1, select.POLLHUP, _CHECK_SECONDS):
+    while is_busy() and not has_event(1, select.POLLHUP, _CHECK_SECONDS):
         pass
     inner.close()
     while not inner.wait_until_idle(_CHECK_SECONDS) and not has_event(1, select.POLLHUP):
         pass
-    threading.Event().wait(_EXIT_SECONDS)
+    time.sleep(_EXIT_SECONDS)
     end(0, f"the {inner.name} did not exit when its input ended")
 
 
-def see_out(outer: Peer, inner: Peer, gate: Gate, reader: threading.Thread, why: str) -> None:
+def see_out(outer: Peer, inner: Peer, is_busy: Callable[[], bool], reader: threading.Thread, why: str) -> None:
     """The program has ended. Its last words are passed on, and each request that is left gets an error."""
     reader.join(_FLUSH_SECONDS)
     inner.give_up(why)
     for _ in range(int(_FLUSH_SECONDS / _CHECK_SECONDS)):
-        if gate.is_busy():
-            threading.Event().wait(_CHECK_SECONDS)
+        if is_busy():
+            time.sleep(_CHECK_SECONDS)
     outer.close(_FLUSH_SECONDS)
 
 

@@ -135,6 +135,9 @@ class Request(NamedTuple):
     siblings: str = ""  # Where a key can be read with placeholders: its folder, from "." if that is in the workspace.
     search: Search | None = None  # the one that met this key
 
+    def rules_saying(self, *verdicts: Outcome) -> tuple[Rule, ...]:
+        return tuple(rule for rule in (self.rule, *self.tightening) if rule and rule.verdict in verdicts)
+
 
 USE = "use"  # the action of sending a secret that the session holds only a placeholder of
 

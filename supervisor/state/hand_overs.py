@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..policy.model import Asker
 
-CONTAINERS = "containers"  # the protocol of Docker's and Podman's API
+WEB, CONTAINERS = "web", "containers"  # protocols. The second is Docker's and Podman's API
 _MAX_MESSAGE_BYTES = 1 << 18
 _MAX_COMMAND_CHARACTERS = 8192
 
@@ -18,7 +18,7 @@ class Destination(NamedTuple):
     address: tuple[Any, ...]  # as the socket module takes it, or a unix socket's path and 0
     names: tuple[str, ...]  # those that are known to lead there, and last the address itself
     is_local: bool
-    protocol: str = "web"  # or CONTAINERS, or a database's
+    protocol: str = WEB  # or CONTAINERS, or a database's
     is_own: bool = False  # The session itself listens there.
 
     @property
@@ -30,9 +30,8 @@ class HandOver(NamedTuple):
     destination: Destination
     asker: Asker
     client: tuple[str, int]  # the address of the caller's socket, whose connect is under way
-    doorway: (
-        socket.socket
-    )  # where that connect is aimed. It listens, but lets no packet in. For a unix socket: its peer
+    # Where that connect is aimed. It listens, but lets no packet in. For a unix socket: its peer.
+    doorway: socket.socket
     server: socket.socket  # its connect to the destination is under way too
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...syntax import protobuf
 from . import fields
-from .calls import Call
+from .calls import ApiCall
 from .fields import Malformed, typed
 
 # The numbers of SolveRequest's fields, from BuildKit's control.proto.
@@ -25,7 +25,7 @@ class Build(NamedTuple):
     is_led_by_client: bool = False  # It does nothing until the client calls the gateway.
 
 
-def of_call(call: Call) -> Build:
+def of_call(call: ApiCall) -> Build:
     try:
         listed = typed(json.loads(call.value("outputs") or "[]"), list, "outputs")
     except (ValueError, RecursionError) as error:

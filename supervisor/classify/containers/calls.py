@@ -12,7 +12,7 @@ _VERSION = re.compile(r"/v[0-9.]+(?=/)")
 _SUBJECTS = {"{name}": r"([\w.-]+)", "{image}": r"([\w./:@\[\]-]+)"}
 
 
-class Route(NamedTuple):
+class ApiRoute(NamedTuple):
     """An entry of `routes` in containers.yaml."""
 
     act: str = "unknown"
@@ -22,12 +22,12 @@ class Route(NamedTuple):
     stream: str = ""
 
 
-class Call(NamedTuple):
+class ApiCall(NamedTuple):
     method: str
     version: str  # such as /v1.41, or nothing
     path: str  # with {} for its subject
     subject: str  # the container, image or the like that the path names
-    route: Route
+    route: ApiRoute
     query: list[tuple[str, str]]
     body: Json
     rights: list[str]  # what is special or unknown in its parameters and fields
@@ -47,7 +47,7 @@ class Call(NamedTuple):
         return next(iter(self.values(name)), "")
 
 
-def call_of(method: str, target: str) -> Call:
+def call_of(method: str, target: str) -> ApiCall:
     """Without its body."""
     spelled, _, query = target.partition("?")
     try:
@@ -61,13 +61,12 @@ def call_of(method: str, target: str) -> Call:
     pairs = [*(pair for pair in first.items() if not _repeats(pair)), *filter(_repeats, pairs)]
     for pattern, template, route in _routes().get(method, ()):
         if found := pattern.fullmatch(path):
-            return Call(
-                method, version, template, found[found.lastindex] if found.lastindex else "", route, pairs, {}, []
-            )
-    return Call(method, version, path, "", Route(), pairs, {}, [])
+            subject = found[found.lastindex] if found.lastindex else ""
+            return ApiCall(method, version, template, subject, route, pairs, {}, [])
+    return ApiCall(method, version, path, "", ApiRoute(), pairs, {}, [])
 
 
-def with_fields(call: Call, content: bytes) -> Call:
+def with_fields(call: ApiCall, content: bytes) -> ApiCall:
     """Judge its parameters and its JSON body. Some clients send each option as both, and the engine reads one."""
     given, route, rights = fields.parsed(content), call.route, list[str]()
     expected, query = {*route.query.split(), *route.only}, []
@@ -88,10 +87,10 @@ def _repeats(pair: tuple[str, str]) -> bool:
 
 
 @functools.cache
-def _routes() -> dict[str, list[tuple[re.Pattern[str], str, Route]]]:
-    by_method: dict[str, list[tuple[re.Pattern[str], str, Route]]] = {}
+def _routes() -> dict[str, list[tuple[re.Pattern[str], str, ApiRoute]]]:
+    by_method: dict[str, list[tuple[re.Pattern[str], str, ApiRoute]]] = {}
     for entry in fields.known()["routes"]:
-        route = Route(**{name: value for name, value in entry.items() if name != "requests"})
+        route = ApiRoute(**{name: value for name, value in entry.items() if name != "requests"})
         for method, path in map(str.split, entry["requests"]):
             pattern = re.compile(re.sub(r"\{\w+\}", lambda found: _SUBJECTS[found[0]], path), re.ASCII)
             by_method.setdefault(method, []).append((pattern, re.sub(r"\{\w+\}", "{}", path), route))

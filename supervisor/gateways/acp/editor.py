@@ -1,4 +1,4 @@
-"""The editor as a place: Stopline's cards and questions become its own permission requests."""
+"""The editor as a surface: Stopline's cards and questions become its own permission requests."""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -6,16 +6,12 @@ from typing import Any, NamedTuple
 
 from ...approval import card_text
 from ...approval.card import Card, Reply
+from ...base.threads import in_thread
 from .. import jsonrpc
 from ..jsonrpc import Message, Peer, member
 
-_OPTION_KINDS = {
-    "placeholders": "allow_always",
-    "once": "allow_once",
-    "redacted": "allow_once",
-    "deny": "reject_once",
-    "cancel": "reject_once",
-}
+# Any other answer lasts.
+_OPTION_KINDS = {"once": "allow_once", "redacted": "allow_once", "deny": "reject_once", "cancel": "reject_once"}
 _TOOL_KINDS = {"read": "read", "write": "edit", "delete": "delete", "command": "execute", "connect": "fetch"}
 EDITOR = "editor"  # as the log names who answered
 
@@ -82,7 +78,7 @@ class Editor:
             outcome = member(response, "result", "outcome", "outcome")
             choice = member(response, "result", "outcome", "optionId") if outcome == "selected" else None
             # In a thread, because an editor that has gone answers before the card has been shown everywhere.
-            threading.Thread(target=hear, args=(choice, outcome == "cancelled"), daemon=True).start()
+            in_thread(hear, choice, outcome == "cancelled")
 
         listed = [
             {"optionId": choice, "name": name, "kind": _OPTION_KINDS.get(choice, "allow_always")}

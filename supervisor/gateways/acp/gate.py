@@ -1,14 +1,17 @@
 """The gate between an editor and an ACP agent. The editor is trusted; of the agent's messages, only known ones pass."""
 
 import re
-import threading
-from collections.abc import Callable
-from typing import Any, Literal, Protocol
+from typing import Any
 
-from ...approval.card import Card, Surface
+from ...base.threads import in_thread
+from ...session.session import Session
 from .. import jsonrpc
 from ..jsonrpc import Id, Message, Peer, ProtocolError, member, objects, required_text, text_at
 from .editor import Editor, option_of_kind
+from .files import Files
+from .helper import Helper
+from .permissions import Permissions
+from .terminals import Terminals
 
 PROTOCOL_VERSION = 1
 MAX_OPEN_REQUESTS = 256
@@ -20,47 +23,13 @@ _REPLAY_SECONDS = 60
 _TERMINAL_LOGIN = (("auth", "terminal"), ("_meta", "terminal-auth"))
 _POSING = re.compile(r"\W*stopline\W*:", re.IGNORECASE)
 
-IsWaiting = Callable[[], bool]
-
-
-class Services(Protocol):
-    """What the session does for the gate."""
-
-    def add_surface(self, place: Surface) -> None: ...
-
-    def dismiss(self, why: str, is_meant: Callable[[Card], bool]) -> None: ...
-
-    def on_unanswered(self, card: Card, is_cancelled: bool) -> None: ...
-
-    def opening(self, params: Message) -> tuple[Message, str]:
-        """A conversation's parameters as the agent gets them, and what the person should know."""
-
-    def grants_in(self, text: str, confirms: Callable[[str, str], bool]) -> Callable[[], None] | None:
-        """The work of confirming the permissions in a prompt, if it has any."""
-
-    def begin_turn(self, text: str) -> str:
-        """Start a checkpoint. Returns what the agent must be told with this prompt."""
-
-    def permission(self, call: Message, is_waiting: IsWaiting) -> tuple[Literal["allow", "deny", "ask"], str]: ...
-
-    def refusal_of_tool(self, name: str, arguments: Any, is_waiting: IsWaiting) -> str: ...
-
-    def perform(self, method: str, params: Message, cwd: str, editor_can: Message) -> Message:
-        """An `fs/` or `terminal/` request."""
-
-    def shown(self, conversation: str, call: Message, editor: Editor) -> Message:
-        """A tool call, with the output of our terminals in place of their ids."""
-
-    def end_tool_call(self, id: str | None) -> None:
-        """None stands for all of them."""
-
-    def stop_commands(self, conversation: str) -> None: ...
-
 
 class AcpGate:
-    def __init__(self, editor: Peer, agent: Peer, services: Services) -> None:
-        self._editor, self._agent, self._services = editor, agent, services
-        self.place = Editor(editor, self._current, services.on_unanswered)
+    def __init__(self, editor: Peer, agent: Peer, session: Session, helper: Helper) -> None:
+        self._editor, self._agent, self._session = editor, agent, session
+        self._permissions, self._terminals = Permissions(session), Terminals(session, helper)
+        self._files = Files(session, helper, editor)
+        self._surface = Editor(editor, self._current, self._permissions.on_unanswered)
         self.handshake: list[Message] = []
         self.folders: dict[str, str] = {}  # by conversation, the latest last
         self._editor_can: Message = {}
@@ -99,16 +68,16 @@ class AcpGate:
 
     def cancel_turn(self, conversation: str = "") -> None:
         """By default, that of the card which was answered with `cancel`."""
-        named = conversation or self.place.cancelled_in
+        named = conversation or self._surface.cancelled_in
         for each in {named} if named else set(self._turns.values()):
             self._cancelled.update(id for id, held_in in list(self._turns.items()) if held_in == each)
             self._agent.send(jsonrpc.notification("session/cancel", {"sessionId": each}))
             for id in [id for id, held_in in list(self._passed_on.items()) if held_in == each]:
-                self.place.take_back(id)
+                self._surface.take_back(id)
                 self._answer_agent(jsonrpc.result(id, option_of_kind([])))
-            self._services.stop_commands(each)
-        self._services.dismiss(
-            "the user cancelled the turn", lambda card: self.place.conversation_of(card) in (named, "")
+            self._terminals.stop_commands(each)
+        self._session.services.approvals.dismiss(
+            "the user cancelled the turn", lambda card: self._surface.conversation_of(card) in (named, "")
         )
 
     def _is_cancelled(self, conversation: str) -> bool:
@@ -142,7 +111,7 @@ class AcpGate:
 
     def _on_opening(self, message: Message) -> None:
         cwd = required_text(message.get("params"), "cwd")
-        params, notice = self._services.opening(message["params"])
+        params, notice = self._permissions.opening(message["params"])
 
         def on_opened(response: Message) -> None:
             conversation = text_at(response, "result", "sessionId") or text_at(params, "sessionId")
@@ -151,9 +120,9 @@ class AcpGate:
                 self.folders[conversation] = cwd
             self._editor.send(response)
             if is_open and is_first:
-                self._services.add_surface(self.place)
+                self._session.services.add_surface(self._surface)
             if is_open and notice:
-                self.place.tell(conversation, "a notice", notice, "completed")
+                self._surface.tell(conversation, "a notice", notice, "completed")
 
         self._agent.pass_on({**message, "params": params}, on_opened)
 
@@ -165,12 +134,15 @@ class AcpGate:
         def is_waiting() -> bool:
             return id not in self._cancelled
 
+        def confirms(title: str, text: str) -> bool:
+            return is_waiting() and self._surface.confirms(conversation, title, text, is_waiting)
+
         def on_ended(response: Message) -> None:
             was_cancelled = not is_waiting()
             self._turns.pop(id, None)
             self._cancelled.discard(id)
             if not self._turns:
-                self._services.end_tool_call(None)
+                self._permissions.end_tool_call(None)
             stopped = jsonrpc.result(id, {**_dict_at(response, "result"), "stopReason": "cancelled"})
             self._editor.send(stopped if was_cancelled else response)
 
@@ -178,7 +150,7 @@ class AcpGate:
             try:
                 if confirm:
                     confirm()
-                if is_waiting() and (news := self._services.begin_turn(words)):
+                if is_waiting() and (news := self._session.services.undo.on_prompt(words, is_from_editor=True)):
                     told = [*objects(message["params"].get("prompt")), {"type": "text", "text": news}]
                     message = {**message, "params": {**message["params"], "prompt": told}}
                 self._agent.request(message, on_ended) if is_waiting() else on_ended({})
@@ -191,14 +163,11 @@ class AcpGate:
         # Attached files and links are someone else's words.
         blocks = [block for block in objects(message["params"].get("prompt")) if block.get("type") == "text"]
         words = "\n".join(text_at(block, "text") for block in blocks)
-        confirm = self._services.grants_in(
-            words,
-            lambda title, text: is_waiting() and self.place.confirms(conversation, title, text, is_waiting),
-        )
+        confirm = self._permissions.grants_in(words, confirms)
         self._turns[id] = conversation
         if confirm:
             self._held.add(id)
-            threading.Thread(target=self._editor.guarded, args=(go_on, message), daemon=True).start()
+            in_thread(self._editor.guarded, go_on, message)
         else:
             go_on(message)
 
@@ -221,7 +190,7 @@ class AcpGate:
             if message["id"] in self._open or len(self._open) >= MAX_OPEN_REQUESTS:
                 raise ProtocolError(jsonrpc.INVALID_REQUEST, f"that id is in use, or {MAX_OPEN_REQUESTS} are open")
             self._open[message["id"]] = text_at(params, "sessionId")
-            threading.Thread(target=self._agent.guarded, args=(self._work, message), daemon=True).start()
+            in_thread(self._agent.guarded, self._work, message)
         self._editor.wait_for_room()
 
     def _on_update(self, message: Message) -> None:
@@ -232,7 +201,7 @@ class AcpGate:
             id = update["toolCallId"]
             if update.get("status") in ("completed", "failed"):
                 self._tool_calls.pop(id, None)
-                self._services.end_tool_call(id if self._tool_calls else None)
+                self._permissions.end_tool_call(id if self._tool_calls else None)
             else:
                 self._tool_calls[id] = self._whole(update)
                 if len(self._tool_calls) > MAX_OPEN_REQUESTS:
@@ -246,7 +215,7 @@ class AcpGate:
             raise ProtocolError(jsonrpc.INVALID_PARAMS, "such ids are Stopline's own")
         if _POSING.match(text_at(call, "title")):
             call = {**call, "title": f"The agent says: {call['title']}"}
-        return self._services.shown(conversation, call, self.place)
+        return self._terminals.shown(conversation, call, self._surface)
 
     def _whole(self, call: Message) -> Message:
         """A permission request may name a tool call and leave out what its updates have said."""
@@ -259,10 +228,7 @@ class AcpGate:
             if method == "session/request_permission":
                 return self._on_permission(message)
             if method.startswith(("fs/", "terminal/")):
-                cwd = self.folders.get(required_text(params, "sessionId"), "")
-                if method in ("fs/write_text_file", "terminal/create") and self._is_cancelled(params["sessionId"]):
-                    raise ProtocolError(_CANCELLED, "the user cancelled the turn")
-                response = jsonrpc.result(id, self._services.perform(method, params, cwd, self._editor_can))
+                response = jsonrpc.result(id, self._perform(method, params))
                 self._open.pop(id, None)
                 return self._agent.send(response)
             if method != "mcp/message" and not method.startswith("_"):
@@ -270,11 +236,21 @@ class AcpGate:
             call = _dict_at(params, "params") if method == "mcp/message" else {"name": method, "arguments": params}
             jsonrpc.check_spelling(call, "name", "arguments")
             name = required_text(call, "name")
-            if refusal := self._services.refusal_of_tool(name, call.get("arguments"), lambda: id in self._open):
+            if refusal := self._permissions.refusal_of_tool(name, call.get("arguments"), lambda: id in self._open):
                 raise ProtocolError(jsonrpc.INTERNAL_ERROR, refusal)
             return self._editor.request(message, self._agent.send)
         finally:
             self._open.pop(id, None)
+
+    def _perform(self, method: str, params: Message) -> Message:
+        conversation = required_text(params, "sessionId")
+        if method in ("fs/write_text_file", "terminal/create") and self._is_cancelled(conversation):
+            raise ProtocolError(_CANCELLED, "the user cancelled the turn")
+        if method == "fs/read_text_file":
+            return self._files.read(params, member(self._editor_can, "fs", "readTextFile") is True)
+        if method == "fs/write_text_file":
+            return self._files.write(params, member(self._editor_can, "fs", "writeTextFile") is True)
+        return self._terminals.perform(method, params, self.folders.get(conversation, ""))
 
     def _on_permission(self, message: Message) -> None:
         id, params = message["id"], _dict_at(message, "params")
@@ -284,14 +260,14 @@ class AcpGate:
         # A choice between several ways to go on is a question or a plan, which only the person can answer.
         is_question = sum(option.get("kind") == "allow_once" for option in options) != 1
         is_question |= whole.get("kind") in ("switch_mode", "think")
-        verdict, refusal = ("ask", "") if is_question else self._services.permission(whole, lambda: id in self._open)
+        verdict, refusal = ("ask", "") if is_question else self._permissions.verdict(whole, lambda: id in self._open)
         if self._is_cancelled(conversation):
             return self._agent.send(jsonrpc.result(id, option_of_kind([])))
         if verdict == "ask":
             self._passed_on[id] = conversation
             return self._editor.request({**message, "params": {**params, "toolCall": call}}, self._answer_agent)
         if refusal:
-            self.place.tell(conversation, "refused", refusal)
+            self._surface.tell(conversation, "refused", refusal)
         kinds = ("allow_once",) if verdict == "allow" else ("reject_once", "reject_always")
         return self._agent.send(jsonrpc.result(id, option_of_kind(options, *kinds)))
 

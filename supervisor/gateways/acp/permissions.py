@@ -1,15 +1,18 @@
 """An ACP agent's own permission requests, and the permissions in a person's prompt."""
 
 import contextlib
+import os
 import shlex
 from collections.abc import Callable
 from typing import Any, Literal
 
 from ...approval import refusal_text
+from ...approval.card import Card
 from ...approval.card_text import code_span, shortened
 from ...approval.named_grants import grant_for
 from ...approval.permission_sentences import permissions_in
 from ...base.errors import StoplineError
+from ...base.folders import is_within
 from ...classify.predict import Predictor
 from ...classify.tool_calls import spelled_call
 from ...policy.decide import decide
@@ -33,7 +36,28 @@ class Permissions:
         self._view, self._classifier = session.view, session.services.classifier
         self._lent: list[tuple[str, Callable[[], object]]] = []  # by tool call
 
-    def permission(self, call: Message, is_waiting: Callable[[], bool]) -> tuple[Literal["allow", "deny", "ask"], str]:
+    def opening(self, params: Message) -> tuple[Message, str]:
+        """A conversation's parameters as the agent gets them, and what the person should know."""
+        plan, notices = self._session.plan, []
+        if plan.settings.autonomy.origin is Origin.CHANNEL_OTHER and params.get("mcpServers"):
+            params = {**params, "mcpServers": []}
+            notices.append("A session started by someone else's message gets no MCP servers.")
+        more = params.get("additionalDirectories")
+        for folder in map(str, [params["cwd"], *(more if isinstance(more, list) else ())]):
+            if not is_within(os.path.realpath(folder), plan.layout.workspace or "\0"):
+                notices.append(
+                    f"{folder} is outside this session's workspace ({plan.layout.workspace or 'it has none'}), "
+                    "so work there asks. Start the agent in a project's folder to make that its workspace."
+                )
+        return params, "\n".join(notices)
+
+    def on_unanswered(self, card: Card, is_cancelled: bool) -> None:
+        options = self._session.options
+        if is_cancelled or (options.approver is None and options.wait is None):
+            why = "the user cancelled the turn" if is_cancelled else "the editor gave no answer"
+            self._approvals.dismiss(why, lambda other: other.id == card.id)
+
+    def verdict(self, call: Message, is_waiting: Callable[[], bool]) -> tuple[Literal["allow", "deny", "ask"], str]:
         """`ask` leaves it to the editor. What the agent says of a call binds nothing: the broker judges the deed."""
         session, autonomy = self._session, self._session.view.policy.autonomy
         requests = self._requests_of(call)
@@ -60,6 +84,7 @@ class Permissions:
         return "" if verdict.verdict == "allow" else refusal_text.line(request, verdict)
 
     def end_tool_call(self, id: str | None) -> None:
+        """None stands for all of them."""
         with self._view.lock:
             for _, take_back in (each for each in self._lent if id in (None, each[0])):
                 take_back()
@@ -68,6 +93,7 @@ class Permissions:
                 self._approvals.grants.end_tool_call()
 
     def grants_in(self, text: str, confirms: Callable[[str, str], bool]) -> Callable[[], None] | None:
+        """The work of confirming the permissions in a prompt, if it has any."""
         grants = []
         if origin_of(self._session.view.policy.autonomy) is Origin.USER:
             for permission in permissions_in(text)[:_MAX_SENTENCES]:
@@ -94,11 +120,11 @@ class Permissions:
 
     def _is_answered(self, request: Request, asker: Asker) -> bool:
         """By a rule or a grant, whatever the level."""
-        view = self._session.view
         if request.rule and request.rule.verdict == "allow":
             return True
+        asking_always = self._view.policy.autonomy._replace(level=Level.ASK)
         with self._view.lock:
-            grant = decide(request, view.policy.autonomy._replace(level=Level.ASK), view.grants, lambda: asker).grant
+            grant = decide(request, asking_always, self._view.grants, lambda: asker).grant
         return grant is not None and grant.answer != "once"
 
     def _lend(self, id: str, requests: list[Request], asker: Asker) -> None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 from ...approval import card_text
 from ...approval.card import Card, Reply, Surface
+from ...base.threads import in_thread
 from .. import jsonrpc
 from ..jsonrpc import Id, Message, Peer, ProtocolError, member, objects, text_at
 
@@ -35,10 +36,10 @@ class Judge(Protocol):
     def rule(self, use: ToolUse, is_waiting: Callable[[], bool], before_asking: Callable[[], None]) -> Ruling:
         """May block on a card."""
 
-    def add_surface(self, place: Surface) -> None: ...
+    def add_surface(self, surface: Surface) -> None: ...
 
 
-class _Call:
+class _OpenCall:
     def __init__(self, message: Message) -> None:
         self.message, self.params = message, message["params"]
         self.client_id: Id | None = message["id"]  # None while the client is away, asking the person
@@ -55,21 +56,23 @@ class _Call:
 
 
 class McpGate:
-    """It is also the place where a client that offers elicitation gets the cards."""
+    """It is also the surface where a client that offers elicitation gets the cards."""
 
     def __init__(self, client: Peer, server: Peer, judge: Judge) -> None:
         self._client, self._server, self._judge = client, server, judge
         self._lock = threading.RLock()
-        self._calls: list[_Call] = []
-        self._queue: SimpleQueue[_Call] = SimpleQueue()
+        self._calls: list[_OpenCall] = []
+        self._queue: SimpleQueue[_OpenCall] = SimpleQueue()
         self._hints: dict[str, Message] = {}
-        self._has_listed = self._is_a_place = self._takes_requests = False
-        self._continued: dict[str | None, _Call] = {}  # calls for which the server asked for more input, by its state
+        self._has_listed = self._is_a_surface = self._takes_requests = False
+        self._continued: dict[
+            str | None, _OpenCall
+        ] = {}  # calls for which the server asked for more input, by its state
         self._here = threading.local()
         self._cards: dict[str, tuple[Card, Reply]] = {}  # those that are open
         self._sent: dict[str, str] = {}  # by card: the id of its `elicitation/create`
-        self._away: dict[str, tuple[_Call, str]] = {}  # by our `requestState`: the call, and the card
-        threading.Thread(target=self._take_turns, daemon=True).start()
+        self._away: dict[str, tuple[_OpenCall, str]] = {}  # by our `requestState`: the call, and the card
+        in_thread(self._take_turns)
 
     def from_outside(self, message: Message) -> None:
         method, params = message["method"], message.get("params")
@@ -111,7 +114,7 @@ class McpGate:
                 raise ProtocolError(jsonrpc.INVALID_REQUEST, "that id is in use by a call that has no answer yet")
             if len(self._calls) >= MAX_OPEN_CALLS:
                 raise ProtocolError(jsonrpc.INTERNAL_ERROR, f"{MAX_OPEN_CALLS:,} tool calls are open already")
-            self._calls.append(call := _Call(message))
+            self._calls.append(call := _OpenCall(message))
         self._queue.put(call)
         return self._server.wait_for_room()
 
@@ -119,10 +122,10 @@ class McpGate:
         """Calls reach the server in their order, except that one which waits on a card lets the others pass."""
         while True:
             call, turn_over = self._queue.get(), threading.Event()
-            threading.Thread(target=self._work, args=(call, turn_over), daemon=True).start()
+            in_thread(self._work, call, turn_over)
             turn_over.wait()
 
-    def _work(self, call: _Call, turn_over: threading.Event) -> None:
+    def _work(self, call: _OpenCall, turn_over: threading.Event) -> None:
         self._here.call = call
         try:
             call.ruling = self._earlier_ruling(call) or self._judge.rule(
@@ -143,7 +146,7 @@ class McpGate:
         finally:
             turn_over.set()
 
-    def _earlier_ruling(self, call: _Call) -> Ruling | None:
+    def _earlier_ruling(self, call: _OpenCall) -> Ruling | None:
         """A call that comes again with the input that its server asked for is not a second call."""
         if "inputResponses" not in call.params and "requestState" not in call.params:
             return None
@@ -154,8 +157,8 @@ class McpGate:
             return None
         return earlier.ruling if earlier else None
 
-    def _finish(self, call: _Call, response: Message | None) -> None:
-        over: _Call | None = call
+    def _finish(self, call: _OpenCall, response: Message | None) -> None:
+        over: _OpenCall | None = call
         with self._lock:
             if call not in self._calls:
                 return
@@ -184,7 +187,7 @@ class McpGate:
             if call:
                 self._finish(call, None)
 
-    def _annotations(self, call: _Call) -> Message:
+    def _annotations(self, call: _OpenCall) -> Message:
         """A client need not list the tools first."""
         if call.params["name"] not in self._hints and not self._has_listed:
             self._has_listed = True
@@ -211,24 +214,21 @@ class McpGate:
                     hints[name] = tightening
 
     def _note_capabilities(self, capabilities: Any) -> bool:
-        if (offers := _offers_forms(capabilities)) and not self._is_a_place:
-            self._is_a_place = True
+        if (offers := _offers_forms(capabilities)) and not self._is_a_surface:
+            self._is_a_surface = True
             self._judge.add_surface(self)
         return offers
 
     def show(self, card: Card, reply: Reply) -> None:
+        def on_response(response: Message) -> None:
+            # If the client has gone, the answer comes at once, and the card must have been shown by then.
+            in_thread(self._answer, card.id, response.get("result"))
+
         with self._lock:
             self._cards[card.id] = (card, reply)
             if not self._takes_requests:
                 return self._send_away(card, getattr(self._here, "call", None))
-        # If the client has gone, the answer comes at once, and the card must have been shown by then.
-        self._sent[card.id] = self._client.ask(
-            "elicitation/create",
-            _form(card),
-            lambda response: threading.Thread(
-                target=self._answer, args=(card.id, response.get("result")), daemon=True
-            ).start(),
-        )
+        self._sent[card.id] = self._client.ask("elicitation/create", _form(card), on_response)
         return None
 
     def withdraw(self, card: Card, answer: str) -> None:
@@ -237,7 +237,7 @@ class McpGate:
         if self._client.forget(id := self._sent.pop(card.id, None)):
             self._client.send(jsonrpc.notification("notifications/cancelled", {"requestId": id}))
 
-    def _send_away(self, card: Card, own: _Call | None) -> None:
+    def _send_away(self, card: Card, own: _OpenCall | None) -> None:
         """Without a handshake, a question can only be the result of a call: its own, or else one that is running."""
         running = [call for call in self._calls if call.ruling]
         for call in [own] if own else running:
@@ -293,7 +293,7 @@ def _form(card: Card) -> Message:
     }
 
 
-def _tool_error(call: _Call, text: str) -> Message:
+def _tool_error(call: _OpenCall, text: str) -> Message:
     failure = {"content": [{"type": "text", "text": text}], "isError": True}
     is_modern = member(call.params, "_meta", _CAPABILITIES) is not None
     return jsonrpc.result(call.message["id"], failure | ({"resultType": "complete"} if is_modern else {}))

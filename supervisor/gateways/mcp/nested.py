@@ -23,7 +23,7 @@ class OuterJudge:
     def __init__(self, server: str) -> None:
         self._server = server
 
-    def add_surface(self, place: Surface) -> None:
+    def add_surface(self, surface: Surface) -> None:
         """Nothing inside a session may answer its cards."""
 
     def rule(self, use: ToolUse, is_waiting: Callable[[], bool], before_asking: Callable[[], None]) -> Ruling:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -32,9 +33,9 @@ class SessionJudge:
         self._session, self._server = session, server
         self._lock, self._running = threading.Lock(), 0
 
-    def add_surface(self, place: Surface) -> None:
+    def add_surface(self, surface: Surface) -> None:
         if self._session.options.approver is None:
-            self._session.services.add_surface(place)
+            self._session.services.add_surface(surface)
 
     def rule(self, use: ToolUse, is_waiting: Callable[[], bool], before_asking: Callable[[], None]) -> Ruling:
         session, approvals = self._session, self._session.services.approvals
@@ -107,11 +108,11 @@ def serve(options: Options, name: str | None) -> int:
 
     def hear_client() -> None:
         client.listen(gate.from_outside)
-        stdio.wind_down(client, server, gate, running.end)
+        stdio.wind_down(client, server, gate.is_busy, running.end)
 
     in_thread(hear_client)
     status = running.wait()
-    stdio.see_out(client, server, gate, reader, f"the server has ended, with status {status}. {hint}".strip())
+    stdio.see_out(client, server, gate.is_busy, reader, f"the server has ended, with status {status}. {hint}".strip())
     return status
 
 
@@ -119,7 +120,6 @@ class _Child:
     """A server in the session that we are in ourselves."""
 
     def __init__(self, options: Options) -> None:
-        import subprocess
 
         if options.policy != PolicyOptions():
             raise StoplineError("inside a Stopline session, that session's policy applies; leave out the policy flags")

@@ -4,13 +4,12 @@ import tempfile
 from collections.abc import Iterator
 from http import HTTPStatus
 from typing import NoReturn
-from urllib.parse import urlencode
 
 from ...classify.containers import cards, wishes
 from ...classify.containers.fields import Json
 from ...policy.model import Request
 from ..http.messages import Body, Passage, WireResponse
-from .engine import Reply
+from .engine import EngineReply
 from .exchange import Exchange
 from .holdings import name_of
 from .mounted import binds_of, with_mounts_held
@@ -30,9 +29,8 @@ def _to_use(exchange: Exchange, container: Json) -> list[Request] | None:
     if record is None or record["session"] == exchange.holdings.session:
         return None if record is None else []
     binds = binds_of(record) if exchange.engine.is_local else []
-    mounts = [
-        each for bind in binds if bind.path not in dict(bind.covers) for each in exchange.context.mounts.requests(bind)
-    ]
+    uncovered = [bind for bind in binds if bind.path not in dict(bind.covers)]
+    mounts = [each for bind in uncovered for each in exchange.context.mounts.requests(bind)]
     return [*cards.special(record["image"], record["rights"]), *mounts]
 
 
@@ -47,7 +45,7 @@ def attach(exchange: Exchange) -> Passage:
         target = f"/v4.0.0/libpod/containers/{exchange.call.subject}/init"
         response = with_mounts_held(exchange, lambda: exchange.engine.call("POST", target))
         if response.status >= HTTPStatus.BAD_REQUEST:
-            raise Reply(response)
+            raise EngineReply(response)
     return exchange.passage()
 
 
@@ -73,7 +71,7 @@ def copy(exchange: Exchange) -> NoReturn:
         body = archive if call.method == "PUT" else None
         response = with_mounts_held(exchange, lambda: exchange.engine.call(call.method, call.target, body))
     exchange.context.note_if_ended(call.subject)
-    raise Reply(response)
+    raise EngineReply(response)
 
 
 def start(exchange: Exchange) -> NoReturn:
@@ -86,33 +84,25 @@ def restart(exchange: Exchange) -> NoReturn:
     others = cards.stopping if container["State"]["Running"] else cards.entering
     exchange.require(*([others(name_of(container))] if own is None else own))
     if own is not None:  # Stopping may take long, and needs no mount held.
-        exchange.engine.call(
-            "POST", f"{exchange.call.version}/containers/{container['Id']}/stop?{urlencode(exchange.call.query)}"
-        )
+        exchange.engine.call("POST", exchange.call._replace(path="/containers/{}/stop").target)
     _start(exchange)
 
 
 def _start(exchange: Exchange) -> NoReturn:
     response = with_mounts_held(exchange, exchange.perform)
-    if response.status < HTTPStatus.BAD_REQUEST and (
-        started := exchange.engine.find("containers", exchange.call.subject)
-    ):
-        exchange.holdings.open_ports(started)
     if response.status >= HTTPStatus.BAD_REQUEST:
         exchange.context.note_if_ended(exchange.call.subject)
-    raise Reply(response)
+    elif started := exchange.engine.find("containers", exchange.call.subject):
+        exchange.holdings.open_ports(started)
+    raise EngineReply(response)
 
 
 def stop(exchange: Exchange) -> Passage:
-    container = exchange.engine.inspect("containers", exchange.call.subject)
-    exchange.require(*([] if exchange.holdings.has(container) else [cards.stopping(name_of(container))]))
-    return _until_it_ends(exchange.about(container["Id"]))
+    return _until_it_ends(exchange.about_own("containers", lambda container: cards.stopping(name_of(container))))
 
 
 def remove(exchange: Exchange) -> Passage:
-    container = exchange.engine.inspect("containers", exchange.call.subject)
-    exchange.require(*([] if exchange.holdings.has(container) else [cards.deleting(name_of(container))]))
-    return _until_it_ends(exchange.about(container["Id"]))
+    return _until_it_ends(exchange.about_own("containers", lambda container: cards.deleting(name_of(container))))
 
 
 def wait(exchange: Exchange) -> Passage:

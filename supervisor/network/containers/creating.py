@@ -10,7 +10,7 @@ from ...classify.containers.fields import Json, Malformed, texts, typed
 from ...classify.containers.mounts import HIDDEN, PINNED
 from ...classify.containers.wishes import Bind
 from ...policy.model import COPY_ANSWERS, Kind, Request
-from .engine import Reply, content_of
+from .engine import EngineReply, content_of
 from .exchange import Exchange
 from .holdings import name_of
 from .mounted import covers_of, stand_in
@@ -49,7 +49,7 @@ def create(exchange: Exchange) -> NoReturn:
     response = exchange.perform(body)
     if response.status == HTTPStatus.CREATED:
         _note(exchange, content_of(response)["Id"], image, binds, mounts)
-    raise Reply(response)
+    raise EngineReply(response)
 
 
 def note_networks(exchange: Exchange, names: Iterable[str]) -> None:

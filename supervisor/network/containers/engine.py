@@ -18,7 +18,7 @@ JSON = (b"Content-Type", b"application/json")
 _MAX_ANSWER_BYTES = 256 << 20
 
 
-class Reply(Refusal):
+class EngineReply(Refusal):
     """A response that the gate has got from the engine itself."""
 
     def __init__(self, response: WireResponse) -> None:
@@ -47,7 +47,7 @@ def with_content(response: WireResponse, content: Any) -> WireResponse:
     return response._replace(body=body_of(json.dumps(content).encode() + b"\n"))
 
 
-class Engine:
+class ContainerEngine:
     def __init__(self, address: str, is_local: bool, dial: Callable[[], Channel]) -> None:
         self.address, self.is_local, self.dial = address, is_local, dial
 
@@ -79,7 +79,7 @@ class Engine:
     def get(self, target: str) -> Any:
         """If the engine has no such thing, its error goes to the client."""
         if (response := self.call("GET", target)).status != HTTPStatus.OK:
-            raise Reply(response)
+            raise EngineReply(response)
         return content_of(response)
 
     def inspect(self, kind: str, name: str) -> Json:
@@ -90,7 +90,7 @@ class Engine:
     def find(self, kind: str, name: str) -> Json | None:
         try:
             return self.inspect(kind, name)
-        except Reply as reply:
+        except EngineReply as reply:
             if reply.response().status != HTTPStatus.NOT_FOUND:
                 raise
             return None

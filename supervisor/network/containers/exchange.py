@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...classify.classifier import Classifier
 from ...classify.containers import cards, compose
 from ...classify.containers.builds import Build
-from ...classify.containers.calls import Call
+from ...classify.containers.calls import ApiCall
 from ...classify.containers.fields import Json, written
 from ...classify.containers.mounts import MountJudge
 from ...policy.grants import CROSSINGS, is_carrying_out
@@ -20,9 +20,9 @@ from ..channel import Channel
 from ..clients import Clients
 from ..http.messages import Body, Headers, Passage, WireRequest, WireResponse, body_of, header
 from ..relay.uses import Uses
-from .engine import JSON, ApiError, Engine
+from .engine import JSON, ApiError, ContainerEngine
 from .holdings import Holdings
-from .started import Started
+from .started import MountingContainers
 
 # No other header reaches the engine. With a form's Content-Type, for one, it would take parameters from the body.
 _HEADERS = (b"host", b"user-agent", b"sec-websocket-", b"origin", b"x-docker-expose-session-", b"traceparent")
@@ -31,7 +31,7 @@ _HEADERS = (b"host", b"user-agent", b"sec-websocket-", b"origin", b"x-docker-exp
 class Context:
     """What the requests of one session to one engine share."""
 
-    def __init__(self, clients: Clients, classifier: Classifier, uses: Uses, engine: Engine) -> None:
+    def __init__(self, clients: Clients, classifier: Classifier, uses: Uses, engine: ContainerEngine) -> None:
         self.clients, self.uses, self.engine, self.view = clients, uses, engine, clients.view
         self.holdings = Holdings(self.view, clients.approvals.session, engine)
         self.classifier, self.copies = classifier, FileSecrets(uses.secrets)
@@ -39,7 +39,7 @@ class Context:
         self.asking: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)  # by target
         self.mounting = threading.Lock()
         self.mounts = MountJudge(classifier, self.holdings.is_data_folder)
-        self.started = Started(classifier, self.mounts, clients.approvals.warn)
+        self.started = MountingContainers(classifier, self.mounts, clients.approvals.warn)
 
     def note_if_ended(self, id: str) -> None:
         if id in self.started and not (self.engine.find("containers", id) or {}).get("State", {}).get("Running"):
@@ -48,13 +48,13 @@ class Context:
 
 class Exchange(NamedTuple):
     context: Context
-    call: Call
+    call: ApiCall
     sent: WireRequest
     asker: Asker
     client: Channel
 
     @property
-    def engine(self) -> Engine:
+    def engine(self) -> ContainerEngine:
         return self.context.engine
 
     @property
@@ -68,6 +68,12 @@ class Exchange(NamedTuple):
     def about(self, subject: str) -> "Exchange":
         """By its id, so that no other can take its name after it has been judged."""
         return self._replace(call=self.call._replace(subject=subject))
+
+    def about_own(self, kind: str, if_not: Callable[[Json], Request]) -> "Exchange":
+        """By its id, once it is the project's own or else `if_not` has been allowed."""
+        told = self.engine.inspect(kind, self.call.subject)
+        self.require(*([] if self.holdings.has(told) else [if_not(told)]))
+        return self.about(told["Name" if kind == "volumes" else "Id"])
 
     def image_use(self, image: str, reason: str, compose_project: str = "") -> Request:
         project = compose_project or compose.project_of(self.asker, self.context.classifier.world)

@@ -25,7 +25,7 @@ from ..http.messages import Passage, Refusal, WireRequest
 from ..relay.relayed import Relayed
 from ..relay.uses import Uses
 from . import buildkit, containers, creating, images, looking, storage
-from .engine import ApiError, Engine
+from .engine import ApiError, ContainerEngine
 from .exchange import Context, Exchange
 
 _CLOSING_SECONDS = 5
@@ -83,7 +83,9 @@ class ContainerGate:
         address = hosts.endpoint(name, relayed.port)
         with self._lock:
             if address not in self._contexts:
-                engine = Engine(address, relayed.is_local, relayed.dial if relayed.port else lambda: self._dial(name))
+                engine = ContainerEngine(
+                    address, relayed.is_local, relayed.dial if relayed.port else lambda: self._dial(name)
+                )
                 self._contexts[address] = Context(self._clients, self._classifier, self._uses, engine)
             return self._contexts[address]
 

@@ -12,7 +12,7 @@ from ...policy.matrix import is_unattended
 from ...state.live_policy import LivePolicy
 from ...state.made_containers import MadeContainers
 from ...state.shared_memory import Mark
-from .engine import Engine
+from .engine import ContainerEngine
 
 PROJECT_LABEL = "stopline.project"
 _SOCKET_TYPES = {"tcp": socket.SOCK_STREAM, "udp": socket.SOCK_DGRAM}
@@ -23,7 +23,7 @@ def name_of(container: Json) -> str:
 
 
 class Holdings:
-    def __init__(self, view: LivePolicy, session: SessionInfo, engine: Engine) -> None:
+    def __init__(self, view: LivePolicy, session: SessionInfo, engine: ContainerEngine) -> None:
         self._view, self.session, self._engine = view, session.id, engine
         autonomy = view.policy.autonomy
         # A session that nobody watches takes over nothing of earlier ones, as it takes over no grant.
@@ -49,7 +49,7 @@ class Holdings:
         return self.made.has("image", name)
 
     def has_image(self, image: Json) -> bool:
-        return all(self.made.has("image", self._engine.names.short(name)) for name in image.get("RepoTags") or ())
+        return all(self.made.has("image", name) for name in self._names_of(image))
 
     def open_ports(self, container: Json) -> None:
         """The sockets that listen for a container of ours count as the session's, for as long as they last."""
@@ -71,10 +71,10 @@ class Holdings:
         get = self._engine.get
         self.made.keep_only("container", lambda: [each["Id"] for each in get("/containers/json?all=1")])
         self.made.keep_only("volume", lambda: [each["Name"] for each in get("/volumes")["Volumes"] or ()])
-        self.made.keep_only(
-            "image",
-            lambda: [self._engine.names.short(name) for each in get("/images/json") for name in each["RepoTags"] or ()],
-        )
+        self.made.keep_only("image", lambda: [name for each in get("/images/json") for name in self._names_of(each)])
+
+    def _names_of(self, image: Json) -> list[str]:
+        return [self._engine.names.short(name) for name in image.get("RepoTags") or ()]
 
 
 def _identity(path: str) -> str:

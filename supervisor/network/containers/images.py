@@ -22,27 +22,25 @@ _UNNAMED = "an image with no name"
 def pull(exchange: Exchange) -> Passage:
     call = exchange.call
     if not (source := call.value("fromImage")):
-        image = exchange.names.short(call.value("repo"), call.value("tag")) if call.value("repo") else _UNNAMED
+        image = _new_name(exchange) if call.value("repo") else _UNNAMED
         origin = "an archive" if call.value("fromSrc") == "-" else call.value("fromSrc")
         exchange.require(exchange.image_use(image, f"the engine imports {image} from {origin}"))
         _claim(exchange, [image])
         return exchange.passage()
     image = exchange.names.short(source, call.value("tag"))
-    use = exchange.image_use(image, f"the engine downloads {image} from {exchange.names.registry_of(image)}")
-    headers = logins.with_login(
-        exchange, exchange.names.registry_of(image), use, *_forbidden(exchange, exchange.names.registry_of(image))
-    )
+    headers = _login_to_fetch(exchange, image, f"the engine downloads {image} from {exchange.names.registry_of(image)}")
     _claim(exchange, [image])
     return exchange.passage(logins=headers)
 
 
 def ask_registry(exchange: Exchange) -> Passage:
     image = exchange.names.short(exchange.call.subject or exchange.call.value("term"))
-    use = exchange.image_use(image, f"the engine asks {exchange.names.registry_of(image)} about {image}")
-    headers = logins.with_login(
-        exchange, exchange.names.registry_of(image), use, *_forbidden(exchange, exchange.names.registry_of(image))
-    )
-    return exchange.passage(logins=headers)
+    reason = f"the engine asks {exchange.names.registry_of(image)} about {image}"
+    return exchange.passage(logins=_login_to_fetch(exchange, image, reason))
+
+
+def _login_to_fetch(exchange: Exchange, image: str, reason: str) -> Sequence[tuple[bytes, bytes]]:
+    return logins.with_login(exchange, image, exchange.image_use(image, reason), *_forbidden(exchange, image))
 
 
 def log_in(exchange: Exchange) -> Passage:
@@ -64,21 +62,17 @@ def log_in(exchange: Exchange) -> Passage:
 
 def push(exchange: Exchange) -> Passage:
     image = exchange.names.short(exchange.call.subject, exchange.call.value("tag"))
-    return exchange.passage(
-        logins=logins.with_login(exchange, exchange.names.registry_of(image), *_pushing(exchange, [image]))
-    )
+    return exchange.passage(logins=logins.with_login(exchange, image, *_pushing(exchange, [image])))
 
 
 def tag(exchange: Exchange) -> Passage:
-    exchange.require(
-        *_replacing(exchange, [exchange.names.short(exchange.call.value("repo"), exchange.call.value("tag"))])
-    )
+    exchange.require(*_replacing(exchange, [_new_name(exchange)]))
     return exchange.passage()
 
 
 def commit(exchange: Exchange) -> Passage:
     call = exchange.call
-    names = [exchange.names.short(call.value("repo"), call.value("tag"))] if call.value("repo") else []
+    names = [_new_name(exchange)] if call.value("repo") else []
     id = entered(exchange.about(call.value("container")), *_replacing(exchange, names)).call.subject
     query = [(name, id if name == "container" else value) for name, value in call.query]
     return exchange._replace(call=call._replace(query=query)).passage()
@@ -106,11 +100,8 @@ def remove_image(exchange: Exchange) -> Passage:
 
 def build(exchange: Exchange) -> Passage:
     call = exchange.call
-    if (
-        call.value("version") == "2"
-        and call.value("buildid").startswith("upload-request:")
-        and not exchange.engine.is_podman
-    ):
+    is_upload = call.value("version") == "2" and call.value("buildid").startswith("upload-request:")
+    if is_upload and not exchange.engine.is_podman:
         exchange.require()  # It only brings the files for a build that is judged by its own request.
         return exchange.passage()
     if (network := call.value("networkmode")) not in ("", "default", "none", "bridge"):
@@ -129,6 +120,10 @@ def require_build(exchange: Exchange, wanted: builds.Build) -> None:
     _claim(exchange, names[:1])
 
 
+def _new_name(exchange: Exchange) -> str:
+    return exchange.names.short(exchange.call.value("repo"), exchange.call.value("tag"))
+
+
 def _claim(exchange: Exchange, names: Sequence[str]) -> None:
     for name in set(names) - {_UNNAMED}:
         exchange.holdings.claim_image(name)
@@ -143,11 +138,7 @@ def _replacing(exchange: Exchange, names: Sequence[str]) -> list[Request]:
 
 def _pushing(exchange: Exchange, images: Sequence[str]) -> list[Request]:
     public = [image for image in images if not _is_the_sessions(exchange, exchange.names.registry_of(image))]
-    return [
-        each
-        for image in public
-        for each in (cards.pushing(image), *_forbidden(exchange, exchange.names.registry_of(image)))
-    ]
+    return [each for image in public for each in (cards.pushing(image), *_forbidden(exchange, image))]
 
 
 def _is_the_sessions(exchange: Exchange, registry: str) -> bool:
@@ -163,7 +154,7 @@ def _reaching(exchange: Exchange, registry: str) -> Request:
     return exchange.context.view.policy.hosts.request(host, port or 443)
 
 
-def _forbidden(exchange: Exchange, registry: str) -> list[Request]:
+def _forbidden(exchange: Exchange, image: str) -> list[Request]:
     """The card for an image stands for its registry too, but a `network` rule that denies it holds."""
-    request = _reaching(exchange, registry)
-    return [request] if any(rule and rule.verdict == "deny" for rule in (request.rule, *request.tightening)) else []
+    request = _reaching(exchange, exchange.names.registry_of(image))
+    return [request] if request.rules_saying("deny") else []

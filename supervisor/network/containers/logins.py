@@ -18,7 +18,7 @@ from .exchange import Exchange
 _SECRET_FIELDS = ("password", "identitytoken", "registrytoken", "auth")
 
 
-class Login(NamedTuple):
+class RegistryLogin(NamedTuple):
     """It is only a draft until its requests are allowed."""
 
     fields: Json
@@ -33,10 +33,10 @@ class Login(NamedTuple):
         exchange.context.uses.record(self.used, self.site, exchange.asker, method=method, path=path)
 
 
-def revealed(exchange: Exchange, given: Json, registry: str) -> Login:
+def revealed(exchange: Exchange, given: Json, registry: str) -> RegistryLogin:
     """`registry` is where the engine will send it, whatever server the login itself names."""
     host, port = hosts.split_endpoint(registry)
-    login = Login(fields.folded(given, _SECRET_FIELDS, "a login"), [], Site("https", host, port or 443))
+    login = RegistryLogin(fields.folded(given, _SECRET_FIELDS, "a login"), [], Site("https", host, port or 443))
     for name in _SECRET_FIELDS:
         user, value = b"", fields.typed(login.fields.get(name), str, name).encode()
         with contextlib.suppress(ValueError):
@@ -49,9 +49,9 @@ def revealed(exchange: Exchange, given: Json, registry: str) -> Login:
     return login
 
 
-def with_login(exchange: Exchange, registry: str, *requests: Request) -> Sequence[tuple[bytes, bytes]]:
-    """The header to send, once these requests and its secret's use are allowed."""
-    login = revealed(exchange, _decoded(exchange, b"x-registry-auth"), registry)
+def with_login(exchange: Exchange, image: str, *requests: Request) -> Sequence[tuple[bytes, bytes]]:
+    """The header to send for the image's registry, once these requests and its secret's use are allowed."""
+    login = revealed(exchange, _decoded(exchange, b"x-registry-auth"), exchange.names.registry_of(image))
     exchange.require(*requests, *login.requests(exchange))
     login.record(exchange)
     return [(b"X-Registry-Auth", _encoded(login.fields))]

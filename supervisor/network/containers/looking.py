@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from ...classify.containers import cards, looks
 from ..http.messages import Body, Passage, WireResponse
-from .engine import Reply, content_of, with_content
+from .engine import EngineReply, content_of, with_content
 from .exchange import Exchange
 
 
@@ -20,7 +20,7 @@ def look_if_absent(exchange: Exchange) -> NoReturn:
     response = exchange.perform()
     if response.status < HTTPStatus.BAD_REQUEST:
         exchange.require(cards.unknown(str(exchange.call)))
-    raise Reply(response)
+    raise EngineReply(response)
 
 
 def look_without_secrets(exchange: Exchange) -> Passage:

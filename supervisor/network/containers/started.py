@@ -27,7 +27,7 @@ _SET_ASIDE = ".from-container"
 _SHORT_RUN_NS = 600 * 10**9
 
 
-class Started:
+class MountingContainers:
     def __init__(self, classifier: Classifier, mounts: MountJudge, warn: Callable[[str], None]) -> None:
         self._classifier, self._mounts, self._warn, self._view = classifier, mounts, warn, classifier.view
         self._since: dict[str, tuple[int, Sequence[Bind]]] = {}  # by container
@@ -58,12 +58,11 @@ class Started:
 
     def _look_at(self, path: str, since: int) -> None:
         with entry_at(path, follow=False) as entry:
-            if not (
-                entry.path == path and entry.status and entry.status.st_ctime_ns >= since and self._is_doubtful(entry)
-            ):
+            is_new = entry.path == path and entry.status and entry.status.st_ctime_ns >= since
+            if not (is_new and self._is_doubtful(entry)):
                 return
             news = f"{path} appeared while a container could write there, and could run code outside the sandbox"
-            if entry.status.st_uid != os.geteuid() or time.time_ns() - since < _SHORT_RUN_NS:
+            if entry.existing().st_uid != os.geteuid() or time.time_ns() - since < _SHORT_RUN_NS:
                 with contextlib.suppress(OSError):
                     self._set_aside(entry)
                     self._warn(f"{news}, so `{_SET_ASIDE}` was added to its name, or to its folder's")
@@ -85,7 +84,7 @@ class Started:
     def _set_aside(self, entry: Entry) -> None:
         """In a folder of hooks, any name would run. And in a folder of root's, only the folder can be renamed."""
         path, labels = entry.path, self._view.policy.paths.labels
-        while labels(path + _SET_ASIDE + entry.path[len(path) :]).guard or not os.access(
+        while labels(entry.path.replace(path, path + _SET_ASIDE, 1)).guard or not os.access(
             os.path.dirname(path), os.W_OK
         ):
             path = os.path.dirname(path)

@@ -7,7 +7,7 @@ from ...classify.containers.fields import typed
 from ..http.messages import Passage
 from .containers import entered
 from .creating import note_networks
-from .engine import Reply, content_of, with_content
+from .engine import EngineReply, content_of, with_content
 from .exchange import Exchange
 from .holdings import name_of
 
@@ -17,7 +17,7 @@ _ONLY_UNNAMED = ("", "{}", '{"dangling":{"true":true}}', '{"dangling":["true"]}'
 def create_volume(exchange: Exchange) -> NoReturn:
     """If there is one of that name, the engine only describes it."""
     response = exchange.perform(_labelled(exchange, "the volume").call.body)
-    raise Reply(with_content(response, looks.without_secrets(content_of(response), exchange.holdings.has)))
+    raise EngineReply(with_content(response, looks.without_secrets(content_of(response), exchange.holdings.has)))
 
 
 def create_network(exchange: Exchange) -> Passage:
@@ -32,15 +32,11 @@ def _labelled(exchange: Exchange, kind: str) -> Exchange:
 
 
 def remove_volume(exchange: Exchange) -> Passage:
-    volume = exchange.engine.inspect("volumes", exchange.call.subject)
-    exchange.require(*([] if exchange.holdings.has(volume) else [cards.deleting(f"the volume {volume['Name']}")]))
-    return exchange.about(volume["Name"]).passage()
+    return exchange.about_own("volumes", lambda volume: cards.deleting(f"the volume {volume['Name']}")).passage()
 
 
 def remove_network(exchange: Exchange) -> Passage:
-    network = exchange.engine.inspect("networks", exchange.call.subject)
-    exchange.require(*([] if exchange.holdings.has(network) else [cards.deleting(f"the network {network['Name']}")]))
-    return exchange.about(network["Id"]).passage()
+    return exchange.about_own("networks", lambda network: cards.deleting(f"the network {network['Name']}")).passage()
 
 
 def connect(exchange: Exchange) -> Passage:

@@ -11,9 +11,9 @@ from ...commands.sql.names import Thing, unquoted
 from ...commands.sql.ownership import Located
 from ...commands.sql.steps import TOO_LONG, Enters, Step, steps_of_query
 from ..channel import Channel, splice
-from .gate import MAX_QUERY_BYTES, Gate, new_token, pass_on
-from .mysql_login import Login
-from .mysql_packets import FULL, HEADER_BYTES, error, packet
+from .gate import MAX_QUERY_BYTES, DatabaseGate, new_token, pass_on
+from .mysql_login import Handshake
+from .mysql_packets import FULL, HEADER_BYTES, error, length_of, packet
 
 _QUERY, _CHANGE_USER, _PREPARE = b"\x03", b"\x11", b"\x16"
 _NOT_ALLOWED = 1227
@@ -27,16 +27,16 @@ _TABLE = "select 1 from information_schema.tables where table_schema = {} and ta
 _DATABASE = "select 1 from information_schema.schemata where schema_name = {}"
 
 
-def serve(client: Channel, server: Channel, gate: Gate) -> None:
-    login = Login(client, server, gate, server.socket.family == socket.AF_UNIX)
+def serve(client: Channel, server: Channel, gate: DatabaseGate) -> None:
+    login = Handshake(client, server, gate, server.socket.family == socket.AF_UNIX)
     if login.start():
-        replies = _Replies(login.server)
-        splice(login.client, login.server, replies.copy, _Commands(gate, login, replies).copy)
+        replies = _BorrowedReplies(login.server)
+        splice(login.client, login.server, replies.copy, _ClientCommands(gate, login, replies).copy)
     else:
         splice(client, server)
 
 
-class _Replies:
+class _BorrowedReplies:
     """The server's side, which is passed on unread. The client's side borrows it for exchanges of its own."""
 
     def __init__(self, server: Channel) -> None:
@@ -72,10 +72,10 @@ class _Replies:
                 self._returned.release()
 
 
-class _Commands:
+class _ClientCommands:
     """The client's side."""
 
-    def __init__(self, gate: Gate, login: Login, replies: _Replies) -> None:
+    def __init__(self, gate: DatabaseGate, login: Handshake, replies: _BorrowedReplies) -> None:
         self._gate, self._login, self._replies = gate, login, replies
         self._client, self._server = login.client, login.server
 
@@ -84,7 +84,7 @@ class _Commands:
         while chunk := client.recv():
             client.unread(chunk)
             header = client.read_exactly(HEADER_BYTES)
-            length, sequence = int.from_bytes(header[:3], "little"), header[3]
+            length, sequence = length_of(header), header[3]
             if sequence or is_wrapping:
                 server.sendall(header + client.read_exactly(length))
             else:
@@ -99,19 +99,16 @@ class _Commands:
         if kind not in (_QUERY, _PREPARE):
             return self._server.sendall(packet(0, payload))
         while len(parts[-1]) == FULL and (len(parts) + 1) * FULL <= MAX_QUERY_BYTES:
-            parts.append(self._client.read_exactly(self._next_length()))
+            parts.append(self._client.read_exactly(length_of(self._client.read_exactly(HEADER_BYTES))))
         length, count = len(parts[-1]), len(parts)
         text = self._refusal([TOO_LONG] if length == FULL else steps_of_query(b"".join(parts)[1:], "mysql"))
         if text is None:
             return self._server.sendall(b"".join(map(packet, range(count), parts)))
         while length == FULL:
-            pass_on(self._client, None, length := self._next_length())
+            pass_on(self._client, None, length := length_of(self._client.read_exactly(HEADER_BYTES)))
             count += 1
         self._exchange(kind + (token := new_token()), _FAILED % token)
         return self._client.sendall(packet(count, error(_NOT_ALLOWED, b"42000", text)))
-
-    def _next_length(self) -> int:
-        return int.from_bytes(self._client.read_exactly(HEADER_BYTES)[:3], "little")
 
     def _refusal(self, steps: Sequence[Step]) -> str | None:
         found = list(self._gate.ownership.findings(steps, self._locate)) if steps else []
@@ -127,7 +124,7 @@ class _Commands:
                 self._client.sendall(held[:-_MAX_OWN_REPLY_BYTES])
                 held = held[-_MAX_OWN_REPLY_BYTES:]
                 for found in filter(None, (re.search(ending, held, re.DOTALL) for ending in endings)):
-                    if int.from_bytes(found["last"][:3], "little") == len(found["last"]) - HEADER_BYTES:
+                    if length_of(found["last"]) == len(found["last"]) - HEADER_BYTES:
                         self._client.sendall(held[: found.start()])
                         return found
         raise EOFError

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..channel import Channel, first_ready
-from .gate import Gate, LoginRefused
+from .gate import DatabaseGate, LoginRefused
 from .mysql_packets import CompressingClient, error, packet, read_packet
 
 _ZLIB, _PROTOCOL_41, _TLS = 1 << 5, 1 << 9, 1 << 11
@@ -64,8 +64,8 @@ def _cut(sequence: int, payload: bytes, user_at: int) -> _Proof:
     return _Proof(sequence, payload[:at], payload[at + 1 : end], payload[end:], True)
 
 
-class Login:
-    def __init__(self, client: Channel, server: Channel, gate: Gate, is_unix: bool) -> None:
+class Handshake:
+    def __init__(self, client: Channel, server: Channel, gate: DatabaseGate, is_unix: bool) -> None:
         self.client, self.server, self._gate = client, server, gate
         self._is_private, self._nonce = is_unix, b""
 
@@ -151,9 +151,8 @@ class Login:
                 return reply
             if plugin := self._note_switch(reply):
                 if plugin not in _PROVERS:
-                    raise LoginRefused(
-                        f"stopline: can't log in by {plugin!r} with a placeholder; set the secret to `real`"
-                    )
+                    why = f"can't log in by {plugin!r} with a placeholder; set the secret to `real`"
+                    raise LoginRefused(f"stopline: {why}")
                 answer = proof_by(_PROVERS[plugin])
             elif reply == _CACHED:
                 continue

@@ -16,10 +16,14 @@ def packet(sequence: int, payload: bytes) -> bytes:
     return len(payload).to_bytes(3, "little") + bytes([sequence % 256]) + payload
 
 
+def length_of(header: bytes | bytearray) -> int:
+    return int.from_bytes(header[:3], "little")
+
+
 def read_packet(channel: Channel) -> tuple[int, bytes]:
     """Its sequence number and payload, during the login."""
     header = channel.read_exactly(HEADER_BYTES)
-    if (length := int.from_bytes(header[:3], "little")) > MAX_LOGIN_BYTES:
+    if (length := length_of(header)) > MAX_LOGIN_BYTES:
         raise ValueError("not a packet of MySQL's login")
     return header[3], channel.read_exactly(length)
 
@@ -40,9 +44,7 @@ class CompressingClient(Channel):
         """Some clients can't read a packet that is spread over many frames, so only whole ones are sent."""
         self._unsent += content
         end = 0
-        while (after := end + HEADER_BYTES + int.from_bytes(self._unsent[end : end + 3], "little")) <= len(
-            self._unsent
-        ):
+        while (after := end + HEADER_BYTES + length_of(self._unsent[end : end + 3])) <= len(self._unsent):
             end = after
         content = bytes(self._unsent[:end])
         del self._unsent[:end]
@@ -62,7 +64,7 @@ class CompressingClient(Channel):
             return b""
         header = self._under.read_exactly(_FRAME_HEADER_BYTES)
         self._sequence, size = header[3], int.from_bytes(header[HEADER_BYTES:], "little")
-        content = self._under.read_exactly(int.from_bytes(header[:3], "little"))
+        content = self._under.read_exactly(length_of(header))
         try:
             return zlib.decompressobj().decompress(content, size) if size else content
         except zlib.error:

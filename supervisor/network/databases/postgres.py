@@ -11,7 +11,7 @@ from ...commands.sql.ownership import Located
 from ...commands.sql.steps import TOO_LONG, Enters, Step, steps_of_query
 from ..channel import Channel, splice
 from . import postgres_login
-from .gate import MAX_QUERY_BYTES, Gate, new_token, pass_on
+from .gate import MAX_QUERY_BYTES, DatabaseGate, new_token, pass_on
 from .postgres_messages import HEADER_BYTES, error, message
 
 _QUERY, _PARSE, _BIND, _SYNC, _CALL, _COPY_DATA, _COPY_DONE, _COPY_FAIL, _FLUSH, _PASSWORD = b"QPBSFdcfHp"
@@ -30,7 +30,7 @@ _LOOKUPS = {
 }
 
 
-def serve(client: Channel, server: Channel, gate: Gate) -> None:
+def serve(client: Channel, server: Channel, gate: DatabaseGate) -> None:
     client, server, database = postgres_login.start(client, server, gate)
     if database is None:
         splice(client, server)
@@ -125,7 +125,7 @@ class _Replies:
 class _Requests:
     """The client's side."""
 
-    def __init__(self, gate: Gate, database: str, server: Channel, replies: _Replies) -> None:
+    def __init__(self, gate: DatabaseGate, database: str, server: Channel, replies: _Replies) -> None:
         self._gate, self._database, self._server, self._replies = gate, database, server, replies
         self._prepared: dict[bytes, Sequence[Step]] = {}  # Only those that have steps.
         self._unsent: list[bytes] = []  # of the batch that has not ended

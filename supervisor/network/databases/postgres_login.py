@@ -6,11 +6,10 @@ A SCRAM exchange can't be passed on: its proof depends on the password, and unde
 import hashlib
 import os
 import ssl
-from typing import NamedTuple
 
 from ..channel import Channel, first_ready
 from ..tls import TlsChannel
-from .gate import MAX_LOGIN_BYTES, Gate, LoginRefused
+from .gate import MAX_LOGIN_BYTES, DatabaseGate, LoginRefused
 from .postgres_messages import error, message, read_message
 
 _ASK_FOR_TLS, _ASK_FOR_GSS = (b"\0\0\0\x08" + code.to_bytes(4) for code in (80877103, 80877104))
@@ -19,14 +18,11 @@ _CLEAR_TEXT, _MD5, _SASL, _SASL_CONTINUE, _SASL_FINAL = (code.to_bytes(4) for co
 _SCRAM, _BINDING = "SCRAM-SHA-256", "tls-server-end-point"
 
 
-class Started(NamedTuple):
-    client: Channel
-    server: Channel
-    database: str | None  # None where no statement can follow: a cancel request, or not this protocol at all
+def start(client: Channel, server: Channel, gate: DatabaseGate) -> tuple[Channel, Channel, str | None]:
+    """Up to where the server accepts the login or fails it. Returns both ends, and the database.
 
-
-def start(client: Channel, server: Channel, gate: Gate) -> Started:
-    """Up to where the server accepts the login or fails it."""
+    That is None where no statement can follow: a cancel request, or not this protocol at all.
+    """
     identity = ""
     while first_ready([client, server]) is client:
         client.unread(head := client.read_exactly(8))
@@ -50,10 +46,10 @@ def start(client: Channel, server: Channel, gate: Gate) -> Started:
             except LoginRefused as refused:
                 client.sendall(error(b"FATAL", b"28P01", str(refused)))
                 raise EOFError from None
-            return Started(client, server, os.fsdecode(settings.get(b"database") or user))
+            return client, server, os.fsdecode(settings.get(b"database") or user)
         else:
             break
-    return Started(client, server, None)
+    return client, server, None
 
 
 def _ask_for_tls(server: Channel) -> None:
@@ -61,7 +57,7 @@ def _ask_for_tls(server: Channel) -> None:
     server.read_exactly(1)
 
 
-def _log_in(client: Channel, server: Channel, gate: Gate, user: bytes, identity: str) -> None:
+def _log_in(client: Channel, server: Channel, gate: DatabaseGate, user: bytes, identity: str) -> None:
     kind, body = read_message(server)
     if kind == b"v":  # It speaks an older minor version.
         client.sendall(message(kind, body))

@@ -9,7 +9,7 @@ import hiredis
 
 from ...commands.sql.redis_commands import findings_of_command, watched_commands
 from ..channel import Channel, first_ready, splice
-from .gate import Gate, LoginRefused, new_token
+from .gate import DatabaseGate, LoginRefused, new_token
 
 _MAX_COMMAND_BYTES = 1 << 30  # the server's own limit
 _MAX_LINE_BYTES = 1 << 16  # and its limit on a command that is not an array
@@ -23,19 +23,19 @@ _CUT_ERROR = re.compile(rb"-[^\n]*\Z")
 _UNKNOWN_COMMAND = re.compile(rb"-ERR [^\r\n]{0,100}?(refused_by_stopline_\w{12})[^\r\n]*\r\n")
 
 
-def serve(client: Channel, server: Channel, gate: Gate) -> None:
+def serve(client: Channel, server: Channel, gate: DatabaseGate) -> None:
     if first_ready([client, server]) is client:
         client.unread(first := client.recv())
         if first.startswith(_TLS_HANDSHAKE):
             client, server, _ = gate.secured(client, server, lambda other: None)
         elif first.startswith(_HTTP2):  # Ray has its gRPC on Redis's port.
             return splice(client, server)
-    conversation = _Conversation(gate)
+    conversation = _RedisConnection(gate)
     return splice(client, server, conversation.copy_replies, conversation.copy_commands)
 
 
-class _Conversation:
-    def __init__(self, gate: Gate) -> None:
+class _RedisConnection:
+    def __init__(self, gate: DatabaseGate) -> None:
         self._gate, self._database = gate, b"0"
         self._watched = {b"select", b"config", *_LOGINS, *watched_commands()}
         self._refusals: dict[bytes, str] = {}  # by token

@@ -4,16 +4,15 @@ import contextlib
 import errno
 import select
 import socket
-import threading
 from collections.abc import Callable
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ...base.threads import in_thread
+from ...base.text import text_of
+from ...base.threads import Lazy, in_thread
 from ...kernel.files import polling
+from ..clients import Clients
 
 if TYPE_CHECKING:
-    from ..clients import Clients
     from ..relay.uses import Uses
     from .server import Stub
 
@@ -23,9 +22,8 @@ _MAX_NAMESERVERS = 3
 
 class Resolver:
     def __init__(self) -> None:
-        lines: list[list[str]] = []
-        with contextlib.suppress(OSError), open("/etc/resolv.conf", errors="replace") as file:
-            lines = [words for line in file if len(words := line.split()) > 1 and words[0][0] not in "#;"]
+        text = text_of("/etc/resolv.conf")
+        lines = [words for line in text.split("\n") if len(words := line.split()) > 1 and words[0][0] not in "#;"]
         named = [words[1] for words in lines if words[0] == "nameserver"]
         self.nameservers = tuple(named[:_MAX_NAMESERVERS] or ["127.0.0.1"])
         self._others = [words for words in lines if words[0] != "nameserver"]
@@ -36,26 +34,21 @@ class Resolver:
         self._stream, self._datagrams = _bound_pair()
         self.address: tuple[str, int] = self._stream.getsockname()
 
-    def start(self, clients: "Clients", uses: "Callable[[], Uses]") -> None:
-        self._clients, self._uses, self._loading = clients, uses, threading.Lock()
+    def start(self, clients: Clients, uses: "Callable[[], Uses]") -> None:
+        self.loaded = Lazy(lambda: self._make_stub(clients, uses))
         in_thread(self._serve)
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
             self._stream.shutdown(socket.SHUT_RD)
 
-    def loaded(self) -> "Stub":
+    def _make_stub(self, clients: Clients, uses: "Callable[[], Uses]") -> "Stub":
         """At the first lookup, since dnspython takes 40 ms and 10 MB."""
-        with self._loading:
-            return self._stub
-
-    @cached_property
-    def _stub(self) -> "Stub":
         from .lookups import Lookups, SearchDomains
         from .server import Stub
 
-        lookups = Lookups(self._clients, SearchDomains.read(self._others), self._uses)
-        return Stub(self._clients, lookups, self._datagrams, self.nameservers)
+        lookups = Lookups(clients, SearchDomains.read(self._others), uses)
+        return Stub(clients, lookups, self._datagrams, self.nameservers)
 
     def _serve(self) -> None:
         with self._stream, self._datagrams:

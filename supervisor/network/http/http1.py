@@ -41,7 +41,7 @@ _ASKED = {
 
 def serve(client: Channel, dial: Dial, gate: Gate) -> None:
     """Until either side is done. `dial` is called on need, and again if the server has closed an idle connection."""
-    conversation = _Conversation(client, dial, gate)
+    conversation = _Http1Connection(client, dial, gate)
     try:
         while conversation.exchange():
             pass
@@ -58,7 +58,7 @@ def head_of(request: WireRequest) -> bytes:
     return _head(b"%s %s HTTP/%s" % (request.method, request.target, request.version), request.headers)
 
 
-class _Reader:
+class _MessageReader:
     """Reads one message, and leaves what follows it in the channel."""
 
     def __init__(self, role: Any, source: Channel, recv: Callable[[], bytes]) -> None:
@@ -106,7 +106,7 @@ class _Reader:
         self.is_done = True
 
 
-class _Conversation:
+class _Http1Connection:
     def __init__(self, client: Channel, dial: Dial, gate: Gate) -> None:
         self._client, self._dial, self._gate = client, dial, gate
         self._server: Channel | None = None
@@ -120,7 +120,7 @@ class _Conversation:
     def exchange(self) -> bool:
         """Whether another may follow."""
         self._method, self._awaits_continue = b"GET", False
-        reader = _Reader(h11.SERVER, self._client, self._recv_from_client)
+        reader = _MessageReader(h11.SERVER, self._client, self._recv_from_client)
         if not (request := self._read_request(reader)):
             return False
         try:
@@ -184,7 +184,7 @@ class _Conversation:
     def _is_at_hand(self, body: Body) -> bool:
         return 0 < (body.length or 0) <= _INLINE_BYTES and (not self._server or self._server.is_ready())
 
-    def _read_request(self, reader: _Reader) -> WireRequest | None:
+    def _read_request(self, reader: _MessageReader) -> WireRequest | None:
         try:
             event = reader.event()
         except h11.RemoteProtocolError as error:
@@ -239,8 +239,8 @@ class _Conversation:
             self._upload = self._upload if self._upload.is_alive() else None
         return not self._upload
 
-    def _read_response(self, server: Channel, passage: Passage) -> tuple[WireResponse, _Reader]:
-        reader = _Reader(h11.CLIENT, server, self._receiver(server))
+    def _read_response(self, server: Channel, passage: Passage) -> tuple[WireResponse, _MessageReader]:
+        reader = _MessageReader(h11.CLIENT, server, self._receiver(server))
         reader.parser.send(_ASKED.get(self._method) or _ASKED[b"GET"])
         while True:
             try:

@@ -8,7 +8,7 @@ from h2.errors import ErrorCodes
 
 from ...base.threads import in_thread
 from ..channel import Channel
-from .http2_peer import Peer, Stream, StreamBroken
+from .http2_peer import Http2Peer, Stream, StreamBroken
 from .messages import (
     Body,
     Dial,
@@ -28,17 +28,17 @@ _GRPC_PERMISSION_DENIED, _GRPC_UNAVAILABLE = b"7", b"14"
 
 def serve(client: Channel, dial: Dial, gate: Gate) -> None:
     """Like `http1.serve`."""
-    conversation = _Conversation(dial, gate)
+    conversation = _Http2Connection(dial, gate)
     try:
-        Peer(client, is_client=False).read(conversation.begin)
+        Http2Peer(client, is_client=False).read(conversation.begin)
     finally:
         conversation.hang_up()
 
 
-class _Conversation:
+class _Http2Connection:
     def __init__(self, dial: Dial, gate: Gate) -> None:
         self._dial, self._gate = dial, gate
-        self._servers: list[Peer] = []  # Only the last takes new requests.
+        self._servers: list[Http2Peer] = []  # Only the last takes new requests.
         self._dialling = threading.Lock()
         self._is_over = False
 
@@ -72,9 +72,9 @@ class _Conversation:
         method = pseudo[b":method"]
         passage = self._gate(WireRequest(method, pseudo.get(b":path", b""), own, _body(stream, own), b"2"))
         request, status = passage.request, None
-        pseudo |= {b":authority": header(request.headers, b"host")} | (
-            {b":path": request.target} if request.target else {}
-        )
+        pseudo[b":authority"] = header(request.headers, b"host")
+        if request.target:
+            pseudo[b":path"] = request.target
         head = [*pseudo.items(), *_framed(without(request.headers, b"host"), request.body)]
         has_body = not stream.has_only_a_head
         onward = self._server().open(head, has_body)
@@ -95,18 +95,18 @@ class _Conversation:
         finally:
             onward.close(ErrorCodes.CANCEL)
 
-    def _server(self) -> Peer:
+    def _server(self) -> Http2Peer:
         with self._dialling:
             if self._is_over:
                 raise EOFError
             if not self._servers or not self._servers[-1].takes_requests:
-                peer = Peer(self._dial(), is_client=True)
+                peer = Http2Peer(self._dial(), is_client=True)
                 self._servers = [*(server for server in self._servers if not server.has_ended), peer]
                 in_thread(_read_from, peer)
             return self._servers[-1]
 
 
-def _read_from(server: Peer) -> None:
+def _read_from(server: Http2Peer) -> None:
     with contextlib.closing(server.channel), contextlib.suppress(OSError):
         server.read(lambda *_: None)
 
@@ -123,14 +123,10 @@ def _body(stream: Stream, headers: Headers) -> Body:
 
 
 def _framed(headers: Headers, body: Body) -> Headers:
+    if body.length == 0:
+        return headers
     kept = without(headers, b"content-length")
-    return (
-        headers
-        if body.length == 0
-        else kept
-        if body.length is None
-        else [*kept, (b"content-length", b"%d" % body.length)]
-    )
+    return kept if body.length is None else [*kept, (b"content-length", b"%d" % body.length)]
 
 
 def _upload(body: Body, onward: Stream) -> None:

@@ -35,7 +35,7 @@ class _FinishingStreams(H2ConnectionStateMachine):
         return [] if input_ is ConnectionInputs.RECV_GOAWAY else super().process_input(input_)
 
 
-class Peer:
+class Http2Peer:
     def __init__(self, channel: Channel, is_client: bool) -> None:
         """`is_client` is our own role."""
         self.channel, self.takes_requests, self.has_ended = channel, True, False
@@ -43,9 +43,8 @@ class Peer:
         self.changed = threading.Condition()  # guards `h2` and `streams`
         self._outbox: deque[bytes] = deque()
         self._sending = threading.Lock()
-        self.h2 = H2Connection(
-            H2Configuration(is_client, validate_outbound_headers=False)
-        )  # They were checked as they came.
+        # Outbound headers were checked as they came.
+        self.h2 = H2Connection(H2Configuration(is_client, validate_outbound_headers=False))
         self.h2.state_machine = _FinishingStreams()
         limits = {
             SettingCodes.MAX_CONCURRENT_STREAMS: MAX_STREAMS,
@@ -135,7 +134,7 @@ class Peer:
 
 
 class Stream:
-    def __init__(self, peer: Peer, number: int) -> None:
+    def __init__(self, peer: Http2Peer, number: int) -> None:
         self._peer, self._number = peer, number
         self.inbox: queue.SimpleQueue[events.Event | StreamBroken] = queue.SimpleQueue()
         self.has_only_a_head = False

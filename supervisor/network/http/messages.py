@@ -19,10 +19,6 @@ def without(headers: Headers, *names: bytes) -> Headers:
     return [entry for entry in headers if entry[0].lower() not in names]
 
 
-def with_header(headers: Headers, name: bytes, value: bytes) -> Headers:
-    return [*without(headers, name.lower()), (name, value)]
-
-
 class Body:
     """It is read once, as it comes. Its trailers are there when it has ended."""
 

@@ -22,12 +22,9 @@ class Proxy(NamedTuple):
 def parse(url: str) -> tuple[str, Proxy] | None:
     """The scheme that a client is to use with the relay, and the proxy."""
     found = re.fullmatch(r"(?:(\w+)://)?(?:([^:]*?)(?::(.*))?@)?([^@/]+)/?", url.strip())
-    scheme = (found[1] or "http").lower() if found else ""
-    if (
-        not found
-        or scheme not in ("http", "https", *SOCKS_SCHEMES)
-        or not (place := parse_authority(found[4], USUAL_PORTS[scheme]))
-    ):
+    if not found or (scheme := (found[1] or "http").lower()) not in ("http", "https", *SOCKS_SCHEMES):
+        return None
+    if not (place := parse_authority(found[4], USUAL_PORTS[scheme])):
         return None
     user, password = (unquote_to_bytes((part or "").encode(errors="surrogateescape")) for part in found.group(2, 3))
     proxy = Proxy(*place, (user, password) if user or password else None, scheme == "https")

@@ -9,7 +9,7 @@ from ...policy import hosts
 from ...syntax.endpoint import USUAL_PORTS
 from ..channel import Channel
 from ..http import http1
-from ..http.messages import MAX_HEAD_BYTES, Passage, Refusal, WireRequest, with_header, without
+from ..http.messages import MAX_HEAD_BYTES, Passage, Refusal, WireRequest, without
 from .address import Proxy, parse_authority
 from .connection import Conversation
 
@@ -55,7 +55,8 @@ def _logged_in(request: WireRequest, proxy: Proxy) -> WireRequest:
     if not proxy.login:
         return request
     login = b"Basic " + base64.b64encode(b":".join(proxy.login))
-    return request._replace(headers=with_header(request.headers, b"Proxy-Authorization", login))
+    others = without(request.headers, b"proxy-authorization")
+    return request._replace(headers=[*others, (b"Proxy-Authorization", login)])
 
 
 def _tunnel_again(talk: Conversation, request: WireRequest) -> Channel:

@@ -15,7 +15,7 @@ _SUCCEEDED, _FAILED, _NOT_ALLOWED, _NO_SUCH_COMMAND = 0, 1, 2, 7
 _GRANTED_4, _REJECTED_4 = 90, 91
 _MAX_FIELD_BYTES = 256
 
-Login = tuple[bytes, bytes]
+_UserAndPassword = tuple[bytes, bytes]
 
 
 def serve_5(talk: Conversation) -> None:
@@ -60,7 +60,7 @@ def _serve_tunnel(
             talk.serve_tunnel(host, port, upstream, again)
 
 
-def _greet_client(client: Channel, wants_login: bool) -> Login | None:
+def _greet_client(client: Channel, wants_login: bool) -> _UserAndPassword | None:
     """The client's own login, if it gives one."""
     client.read_exactly(1)
     offered = _read_counted(client)
@@ -77,7 +77,7 @@ def _greet_client(client: Channel, wants_login: bool) -> Login | None:
     return login
 
 
-def _greet_proxy(upstream: Channel, login: Login | None) -> None:
+def _greet_proxy(upstream: Channel, login: _UserAndPassword | None) -> None:
     upstream.sendall(b"\5" + _counted(bytes([_NO_LOGIN, _PASSWORD] if login else [_NO_LOGIN])))
     method = upstream.read_exactly(2)[1]
     if login and method == _PASSWORD:

@@ -24,8 +24,7 @@ class Authority:
         self._key, self._leaf_key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
         # A name of its own, since clients find an issuer by name, and a copied bundle may hold an older one.
         self._name = _name(f"Stopline session {os.urandom(4).hex()}")
-        own = self._draft(self._name, self._key, is_authority=True)
-        self.certificate = self._signed(own)
+        self.certificate = self._signed(self._draft(self._name, self._key, is_authority=True))
 
     def identity_for(self, host: str) -> bytes:
         """A server's key and certificate, as PEM."""

@@ -5,9 +5,10 @@ import functools
 import os
 import ssl
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ...base.threads import Lazy
 from ...kernel import files
 from ...state.trust import system_bundle, trust_bundles
 from ..channel import Channel
@@ -31,7 +32,7 @@ class Certificates:
         self._own_context = functools.lru_cache(_REMEMBERED_NAMES)(self._make_own_context)
         self._offering = threading.Lock()
         self._unwatched = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        self._checking: ssl.SSLContext | None = None
+        self._checking = Lazy(self._make_checking_context)
 
     def facing_client(self, client: Channel, name: str, protocol: str | None = None, asks: bool = False) -> TlsChannel:
         """`protocol` is the server's choice. With `asks`, it fails if the client has a certificate to show."""
@@ -43,13 +44,10 @@ class Certificates:
 
         def wrap(incoming: ssl.MemoryBIO, outgoing: ssl.MemoryBIO) -> ssl.SSLObject:
             with self._offering:  # A context for each offer would load the authorities each time.
-                self._checking = self._checking or self._make_checking_context()
-                self._checking.set_alpn_protocols(protocols)
-                return self._checking.wrap_bio(incoming, outgoing, server_hostname=name)
+                self._checking().set_alpn_protocols(protocols)
+                return self._checking().wrap_bio(incoming, outgoing, server_hostname=name)
 
-        secured = CheckedServer(server, wrap)
-        secured.session.context = self._unwatched  # or `_watch` would be called for every record
-        return secured
+        return self._secured(server, wrap)
 
     def facing_any_server(self, server: Channel, name: str, protocols: Sequence[str] = ()) -> "CheckedServer":
         """Whatever its certificate."""
@@ -57,8 +55,11 @@ class Certificates:
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         context.set_alpn_protocols(protocols)
         context._msg_callback = _watch  # type: ignore[attr-defined]
-        secured = CheckedServer(server, functools.partial(context.wrap_bio, server_hostname=name))
-        secured.session.context = self._unwatched
+        return self._secured(server, functools.partial(context.wrap_bio, server_hostname=name))
+
+    def _secured(self, server: Channel, wrap: Callable[[ssl.MemoryBIO, ssl.MemoryBIO], ssl.SSLObject]) -> CheckedServer:
+        secured = CheckedServer(server, wrap)
+        secured.session.context = self._unwatched  # or `_watch` would be called for every record
         return secured
 
     def certificate_for(self, name: str) -> str:

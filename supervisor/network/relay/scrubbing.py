@@ -186,11 +186,8 @@ def pass_websocket(concealer: Callable[[], Replacer], server: Channel, client: C
 
 def _frame(first: int, payload: bytes) -> bytes:
     size = len(payload)
-    length = (
-        bytes([size])
-        if size < 126
-        else struct.pack("!BH", 126, size)
-        if size < 1 << 16
-        else struct.pack("!BQ", 127, size)
-    )
-    return bytes([first]) + length + payload
+    if size < 126:
+        return bytes([first, size]) + payload
+    return (
+        struct.pack("!BBH", first, 126, size) if size < 1 << 16 else struct.pack("!BBQ", first, 127, size)
+    ) + payload

@@ -6,18 +6,18 @@ import functools
 import resource
 import select
 import socket
-import threading
 import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from ...base.threads import Lazy
 from ...classify.classifier import Classifier
 from ...classify.hosts import local_requests
 from ...kernel.files import has_event
 from ...kernel.libc import fail
 from ...policy import hosts
 from ...policy.model import Asker
-from ...state.hand_overs import CONTAINERS, Destination, HandOver
+from ...state.hand_overs import CONTAINERS, WEB, Destination, HandOver
 from ..channel import Channel, connect
 from ..clients import Clients
 from .relayed import Relayed
@@ -26,7 +26,7 @@ from .web import Web
 
 if TYPE_CHECKING:
     from ..containers.gate import ContainerGate
-    from ..databases.service import Databases
+    from ..databases.gate import Databases
     from .authority import Authority
     from .certificates import Certificates
 
@@ -38,14 +38,13 @@ class Relay:
     def __init__(
         self, clients: Clients, classifier: Classifier, uses: Uses, authority: "Callable[[], Authority]"
     ) -> None:
-        self._clients, self._environment, self._authority = clients, classifier.environment, authority
+        self._clients, self._classifier, self.uses, self._authority = clients, classifier, uses, authority
         self._open: set[Channel] = set()
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # Each connection holds two descriptors.
-        self.uses = uses
-        self.certificates = functools.cache(self._make_certificates)  # Plain traffic never loads them.
-        self._classifier, self._loading = classifier, threading.Lock()
-        self.web = Web(clients, classifier, self.uses, self.certificates)
+        self._certificates = Lazy(self._make_certificates)  # Plain traffic never loads them.
+        self._containers, self._databases = Lazy(self._make_containers), Lazy(self._make_databases)
+        self.web = Web(clients, classifier, uses, self._certificates)
 
     def take(self, handed: HandOver) -> None:
         destination, asker = handed.destination, handed.asker
@@ -80,21 +79,18 @@ class Relay:
             time.sleep(0.002)
         for client in list(self._open):
             client.abort()
-        if "_containers" in vars(self):
-            self._containers.close()
+        if self._containers.made:
+            self._containers.made.close()
 
     def _serve(self, destination: Destination, relayed: Relayed) -> None:
-        match destination.protocol:
-            case "web":
-                self.web.serve(relayed)
-            case protocol if protocol == CONTAINERS:
-                with self._loading:
-                    containers = self._containers
-                containers.serve(relayed)
-            case protocol:
-                with self._loading:
-                    databases = self._databases
-                databases.serve(protocol, relayed, destination.is_own)
+        if destination.protocol == WEB:
+            self.web.serve(relayed)
+        elif destination.protocol == CONTAINERS:
+            self._containers().serve(relayed)
+        else:
+            from ..databases.service import serve
+
+            serve(self._databases(), destination.protocol, relayed, destination.is_own)
 
     def _dial_again(self, destination: Destination, asker: Asker) -> Channel:
         server = connect(destination.address[0], destination.port)
@@ -105,23 +101,21 @@ class Relay:
             fail(errno.ECONNREFUSED)  # The session itself listens there now, and must get no secret.
         return server
 
-    @functools.cached_property
-    def _containers(self) -> "ContainerGate":
+    def _make_containers(self) -> "ContainerGate":
         from ..containers.gate import ContainerGate
 
         return ContainerGate(self._clients, self._classifier, self.uses)
 
-    @functools.cached_property
-    def _databases(self) -> "Databases":
-        from ..databases.service import Databases
+    def _make_databases(self) -> "Databases":
+        from ..databases.gate import Databases
 
-        return Databases(self._clients, self._classifier.commands, self.uses, self.certificates)
+        return Databases(self._clients, self._classifier.commands, self.uses, self._certificates)
 
     def _make_certificates(self) -> "Certificates":
         from .certificates import Certificates, trusted_by_the_user
 
         launched = self._clients.approvals.session.started
-        return Certificates(self._authority(), trusted_by_the_user(self._environment, launched))
+        return Certificates(self._authority(), trusted_by_the_user(self._classifier.environment, launched))
 
 
 def _finish_connecting(server: socket.socket) -> None:

@@ -1,19 +1,17 @@
 """The relay as a session holds it. It is on the start-up path, so all else is loaded by the first need."""
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ...base.threads import in_thread
+from ...base.threads import Lazy, in_thread
 from ...state.hand_overs import HandOver
 from ...state.known_secrets import KnownSecrets, Secret
 from ...state.live_policy import LivePolicy
 from ...state.shared_memory import Fact
+from ..clients import MAX_AT_ONCE, Clients
 
 if TYPE_CHECKING:
     from ...classify.classifier import Classifier
-    from ..clients import Clients
     from .authority import Authority
     from .server import Relay
     from .uses import Uses
@@ -39,23 +37,18 @@ def tie_hosts(secrets: KnownSecrets, allowed: Mapping[str, Sequence[str]], view:
 class RelayService:
     def __init__(
         self,
-        clients: "Clients",
+        clients: Clients,
         classifier: "Callable[[], Classifier]",
         secrets: KnownSecrets,
         allowed: Mapping[str, Sequence[str]],
     ) -> None:
         self._clients, self._classifier, self._secrets, self._allowed = clients, classifier, secrets, allowed
-        self._loading = threading.RLock()
+        self._authority, self.loaded = Lazy(_make_authority), Lazy(self._make_relay)
         in_thread(self._take_connections)
 
     def publish_authority(self) -> None:
-        with self._loading:
-            if not self._clients.view.authority:
-                self._clients.view.post(LivePolicy.set_authority, self._authority.certificate)
-
-    def loaded(self) -> "Relay":
-        with self._loading:
-            return self._relay
+        if not self._clients.view.authority:
+            self._clients.view.post(LivePolicy.set_authority, self._authority().certificate)
 
     def uses(self) -> "Uses":
         from .uses import Uses
@@ -63,27 +56,15 @@ class RelayService:
         return Uses(self._clients, self._secrets, self._allowed)
 
     def close(self) -> None:
-        if "_relay" in vars(self):
-            self._relay.close()
+        if self.loaded.made:
+            self.loaded.made.close()
 
-    @cached_property
-    def _authority(self) -> "Authority":
-        from .authority import Authority
-
-        return Authority()
-
-    @cached_property
-    def _relay(self) -> "Relay":
+    def _make_relay(self) -> "Relay":
         from .server import Relay
 
-        def authority() -> "Authority":
-            with self._loading:
-                return self._authority
-
-        return Relay(self._clients, self._classifier(), self.uses(), authority)
+        return Relay(self._clients, self._classifier(), self.uses(), self._authority)
 
     def _take_connections(self) -> None:
-        from ..clients import MAX_AT_ONCE
 
         for handed in self._clients.view.shared.hand_overs:
             if not self._clients.spawn(self._take, handed):
@@ -94,3 +75,9 @@ class RelayService:
     def _take(self, handed: HandOver) -> None:
         with handed.doorway, handed.server:
             self.loaded().take(handed)
+
+
+def _make_authority() -> "Authority":
+    from .authority import Authority
+
+    return Authority()

@@ -117,9 +117,7 @@ class Web:
             from ..http import http2
 
             serve = http2.serve
-        return serve(
-            relayed.client, dial, lambda request: self.gate.admit(request, route, relayed.asker, relayed.client)
-        )
+        return serve(relayed.client, dial, lambda sent: self.gate.admit(sent, route, relayed.asker, relayed.client))
 
     def _reason(self, relayed: Relayed, name: str) -> OpeningReason:
         """A name that was never looked up can't hide those that were."""
