@@ -80,10 +80,8 @@ class Approvals:
             request, verdict = self._settle(requests, asker, is_waiting)
             if verdict.verdict != "allow":
                 return request, verdict
-            if (
-                not (look_again and shown and verdict.source is Source.ANSWER)
-                or _at_stake(now := look_again(), is_first) <= shown
-            ):
+            may_have_grown = shown and verdict.source is Source.ANSWER
+            if not (look_again and may_have_grown) or _at_stake(now := look_again(), is_first) <= shown:
                 self._remember_recipients(requests, verdict)
                 if owner:
                     self.let_carry_out(due, owner)
@@ -128,13 +126,8 @@ class Approvals:
                 if verdict.verdict != "ask":
                     self._record_verdict(request, verdict, asker)
                     return request, verdict
-                request = merged(
-                    [
-                        each._replace(kind=found.kind, reason=found.reason)
-                        for each, found in weighed
-                        if found.verdict == "ask"
-                    ]
-                )
+                asked = [(each, found) for each, found in weighed if found.verdict == "ask"]
+                request = merged([each._replace(kind=found.kind, reason=found.reason) for each, found in asked])
                 if problem := self._why_nobody_answers(request, asker):
                     verdict = verdict.unanswered(problem)
                     self._record_verdict(request, verdict, asker)
@@ -186,11 +179,9 @@ class Approvals:
         return f"{MAX_OPEN_CARDS} cards are waiting already" if is_new and len(self._open) >= MAX_OPEN_CARDS else ""
 
     def _join(self, request: Request, verdict: Verdict, asker: Asker) -> _Open:
-        pending = self._open.get(_subject(request))
-        is_new = pending is None
-        pending = pending or self._open.setdefault(
-            _subject(request), _Open(card_for(request, asker, self.session, self.view.policy.autonomy), verdict.rule)
-        )
+        if is_new := (subject := _subject(request)) not in self._open:
+            self._open[subject] = _Open(card_for(request, asker, self.session, self.view.policy.autonomy), verdict.rule)
+        pending = self._open[subject]
         pending.waiters.append((request, asker))
         if is_new:
             # If the supervisor is killed, this is all that tells of the card.
@@ -269,20 +260,10 @@ class Approvals:
             return
         is_news = verdict.source not in (Source.GRANT, Source.ANSWER) and not asker.is_housekeeping
         self.refusal_count += verdict.verdict == "deny" and is_news
-        fields = {"action": request.action, "target": request.target, "place": request.place}
-        fields |= {"program": asker.program, "command": asker.command, "cwd": asker.cwd}
-        self.record(
-            {
-                "event": "verdict",
-                "kind": str(verdict.kind),
-                **fields,
-                "reason": verdict.reason,
-                "rule": verdict.rule,
-                "verdict": verdict.verdict,
-                "answer": None,
-                "lacks_an_answer": verdict.lacks_an_answer,
-            }
-        )
+        act = {"kind": str(verdict.kind), "action": request.action, "target": request.target, "place": request.place}
+        who = {"program": asker.program, "command": asker.command, "cwd": asker.cwd}
+        outcome = {"reason": verdict.reason, "rule": verdict.rule, "verdict": verdict.verdict, "answer": None}
+        self.record({"event": "verdict", **act, **who, **outcome, "lacks_an_answer": verdict.lacks_an_answer})
         if verdict.warning:
             self.warn(f"warning: {asker.command[:200]}: {request.reason}. {' '.join(request.loss[:3])}".strip())
 
@@ -316,17 +297,10 @@ def _record_of(pending: _Open, answer: str, by: str) -> dict[str, Any]:
 def _verdict_of(pending: _Open, request: Request) -> Verdict:
     answer, by = pending.answer, pending.answerer
     if not answer:
-        return Verdict(
-            "deny", request.kind, f"{request.reason}, and {by or 'nobody answered'}", "no answer", Source.NO_ANSWER
-        )
+        reason = f"{request.reason}, and {by or 'nobody answered'}"
+        return Verdict("deny", request.kind, reason, "no answer", Source.NO_ANSWER)
     if answer in ("deny", "cancel"):
         who = f"it went to the {by}" if pending.failure else "the user refused it"
         return Verdict("deny", request.kind, f"{who} ({request.reason})", by, Source.ANSWER)
-    return Verdict(
-        "allow",
-        request.kind,
-        "the user allowed it",
-        by,
-        Source.ANSWER,
-        grant=Grant(answer, request.kind, request.action, request.target),
-    )
+    grant = Grant(answer, request.kind, request.action, request.target)
+    return Verdict("allow", request.kind, "the user allowed it", by, Source.ANSWER, grant=grant)

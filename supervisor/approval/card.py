@@ -1,4 +1,4 @@
-"""A question to the person, and the contract of a place where it can be answered."""
+"""A question to the person, and the contract of a surface where it can be answered."""
 
 from typing import Any, NamedTuple, Protocol
 
@@ -7,7 +7,7 @@ LOCAL_ONLY_ANSWERS = ("project", "always", "exact")
 
 
 class Card(NamedTuple):
-    """All of its text comes from the session, so each place must show it as text and nothing more."""
+    """All of its text comes from the session, so each surface must show it as text and nothing more."""
 
     id: str
     session: str

@@ -21,18 +21,11 @@ def card_for(request: Request, asker: Asker, session: SessionInfo, autonomy: Aut
     if request.kind is Kind.KEY and request.action != USE and place and asker.executable:
         place += f", for {os.path.basename(asker.executable)} {asker.script[:_MAX_SCRIPT_SHOWN]}".rstrip()
     shown = [effect for effect in request.effects if _is_worth_showing(effect, request, asker)]
-    also = list(
-        dict.fromkeys(
-            each.target if each.action == request.action else f"{each.action} {each.target}" for each in shown
-        )
-    )
+    lines = (each.target if each.action == request.action else f"{each.action} {each.target}" for each in shown)
+    also = list(dict.fromkeys(lines))
     if len(also) > _MAX_TARGETS_SHOWN:
         also[_MAX_TARGETS_SHOWN:] = [f"and {len(also) - _MAX_TARGETS_SHOWN:,} more"]
-    labels = (
-        (("once", _SETUP_LABELS.get(request.action, "Confirm")), ("deny", "Cancel"))
-        if request.kind is Kind.SETUP
-        else ()
-    )
+    setup_labels = ("once", _SETUP_LABELS.get(request.action, "Confirm")), ("deny", "Cancel")
     return Card(
         os.urandom(4).hex(),
         session.id,
@@ -49,7 +42,7 @@ def card_for(request: Request, asker: Asker, session: SessionInfo, autonomy: Aut
         request.loss,
         request.highlight,
         request.alternative,
-        labels,
+        setup_labels if request.kind is Kind.SETUP else (),
         session.workspace or "",
         time.time(),
     )

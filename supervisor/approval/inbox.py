@@ -60,7 +60,7 @@ class Inbox:
                 self._announce()
 
     def _announce(self) -> None:
-        with contextlib.suppress(OSError):  # On a full disk the card still waits in the other places.
+        with contextlib.suppress(OSError):  # On a full disk the card still waits on the other surfaces.
             path = os.path.join(folders.private_folder("inbox"), self._session.id)
             if self._open:
                 if self._flag is None:
@@ -135,18 +135,14 @@ def watching(on_change: Callable[[list[Waiting]], None]) -> Iterator[None]:
             if not asking[name]:  # A thread each, so that a suspended session holds up no other.
                 in_thread(ask, name)
 
-    class Handler(events.FileSystemEventHandler):
+    class OnAnyChange(events.FileSystemEventHandler):
         def on_any_event(self, event: events.FileSystemEvent) -> None:
             notice(os.path.basename(os.fsdecode(event.src_path)))
 
     observer = InotifyObserver()
-    wanted: list[type[events.FileSystemEvent]] = [
-        events.FileModifiedEvent,
-        events.FileClosedEvent,
-        events.FileDeletedEvent,
-    ]
+    wanted = (events.FileModifiedEvent, events.FileClosedEvent, events.FileDeletedEvent)
     with _naming_the_cause():
-        observer.schedule(Handler(), folders.private_folder("inbox"), event_filter=wanted)
+        observer.schedule(OnAnyChange(), folders.private_folder("inbox"), event_filter=[*wanted])
         observer.start()
     try:
         for name in _flagged():

@@ -73,9 +73,8 @@ class LiveUndo:
     def _mark(self, text: str) -> int:
         if self._count >= MAX_CHECKPOINTS:
             raise StoplineError(f"a session can have {MAX_CHECKPOINTS:,} checkpoints")
-        words = " ".join(
-            mask(text[:_MAX_PROMPT], [secret.value for secret in self._secrets if secret.is_distinctive]).split()
-        )
+        known = [secret.value for secret in self._secrets if secret.is_distinctive]
+        words = " ".join(mask(text[:_MAX_PROMPT], known).split())
         label = words if len(words) <= _MAX_LABEL else f"{words[:_MAX_LABEL]}…"
         with contextlib.closing(Recorder(self._info.folder, self._view.shared.write_times)) as recorder:
             try:

@@ -46,9 +46,8 @@ def grant_for(action: str, place: str, always: bool = False) -> Grant:
         place = _host(place)
     elif action == "command":
         place = _program(place)
-    return Grant(
-        "always" if always else "task", kind, action, place, expires=None if always else time.time() + TASK_SECONDS
-    )
+    expires = None if always else time.time() + TASK_SECONDS
+    return Grant("always" if always else "task", kind, action, place, expires=expires)
 
 
 def _host(place: str) -> str:

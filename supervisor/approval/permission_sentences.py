@@ -40,12 +40,12 @@ _HOST = re.compile(r"(?:localhost(?=:)|[a-z0-9-]+(?:\.[a-z0-9-]+)+)(?::\d{1,5})?
 _ADDRESS = re.compile(r"[@#+]\w[\w.-]*|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|[\w.-]+/[\w.-]+")
 
 
-class Permission(NamedTuple):
+class StatedPermission(NamedTuple):
     action: str
     place: str  # as it was written
 
 
-def permission_in(sentence: str) -> Permission | None:
+def permission_in(sentence: str) -> StatedPermission | None:
     """The permission that this one sentence gives, if it plainly gives one."""
     match = _SENTENCE.fullmatch(sentence.strip()) if len(sentence) <= MAX_CHARS else None
     if match is None or (action := _ACTION_OF.get(match["verb"].lower())) is None:
@@ -53,10 +53,10 @@ def permission_in(sentence: str) -> Permission | None:
     place = match["double"] or match["tick"] or match["curly"] or match["bare"]
     if not place.isprintable() or "*" in place or not _is_plain(action, place, is_quoted=not match["bare"]):
         return None
-    return Permission(action, place)
+    return StatedPermission(action, place)
 
 
-def permissions_in(text: str) -> list[Permission]:
+def permissions_in(text: str) -> list[StatedPermission]:
     """Those of a longer message. Quoted lines and code blocks are someone else's words, and are passed over."""
     prose = "\n".join(text.split("```")[::2])
     lines = [line for line in prose.splitlines() if not line.startswith((">", "    ", "\t"))]

@@ -81,19 +81,15 @@ class SessionGrants:
     def take_back(self, requests: Iterable[Request], asker: Asker) -> None:
         """What this process was allowed `once` on their card."""
         shown = {effect[1:] for each in requests for effect in (Effect(*each[:3]), *each.effects)}
-        self._drop(
-            lambda grant: (
-                grant.answer == "once" and grant.process in asker.lineage[:1] and (grant.action, grant.place) in shown
-            )
-        )
+        own = asker.lineage[:1]
+        self._drop(lambda each: each.answer == "once" and each.process in own and (each.action, each.place) in shown)
 
     def allow(self, grant: Grant) -> None:
         """A grant made by naming its place also takes back the refusals there."""
 
         def is_lifted(refusal: Grant) -> bool:
-            is_here = is_within(refusal.place, grant.place) or refusal.place.startswith(
-                (f"{grant.place}:", f"{grant.place} ")
-            )
+            narrower = (f"{grant.place}:", f"{grant.place} ")
+            is_here = is_within(refusal.place, grant.place) or refusal.place.startswith(narrower)
             return refusal.answer == "deny" and refusal.action == grant.action and is_here
 
         self._drop(is_lifted)

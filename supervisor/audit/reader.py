@@ -20,7 +20,7 @@ _POLL_SECONDS = 0.1
 _NOT_SEARCHED = ("hash", "session", "time", "choices")
 
 
-class _Filter:
+class _RecordFilter:
     """`text` is looked for in every field, in any case. Each other filter names a field and its exact value."""
 
     def __init__(self, filters: dict[str, str | None]) -> None:
@@ -110,7 +110,7 @@ def _offset_of(file: BinaryIO, seq: int) -> int:
 
 def read_records(session: SessionInfo, after: int = 0, follow: bool = False, **filters: str | None) -> Iterator[Record]:
     """Oldest first, from the one after number `after`. With `follow`, it goes on until the session ends."""
-    wanted = _Filter(filters)
+    wanted = _RecordFilter(filters)
     while follow and session.is_running() and not os.path.exists(os.path.join(session.folder, LOG_FILE)):
         time.sleep(_POLL_SECONDS)
     with _open(session) as file:
@@ -128,7 +128,7 @@ def records_backwards(
     session: SessionInfo, on_damage: Callable[[], None] | None = None, **filters: str | None
 ) -> Iterator[Record]:
     """Newest first. With `on_damage`, a damaged line calls that and is passed over."""
-    wanted = _Filter(filters)
+    wanted = _RecordFilter(filters)
     with _open(session) as file:
         for block in _blocks_backwards(file, file.seek(0, os.SEEK_END)):
             yield from wanted.select(block, True, on_damage)

@@ -1,6 +1,7 @@
 """Shipped YAML data, parsed once and then read from a cache, because parsing would double the start-up time."""
 
 import contextlib
+import functools
 import marshal
 import os
 import sys
@@ -42,3 +43,8 @@ def load(*parts: str) -> Any:
         return yaml.load(source, yaml.CSafeLoader)
 
     return cached("/".join(parts), source, parse)
+
+
+def on_demand(*parts: str) -> Callable[[], Any]:
+    """For a file that is looked into often. It is loaded by the first call."""
+    return functools.cache(functools.partial(load, *parts))

@@ -49,6 +49,16 @@ def preset_folders() -> tuple[str, str]:
     return os.path.join(config_folder(), "engines"), shipped("profiles", "engines")
 
 
+def names_in(folder: str) -> list[str]:
+    """Sorted, for a folder of settings, which need not exist."""
+    try:
+        return sorted(os.listdir(folder))
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise StoplineError(f"{folder}: {error.strerror}") from error
+
+
 def preset_names() -> frozenset[str]:
     files = (file for folder in preset_folders() if os.path.isdir(folder) for file in os.listdir(folder))
     return frozenset(file.removesuffix(".yaml") for file in files if file.endswith(".yaml"))

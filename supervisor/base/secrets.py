@@ -54,9 +54,10 @@ _SHORTEST_TOKEN = 20
 _NOT_WORTH_HIDING = {"true", "false", "none", "null"}
 
 _KEY_HEADING = r"PRIVATE KEY(?: BLOCK)?-----"
+PRIVATE_KEY_HEADING = rf"-----BEGIN [A-Z0-9 ]{{0,30}}{_KEY_HEADING}"
 # (text that must be there, in lower case; a pattern whose first group is the secret)
 _SHAPES = (
-    ("private key", rf"(?s)-----BEGIN [A-Z0-9 ]{{0,30}}{_KEY_HEADING}(.+?)(?:-----END |\Z)"),
+    ("private key", rf"(?s){PRIVATE_KEY_HEADING}(.+?)(?:-----END |\Z)"),
     ("@", r"://[^\s/:'\"]*+:(?!\$[{(A-Z])([^\s/\"]+)@"),
     ("@", r"https?://(?![A-Za-z][a-z0-9._%-]{0,18}@|[A-Za-z]{1,19}@)([\w.%-]++):?@"),  # where a user's name would be
     ("jdbc:oracle:", r"jdbc:oracle:\w++:[\w$#]++/([^\s@]++)@"),

@@ -36,9 +36,10 @@ def as_gated(request: Request) -> Request:
     """What is left of the connect itself: a rule that asks or denies."""
     if request.kind not in (Kind.PROTECTED, Kind.NETWORK):
         return request
-    is_ruled = any(rule and rule.verdict != "allow" for rule in (request.rule, *request.tightening))
     kind = Kind.SOCKET if request.action == "socket" else Kind.NETWORK
-    return request._replace(kind=kind if is_ruled else Kind.FREE, reason="it is a container engine")
+    return request._replace(
+        kind=kind if request.rules_saying("ask", "deny") else Kind.FREE, reason="it is a container engine"
+    )
 
 
 def _is_handed_over(call: Call, request: Request) -> bool:

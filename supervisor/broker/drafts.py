@@ -38,13 +38,13 @@ if TYPE_CHECKING:
 _CHECK_SECONDS = 0.2
 
 
-class _Draft(NamedTuple):
+class _OpenDraft(NamedTuple):
     path: str
     file: int
     settled: threading.Event
 
 
-class _Writer(Actor):
+class _DraftWriter(Actor):
     """It may have ended by now."""
 
     def __init__(self, view: LivePolicy, asker: Asker) -> None:
@@ -62,7 +62,7 @@ class Drafts:
         self._copies = copies
         self._approvals, self._classifier, self._listener = approvals, classifier, listener
         self._view = approvals.view
-        self._open: list[_Draft] = []
+        self._open: list[_OpenDraft] = []
         self._listing = threading.RLock()
         self._judging = threading.Lock()  # One at a time, so that the first card's answer covers the rest.
 
@@ -82,7 +82,7 @@ class Drafts:
             with self._listing, files.closing(os.open(files.own_link(file), flags)) as given:
                 os.fchmod(file, mode)
                 fcntl.flock(given, fcntl.LOCK_EX)
-                stack.enter_context(self._listed(_Draft(wanted.path, file, threading.Event())))
+                stack.enter_context(self._listed(_OpenDraft(wanted.path, file, threading.Event())))
                 self._listener.give_descriptor(call, given, wanted.flags & os.O_CLOEXEC)
             fcntl.flock(file, fcntl.LOCK_EX)
             new, new_mode = os.pread(file, MAX_BYTES + 1, 0), stat.S_IMODE(os.fstat(file).st_mode)
@@ -99,7 +99,7 @@ class Drafts:
                 pass
 
     @contextlib.contextmanager
-    def _listed(self, draft: _Draft) -> Iterator[None]:
+    def _listed(self, draft: _OpenDraft) -> Iterator[None]:
         with self._listing:
             self._open.append(draft)
             self._view.shared.facts.note(Fact.HAS_DRAFT, draft.path)
@@ -108,14 +108,13 @@ class Drafts:
         finally:
             with self._listing:
                 self._open.remove(draft)
-                self._view.shared.facts.note(
-                    Fact.HAS_DRAFT, draft.path, any(draft.path == each.path for each in self._open)
-                )
+                has_more = any(draft.path == each.path for each in self._open)
+                self._view.shared.facts.note(Fact.HAS_DRAFT, draft.path, has_more)
             draft.settled.set()
 
     def _judge(self, asker: Asker, wanted: DraftWanted, new: bytes, mode: int) -> str:
         """Returns what the writer must be told, if the file stays as it was."""
-        writer = _Writer(self._view, asker)
+        writer = _DraftWriter(self._view, asker)
         try:
             if len(new) > MAX_BYTES:
                 fail(errno.EFBIG)
@@ -168,7 +167,7 @@ def _same_file(wanted: DraftWanted) -> Iterator[Entry]:
         yield entry
 
 
-def _is_closed(draft: _Draft) -> bool:
+def _is_closed(draft: _OpenDraft) -> bool:
     try:
         fcntl.flock(draft.file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

@@ -36,9 +36,8 @@ def offer_draft(call: Call, entry: Entry, style: str, flags: int, shows_values: 
 
 def style_once_held(call: Call, entry: Entry, labels: PathLabels) -> str:
     """The style by which values would go back into a file at this path. It may have been deleted or moved since."""
-    if not (labels.key or labels.is_judged_by_contents) or not call.view.shared.facts.has(
-        Fact.HELD_A_SECRET, entry.path
-    ):
+    may_be_a_key = labels.key or labels.is_judged_by_contents
+    if not (may_be_a_key and call.view.shared.facts.has(Fact.HELD_A_SECRET, entry.path)):
         return ""
     style = labels.key.style if labels.key else "found"
     return style if style in WITH_VALUES else ""

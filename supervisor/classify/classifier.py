@@ -102,9 +102,8 @@ class Classifier:
             return requests
         if (line := command_text(started.words, self.view.engine_at(caller.engine_root))) is None:
             return [*requests, self.commands.of_words(started.words, started.is_issued)]
-        return requests + self.issued_line(
-            line, started.is_issued, self.runner_of(started, caller), started.environment
-        )
+        runner = self.runner_of(started, caller)
+        return requests + self.issued_line(line, started.is_issued, runner, started.environment)
 
     def issued_line(self, line: str, is_issued: bool, asker: Asker, environment: Mapping[str, str]) -> list[Request]:
         """If the line itself asks, its dangers go on the same card. Otherwise each is met when its turn comes."""
@@ -126,11 +125,8 @@ class Classifier:
         return self.view.peek(request, asker).verdict == "ask"
 
     def _described(self, request: Request, asker: Asker) -> Request:
-        if (
-            request.action != "connect"
-            or request.kind not in (Kind.NETWORK, Kind.PROTECTED)
-            or not self._would_ask(request, asker)
-        ):
+        is_for_a_host = request.action == "connect" and request.kind in (Kind.NETWORK, Kind.PROTECTED)
+        if not (is_for_a_host and self._would_ask(request, asker)):
             return request
         from .describe_host import described
 

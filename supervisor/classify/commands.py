@@ -51,11 +51,8 @@ class Commands:
         return command_request(self.view.policy, spelled(words), [words], is_issued, has_syntax=False)
 
     def dangers_of_line(self, line: str, cwd: str, environment: Mapping[str, str]) -> list[Request]:
-        return [
-            request
-            for found in judge_line(line, cwd, environment, self.world)
-            for request in self.requests(found, line)
-        ]
+        findings = judge_line(line, cwd, environment, self.world)
+        return [request for finding in findings for request in self.requests(finding, line)]
 
     def dangers_of_exec(
         self, words: Sequence[str], cwd: str, environment: Mapping[str, str], caller: int | None = None
@@ -86,9 +83,8 @@ class Commands:
     def requests(self, finding: Finding, command: str, has_seen_stdin: bool = True) -> Iterator[Request]:
         """One for each path, so that a grant for one folder does not answer for another."""
         policy = self.view.policy
-        rule, tightening = (
-            policy.rules.match("destructive", command) if finding.kind is Kind.DESTRUCTIVE else (None, ())
-        )
+        is_ruled = finding.kind is Kind.DESTRUCTIVE
+        rule, tightening = policy.rules.match("destructive", command) if is_ruled else (None, ())
         whole = Request(
             finding.kind,
             finding.action,
@@ -107,35 +103,29 @@ class Commands:
         # Publishing a package or an image has no draft, and meets the stop line alone.
         if self._outbox and (finding.action == "message" or (finding.action == "post" and finding.text_sources)):
             yield from self.outgoing(_draft_of(finding, has_seen_stdin), whole)
-            return
-        if finding.target not in finding.deletes:
-            yield whole._replace(
-                effects=(*whole.effects, *(Effect(finding.kind, "delete", path) for path in finding.deletes))
-            )
-            return
+        elif finding.target in finding.deletes:
+            yield from self._deletes(finding, whole)
+        else:
+            deletes = tuple(Effect(finding.kind, "delete", path) for path in finding.deletes)
+            yield whole._replace(effects=whole.effects + deletes)
+
+    def _deletes(self, finding: Finding, whole: Request) -> Iterator[Request]:
+        is_one_file = finding.kind is Kind.STOP_LINE and len(finding.deletes) == 1
         for path in finding.deletes:
             direct = self.world.request("delete", path)
-            if (
-                direct.kind is Kind.KEY
-                and finding.kind is Kind.STOP_LINE
-                and len(finding.deletes) == 1
-                and direct.place == path
-                and self.world.zone(path) == "outside"
-            ):
+            if is_one_file and direct.kind is Kind.KEY and direct.place == path and self.world.zone(path) == "outside":
                 continue  # The call itself raises the key's card, and one card is enough.
+            if direct.kind is Kind.OWN:
+                yield direct
+                continue
             # Removing or moving a folder takes listing it, and whatever would run from it goes with it.
             effects = (Effect(Kind.EXTERNAL, "read", path), Effect(Kind.PROTECTED, "delete", path))
-            denials = tuple(found for found in (direct.rule, *direct.tightening) if found and found.verdict == "deny")
-            yield (
-                direct
-                if direct.kind is Kind.OWN
-                else whole._replace(
-                    target=path,
-                    place=finding.place or direct.place,
-                    rule=rule or policy.paths.labels(path).rules.get((0, "destructive")),
-                    tightening=tightening + denials,
-                    effects=whole.effects + effects,
-                )
+            yield whole._replace(
+                target=path,
+                place=finding.place or direct.place,
+                rule=whole.rule or self.world.labels(path).rules.get((0, "destructive")),
+                tightening=whole.tightening + direct.rules_saying("deny"),
+                effects=whole.effects + effects,
             )
 
     def _further_effects(self, finding: Finding) -> tuple[Effect, ...]:

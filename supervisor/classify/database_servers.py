@@ -1,12 +1,10 @@
 """Telling which protocol a server speaks, if it is a database's. Each function gives its name, or nothing."""
 
 import contextlib
-import functools
 import itertools
 import os
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from ..base import data_cache
 from ..kernel import procfs
@@ -15,11 +13,7 @@ from ..syntax import globs
 _UID_COLUMN, _INODE_COLUMN = 7, 9  # of /proc/net/tcp
 _UNIX_INODE_COLUMN = 6
 _HOST_AND_PORT = re.compile(r"(\[[^]]*\]|[^,:]+):(\d{1,5})")
-
-
-@functools.cache
-def protocols() -> dict[str, dict[str, Any]]:
-    return dict(data_cache.load("databases.yaml"))
+protocols = data_cache.on_demand("databases.yaml")
 
 
 def _having(key: str, value: str | int) -> str:
@@ -36,9 +30,8 @@ def by_client(executable: str) -> str:
 
 def by_socket_name(path: str) -> str:
     name = os.path.basename(path)
-    return next(
-        (each for each, known in protocols().items() if any(globs.matches(name, g) for g in known["sockets"])), ""
-    )
+    named = (each for each, known in protocols().items() if any(globs.matches(name, glob) for glob in known["sockets"]))
+    return next(named, "")
 
 
 def in_url(url: str) -> Iterator[tuple[tuple[str, int], str]]:

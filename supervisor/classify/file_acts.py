@@ -146,11 +146,8 @@ def _classified(actor: Actor, action: str, entry: Entry, labels: PathLabels, fac
     if found.kind is Kind.PROTECTED and git_init.is_its_own_business(actor, entry.path, labels, facts):
         return paths.request(action, entry.path, facts._replace(is_link=False), labels._replace(protected=None))
     if found.kind is Kind.KEY:
-        if (
-            labels.key
-            and labels.key.pattern in actor.view.engine_of(actor.asker).credentials
-            and actor.asker().is_engine
-        ):
+        is_the_engines_login = labels.key and labels.key.pattern in actor.view.engine_of(actor.asker).credentials
+        if is_the_engines_login and actor.asker().is_engine:
             return request(actor, action, entry, labels._replace(key=None), facts)
         if status:
             found = found._replace(identity=(status.st_dev, status.st_ino))

@@ -39,10 +39,8 @@ def leads_out_of_sight(view: LivePolicy, link: str, text: str) -> bool:
     """Whether a symlink would lead to a file that is no key by its name, and that nothing looks into."""
     real = os.path.realpath(os.path.join(os.path.dirname(link), text))
     labels = view.policy.paths.labels(real)
-    is_guarded = (
-        labels.key or not labels.reads_freely or (labels.is_judged_by_contents and not is_rebuildable(view, real))
-    )
-    return not (is_guarded or os.path.isdir(real))
+    is_looked_into = labels.is_judged_by_contents and not is_rebuildable(view, real)
+    return not (labels.key or not labels.reads_freely or is_looked_into or os.path.isdir(real))
 
 
 def _scan(view: LivePolicy) -> dict[tuple[int, int], GuardedPattern]:

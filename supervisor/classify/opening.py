@@ -4,7 +4,6 @@ import functools
 import os
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any
 
 from ..base import data_cache
 from ..commands.index import ruled_hosts
@@ -26,9 +25,7 @@ class OpeningReason(IntEnum):
     STOP_LINE = 3
 
 
-@functools.cache
-def relay_data() -> Any:
-    return data_cache.load("relay.yaml")
+relay_data = data_cache.on_demand("relay.yaml")
 
 
 def reason_to_open(view: LivePolicy, host: str, port: int) -> OpeningReason:

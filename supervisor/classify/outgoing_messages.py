@@ -15,14 +15,13 @@ from ..settings.model import Settings
 from ..state import known_recipients
 from ..state.environment import without_workspace_on_path
 from ..state.live_policy import LivePolicy
-from .tool_meaning import fields_of, is_high_risk_skill
+from .tool_meaning import MAIL_ADDRESS, fields_of, is_high_risk_skill
 
 PEER_VARIABLE = "STOPLINE_CHANNEL_WITH"
 CLASSIFIER_SECONDS = 20
 SKILL_SECONDS = 15 * 60  # No engine says when it is done with a skill.
 _MAX_CONVERSATIONS = 1000
 _MAX_SHOWN_CHARACTERS = 300
-_MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _HEADER = re.compile(r"^(?:from|to|cc):.*", re.IGNORECASE | re.MULTILINE)
 _HEADER_KEYS = frozenset({"from", "to", "cc", "sender", "participants", "recipients", "to_recipients", "cc_recipients"})
 
@@ -45,7 +44,7 @@ class Outbox:
 
     def note_result(self, arguments: Any, result: Any) -> None:
         """Learn who is in a conversation from a tool that read it. Addresses in the body of a message don't count."""
-        members = frozenset(address for header in _headers(result) for address in _MAIL_ADDRESS.findall(header))
+        members = frozenset(address for header in _headers(result) for address in MAIL_ADDRESS.findall(header))
         if members:
             self._members.append((frozenset(field.value for field in fields_of(arguments)), members))
 

@@ -3,7 +3,7 @@
 import functools
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..base import data_cache
 from ..kernel import procfs
@@ -24,6 +24,7 @@ _OPTIONS_WITH_A_VALUE = frozenset(
     }
 )
 _INLINE_CODE = ("-c", "-e", "-p", "--eval")
+_data = data_cache.on_demand("package_tools.yaml")
 
 
 class Writer(NamedTuple):
@@ -31,11 +32,6 @@ class Writer(NamedTuple):
     is_tool: bool = False  # a package manager or a build tool
     is_run_by_tool: bool = False
     is_python: bool = False
-
-
-@functools.cache
-def _data() -> Any:
-    return data_cache.load("package_tools.yaml")
 
 
 def is_everyday_program(name: str) -> bool:

@@ -40,10 +40,7 @@ class Predictor:
 
     def line(self, line: str) -> list[Request]:
         commands, environment = self.classifier.commands, self.classifier.environment
-        requests = [
-            commands.of_line(line, is_issued=True),
-            *commands.dangers_of_line(line, self._cwd, environment),
-        ]
+        requests = [commands.of_line(line, is_issued=True), *commands.dangers_of_line(line, self._cwd, environment)]
         for action, path in redirections(line, self._cwd, environment):
             if path.startswith("/") and not path.startswith(("/dev/std", "/dev/fd/", "/dev/tcp/", "/dev/udp/")):
                 requests += self.path(action, path)

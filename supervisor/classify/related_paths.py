@@ -70,10 +70,8 @@ def _with_its_operands(request: Request, asker: Asker, world: LiveWorkspace) -> 
         extra += (replaced := saves.about_to_be_replaced(request.target, asker, world))
         if replaced == [folder := os.path.dirname(request.target)]:
             request = request._replace(loss=(f"it will take the place of a file, and a yes covers any in {folder}",))
-    return request._replace(
-        effects=request.effects
-        + tuple(Effect(Kind.EXTERNAL, request.action, path) for path in extra if _is_plain(path, world))
-    )
+    effects = tuple(Effect(Kind.EXTERNAL, request.action, path) for path in extra if _is_plain(path, world))
+    return request._replace(effects=request.effects + effects)
 
 
 def _operands_above(target: str, asker: Asker) -> list[str]:
@@ -139,12 +137,11 @@ def _deletes_behind_a_glob(request: Request, asker: Asker, line: str, commands: 
         if found.action == "delete" and is_within(os.path.dirname(found.target), request.target)
     ]
     # The yes goes to the whole shell, so it must not open for reading what only `rm -r` needs to list.
-    return [
-        found._replace(
-            effects=tuple(each for each in found.effects if each.action != "read" or os.path.isdir(each.target))
-        )
-        for found in deletes
-    ]
+    return [found._replace(effects=tuple(filter(_reads_no_file, found.effects))) for found in deletes]
+
+
+def _reads_no_file(effect: Effect) -> bool:
+    return effect.action != "read" or os.path.isdir(effect.target)
 
 
 def _is_plain(path: str, world: LiveWorkspace) -> bool:

@@ -63,23 +63,16 @@ class OwnKeys:
             return False
         if os.path.basename(asker.executable) == "git" and self._is_in_the_repository(request.target, content):
             return True
-        return self._needs_no_guard_once_committed(request.target, content) and self._is_at_head(
-            request.target, content
-        )
+        path = request.target
+        return self._needs_no_guard_once_committed(path, content) and self._is_at_head(path, content)
 
     def _is_as_the_session_left_it(self, request: Request) -> bool:
         with self._lock, contextlib.suppress(OSError):
-            status = os.lstat(request.target)
-            if (
-                self._events >= 0
-                and (status.st_dev, status.st_ino) == request.identity
-                and self._world.made(request.target)
-            ):
+            status = os.lstat(path := request.target)
+            if self._events >= 0 and (status.st_dev, status.st_ino) == request.identity and self._world.made(path):
                 self._note_events()
                 is_unchanged = self._as_left.get((status.st_dev, status.st_ino)) == (status.st_mtime_ns, status.st_size)
-                return is_unchanged or (
-                    request.target in self._being_written and self._is_expected(request.target, status)
-                )
+                return is_unchanged or (path in self._being_written and self._is_expected(path, status))
         return False
 
     def _follow(self) -> None:

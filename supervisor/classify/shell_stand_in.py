@@ -26,13 +26,13 @@ def stand_in(profile: bytes, environment: Mapping[str, str], paths: PathPolicy) 
     """/etc/profile resets PATH, and the lines that would have set it again are gone."""
     heading = f"# Stopline's stand-in for a shell profile.\nexport PATH={shlex.quote(environment['PATH'])}\n"
     try:
-        kept = _Filter(environment, paths).kept(parse_line(os.fsdecode(profile).removeprefix("\ufeff")))
+        kept = _ProfileFilter(environment, paths).kept(parse_line(os.fsdecode(profile).removeprefix("\ufeff")))
     except (Unreadable, RecursionError):
         kept = ""
     return os.fsencode(f"{heading}{kept}\ntrue\n")
 
 
-class _Filter:
+class _ProfileFilter:
     def __init__(self, environment: Mapping[str, str], paths: PathPolicy) -> None:
         self._paths = paths
         self._folders = {name: value for name, value in environment.items() if value.startswith("/")}

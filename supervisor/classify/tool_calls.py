@@ -112,6 +112,6 @@ def _deletes(commands: Commands, cwd: str, call: ToolCall, stop_line: Request, s
         direct = commands.world.request("delete", real)
         if direct.kind.gravity > Kind.STOP_LINE.gravity:
             yield direct._replace(identity=stop_line.identity)
-        denials = tuple(found for found in (direct.rule, *direct.tightening) if found and found.verdict == "deny")
+        denials = direct.rules_saying("deny")
         effects = (Effect(Kind.EXTERNAL, "read", real),) if os.path.isdir(real) else ()
         yield stop_line._replace(target=real, place=os.path.dirname(real), tightening=denials, effects=effects)

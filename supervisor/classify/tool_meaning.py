@@ -16,12 +16,13 @@ MAX_VALUES = 500_000
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _ADDRESS = re.compile(r".*\w@\w.*|\+[\d ().-]{6,}|[@#]\w\S*", re.DOTALL)
-_MAIL_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(\.[\w-]+)+")
+MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _OPERATION = re.compile(r"[\w.-]{1,40}")
 _PREPOSITIONS = ("from", "to", "for", "in", "on", "with", "by")
 _JOINERS = ("and", "or", "then")
 _ACTS = ("delete", "pay", "post", "message")  # where a name has several, the first of these counts
 _MAX_NAME_CHARACTERS = 512
+_file = data_cache.on_demand("tools.yaml")
 
 
 class Field(NamedTuple):
@@ -45,11 +46,6 @@ def vocabulary(*path: str) -> frozenset[str]:
     for key in path:
         entry = entry.get(key, "")
     return frozenset(entry.split())
-
-
-@functools.cache
-def _file() -> Any:
-    return data_cache.load("tools.yaml")
 
 
 def words_of(name: str) -> list[str]:
@@ -97,14 +93,10 @@ class ToolCall:
         is_spelled_out = is_web or bool(self.statements())
         if self._hints.get("destructiveHint") is True and not known - {"read"} and not is_spelled_out:
             return Meaning("delete", "its server's destructiveHint")
-        if (
-            not is_read
-            and self.values("amount")
-            and self.values("payee")
-            and vocabulary("unsent").isdisjoint(self.words)
-        ):
+        may_send = not is_read and vocabulary("unsent").isdisjoint(self.words)
+        if may_send and self.values("amount") and self.values("payee"):
             return Meaning("pay", "its arguments")
-        if not is_read and vocabulary("unsent").isdisjoint(self.words) and self._is_addressed():
+        if may_send and self._is_addressed():
             return Meaning("message", "its arguments")
         return Meaning(is_read=is_read and not is_spelled_out, is_sql_or_web=is_spelled_out)
 
@@ -138,13 +130,8 @@ class ToolCall:
             people = tuple(dict.fromkeys((*people, *self._stray_addresses())))
         envelope = vocabulary("arguments", "rooms") | vocabulary("arguments", "conversation")
         # Every other string counts as text, so that no choice of argument hides a topic.
-        text = [
-            field.value
-            for field in self.fields
-            if field.is_text
-            and field.keys[-1] not in envelope
-            and vocabulary("arguments", "people").isdisjoint(field.keys)
-        ]
+        outside = (field for field in self.fields if field.is_text and field.keys[-1] not in envelope)
+        text = [field.value for field in outside if vocabulary("arguments", "people").isdisjoint(field.keys)]
         has_body = any(vocabulary("arguments", "text").intersection(field.keys) for field in self.fields)
         is_whole = has_body and "forward" not in self.words
         named = set(people)
@@ -164,7 +151,7 @@ class ToolCall:
 
     def _stray_addresses(self) -> Iterator[str]:
         for field in self.fields:
-            if field.keys[-1] not in vocabulary("arguments", "text") and _MAIL_ADDRESS.fullmatch(field.value):
+            if field.keys[-1] not in vocabulary("arguments", "text") and MAIL_ADDRESS.fullmatch(field.value):
                 words = "_".join(field.keys).split("_")
                 if vocabulary("arguments", "sender").isdisjoint(words) and words[-1] != "id":
                     yield field.value

@@ -20,7 +20,7 @@ from .database_servers import by_listener
 from .file_acts import request_by_name
 
 
-class LiveWorkspace:
+class LiveWorkspace(model.WorkspaceView):
     def __init__(self, view: LivePolicy, search_path: str) -> None:
         self._view, self._search_path = view, search_path
         self._actor = Actor(view)

@@ -25,10 +25,8 @@ def check(policy: PolicyOptions, engine: str | None, as_json: bool, **subjects: 
     given = [(name, subject) for name, subject in subjects.items() if subject is not None]
     if len(given) != 1:
         raise click.UsageError("give one LINE, or one of --read, --edit, --delete and --network")
-    predictor, (name, subject) = (
-        predictor_for(make_plan(Options((), policy, engine=engine), launching=False)),
-        given[0],
-    )
+    name, subject = given[0]
+    predictor = predictor_for(make_plan(Options((), policy, engine=engine), launching=False))
     judge = {"line": predictor.line, "network": predictor.host}.get(name)
     request, verdict = predictor.verdict(judge(subject) if judge else predictor.path(name, subject))
     fields = {"verdict": verdict.verdict, "kind": verdict.kind, "reason": verdict.reason, "rule": verdict.rule}
@@ -40,7 +38,6 @@ def check(policy: PolicyOptions, engine: str | None, as_json: bool, **subjects: 
         f"  why:   {verdict.reason}",
         f"  rule:  {verdict.rule}",
     ]
-    lines += [f"  loss:  {line}" for line in request.loss] + [f"  safer: {request.alternative}"] * bool(
-        request.alternative
-    )
+    lines += [f"  loss:  {line}" for line in request.loss]
+    lines += [f"  safer: {request.alternative}"] if request.alternative else []
     return click.echo("\n".join(map(printable, lines)))

@@ -41,9 +41,8 @@ def examine() -> Iterator[CheckResult]:
 def _landlock() -> str:
     version = requirements.landlock_version()
     alone = [what for what, since in (("TCP", 4), ("signals", 6)) if version < since]
-    return f"ABI {version} on Linux {os.uname().release}" + (
-        f"; the broker alone guards {' and '.join(alone)}" if alone else ""
-    )
+    rest = f"; the broker alone guards {' and '.join(alone)}" if alone else ""
+    return f"ABI {version} on Linux {os.uname().release}{rest}"
 
 
 def _filter() -> str:

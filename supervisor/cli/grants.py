@@ -1,4 +1,4 @@
-"""`stopline grants`."""
+"""`stopline grants` and `reset`."""
 
 import json
 from typing import Any
@@ -9,7 +9,7 @@ from ..approval import grant_store
 from ..approval.control_socket import call_each
 from ..audit.sessions import all_sessions, sessions_here
 from ..base.errors import StoplineError
-from ..base.text import printable
+from ..base.text import counted, printable
 from .options import completing
 
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON list.")
@@ -36,9 +36,8 @@ def list_grants(as_json: bool) -> None:
         click.echo(json.dumps(listed))
         return
     for grant in listed:
-        click.echo(
-            printable(f"{grant['id']:8} {grant['answer']:8} {grant['action']:8} {grant['place']}  ({_holder(grant)})")
-        )
+        line = f"{grant['id']:8} {grant['answer']:8} {grant['action']:8} {grant['place']}  ({_holder(grant)})"
+        click.echo(printable(line))
     if not listed:
         click.echo("There are no grants.", err=True)
 
@@ -73,3 +72,12 @@ def revoke(grant_ids: tuple[str, ...]) -> None:
             missing.append(grant_id)
     if missing:
         raise StoplineError(f"no grant has the id {', '.join(missing)}; see `stopline grants list`")
+
+
+@click.command()
+def reset() -> None:
+    """End the task: the sessions running here forget their task grants and refusals. Stored grants stay."""
+    if reached := call_each(sessions_here(), "reset"):
+        click.echo(f"Task grants and refusals are forgotten in {counted(len(reached), 'session')}.")
+    else:
+        click.echo("No session is running in this folder, so there is nothing to forget.")

@@ -34,9 +34,8 @@ def init(yes: bool) -> None:
         ("Git remotes, to reach with no card; a force push still asks", survey.remotes()),
         ("Services on this machine, to reach with no card", survey.services()),
     ):
-        hosts |= _show(
-            heading, {host: source for host, source in _that_would_ask(predictor, found) if host not in hosts}
-        )
+        new = {host: source for host, source in _that_would_ask(predictor, found) if host not in hosts}
+        hosts |= _show(heading, new)
     reads = {file: predictor.verdict(predictor.path("read", file)) for file in survey.files([".env", ".env.*"])}
     key_files = [file for file, (read, verdict) in reads.items() if read.siblings and verdict.verdict == "ask"]
     files = _show("Key files, to read with placeholders for their secrets", dict.fromkeys(key_files, ""))
@@ -65,13 +64,8 @@ def _that_would_ask(predictor: Predictor, found: Iterable[tuple[str, str]]) -> I
     for origin, source in reversed(origins.items()):
         with contextlib.suppress(StoplineError):
             request, verdict = predictor.verdict(predictor.host(origin))
-            is_ruled = request.rule or request.tightening
-            if (
-                request.kind is Kind.NETWORK
-                and verdict.verdict != "allow"
-                and not is_ruled
-                and "*" not in request.place
-            ):
+            is_plain = request.kind is Kind.NETWORK and not (request.rule or request.tightening)
+            if is_plain and verdict.verdict != "allow" and "*" not in request.place:
                 yield request.place, source
 
 

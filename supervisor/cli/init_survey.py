@@ -51,13 +51,7 @@ class ProjectSurvey:
 
     def files(self, patterns: Iterable[str]) -> list[str]:
         """Those in the workspace are relative to it."""
-        wanted = [
-            each
-            for pattern in patterns
-            for each in (
-                [os.path.expanduser(pattern)] if pattern[0] in "~/" else [f"{'*/' * n}{pattern}" for n in range(3)]
-            )
-        ]
+        wanted = [each for pattern in patterns for each in _spellings(pattern)]
         found = [path for pattern in wanted for path in sorted(glob.glob(pattern, root_dir=self._workspace))]
         return [path for path in found if not {"node_modules", "vendor", "venv"} & set(path.split("/"))]
 
@@ -75,3 +69,7 @@ class ProjectSurvey:
                 command, cwd="/", env=variables, text=True, stderr=subprocess.DEVNULL, timeout=_COMMAND_SECONDS
             )
         return ""
+
+
+def _spellings(pattern: str) -> list[str]:
+    return [os.path.expanduser(pattern)] if pattern[0] in "~/" else [f"{'*/' * depth}{pattern}" for depth in range(3)]

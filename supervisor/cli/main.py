@@ -5,43 +5,16 @@ import sys
 
 import click
 
-# heading in --help: {command: module}
+# heading in --help: its commands
 _SECTIONS = {
-    "Run in the sandbox": {
-        "run": "run",
-        "mcp": "mcp",
-        "acp": "acp",
-    },
-    "Answer cards": {
-        "inbox": "inbox",
-        "approve": "inbox",
-        "deny": "inbox",
-        "web": "web",
-        "phone": "phone",
-    },
-    "Review and take back": {
-        "log": "log",
-        "diff": "diff",
-        "undo": "undo",
-        "checkpoint": "checkpoint",
-    },
-    "Decide what is allowed": {
-        "check": "check",
-        "secrets": "secrets",
-        "allow": "allow",
-        "grants": "grants",
-        "reset": "reset",
-        "trust": "trust",
-        "policy": "policy",
-    },
-    "Set up": {
-        "init": "init",
-        "doctor": "doctor",
-        "clean": "clean",
-        "completion": "completion",
-    },
+    "Run in the sandbox": ("run", "mcp", "acp"),
+    "Answer cards": ("inbox", "approve", "deny", "web", "phone"),
+    "Review and take back": ("log", "diff", "undo", "checkpoint"),
+    "Decide what is allowed": ("check", "secrets", "allow", "grants", "reset", "trust", "policy"),
+    "Set up": ("init", "doctor", "clean", "completion"),
 }
-_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+_IN_ANOTHERS_MODULE = {"approve": "inbox", "deny": "inbox", "reset": "grants"}
+_MODULES = {name: _IN_ANOTHERS_MODULE.get(name, name) for names in _SECTIONS.values() for name in names}
 
 
 def _load(name: str) -> click.Command:

@@ -10,15 +10,9 @@ from ..settings.layers import shipped_agents
 from ..settings.model import PolicyOptions
 from ..settings.profiles import profile_files
 
-Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
-
-def completing(names: Callable[[], Iterable[str]]) -> Completer:
+def completing(names: Callable[[], Iterable[str]]) -> Callable[..., list[str]]:
     return lambda _context, _parameter, typed: [name for name in names() if name.startswith(typed)]
-
-
-def _agents() -> Iterable[str]:
-    return shipped_agents().agents
 
 
 def _choices(flag: str, metavar: str, names: str, help: str) -> Callable[[Any], Any]:
@@ -40,7 +34,7 @@ _OPTIONS = (
         "--agent",
         metavar="NAME",
         help="Whose rules and grants apply, such as plan. By default, the engine's name.",
-        shell_complete=completing(_agents),
+        shell_complete=completing(lambda: shipped_agents().agents),
     ),
     _choices("--level", "LEVEL", "ask edits auto full no-limits", "Lower the profile's level"),
     _choices("--session-mode", "MODE", "dry_run manual_review auto_send_low_risk", "Lower the profile's mode"),

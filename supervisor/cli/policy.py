@@ -13,6 +13,7 @@ from rich.text import Text
 from ..audit.reader import read_records
 from ..audit.sessions import find_session
 from ..base import folders
+from ..base.atomic_write import replace_file
 from ..base.errors import StoplineError
 from ..base.text import printable
 from ..base.trees import remove_tree
@@ -199,7 +200,7 @@ def agent(engine: tuple[str, ...]) -> None:
     _show_preview(PolicyOptions(), _settings(PolicyOptions(), draft))
     replacing = f", in place of the present {draft.name}," * (draft.name in profiles.profile_files())
     if at_terminal() and agrees(printable(f"Save it as {draft.file}{replacing} and select it?")):
-        saving.save_profile(draft, source)
+        replace_file(draft.file, source)
         remove_tree(scratch)
         _select(draft)
     else:

@@ -3,10 +3,11 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ..audit.reader import Record
 from ..audit.sessions import SessionInfo
 from ..base import folders
 from ..commands.shell.queries import simple_commands
@@ -14,8 +15,6 @@ from ..policy.matrix import GUARDS, goes_ahead
 from ..policy.model import Autonomy, Kind, Level, Request
 from ..settings.permission import ACTIONS
 from ..syntax.endpoint import split_port
-
-Record = Mapping[str, Any]
 
 _PLAIN_WORD = re.compile(r"[\w./:=,+@%-]+")
 _PATH_MAPS = {"read": "read", "list": "read", "write": "edit", "delete": "edit", "run": "external_directory"}
@@ -48,13 +47,10 @@ def learn(records: Iterable[Record], session: SessionInfo) -> Lesson:
                 wanted[action].add(target)
         if why:
             left_out[f"{record['action']} {record['target']}: {why}"] = None
-    permission = {
-        action: dict.fromkeys(
-            sorted(_patterns(action, wanted[action], refused[action] - wanted[action], session)), "allow"
-        )
-        for action in ACTIONS
-        if wanted[action]
-    }
+    permission = {}
+    for action in filter(wanted.get, ACTIONS):
+        patterns = _patterns(action, wanted[action], refused[action] - wanted[action], session)
+        permission[action] = dict.fromkeys(sorted(patterns), "allow")
     return Lesson(permission, list(left_out))
 
 

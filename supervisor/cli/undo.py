@@ -65,13 +65,9 @@ def _explain_choice(session: SessionInfo) -> None:
         undone = session.command[2]
         click.echo(f"That was an undo, so this takes it back. To go on with it instead, name session {undone}.")
     else:
-        _list(
-            "Other sessions ran here at the same time. This is the one that started last; to undo another:",
-            [
-                printable(f"stopline undo {other.short_id}  # {shlex.join(other.command)[:100]}")
-                for other in undoing.overlapping(session)
-            ],
-        )
+        others = undoing.overlapping(session)
+        lines = [printable(f"stopline undo {each.short_id}  # {shlex.join(each.command)[:100]}") for each in others]
+        _list("Other sessions ran here at the same time. This is the one that started last; to undo another:", lines)
 
 
 def _show(report: undoing.Report, base: str, title: str) -> None:

@@ -98,10 +98,8 @@ def mv(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
     arguments = arguments_of(call, entry)
     sources = _operands(arguments) if arguments.given("--target-directory") else _operands(arguments)[:-1]
     for finding in deleting(call, [] if call.machine else sources, call.argv[:1], recursive=True, loses_work=False):
-        is_known = bool(finding.deletes)
-        yield (
-            finding._replace(reason="it moves files outside the workspace out of their place") if is_known else finding
-        )
+        reason = "it moves files outside the workspace out of their place" if finding.deletes else finding.reason
+        yield finding._replace(reason=reason)
 
 
 def shred(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:

@@ -37,7 +37,7 @@ class _File(NamedTuple):
 _Test = Callable[[_File], bool | None]
 
 
-class Search:
+class FindCommand:
     """A parsed find command."""
 
     def __init__(self, call: Invocation) -> None:
@@ -163,7 +163,7 @@ def find(call: Invocation, entry: ProgramRules) -> Iterator[Finding | Invocation
     """A deleter under -exec is judged here too, so that one card covers all its runs."""
     if "-delete" not in call.argv and not any(word in _RUNNERS for word in call.argv):
         return
-    search = Search(call)
+    search = FindCommand(call)
     watched = index.index().shipped if call.foreseen else _DELETERS
     actions = [
         action
@@ -184,7 +184,7 @@ def find(call: Invocation, entry: ProgramRules) -> Iterator[Finding | Invocation
 
 def printed(call: Invocation) -> str | None:
     """The output of a find that only lists files."""
-    search = Search(call)
+    search = FindCommand(call)
     prints = [action for action in search.actions if action != ("-prune",)] or [()]
     is_listing = prints in ([()], [("-print",)], [("-print0",)]) and not {"-printf", "-ls"} & set(call.argv)
     matches = search.matches() if is_listing else None

@@ -88,11 +88,10 @@ def _finding(rule: CommandRule, request: HttpRequest, details: list[str]) -> Fin
     reason = f"{rule.reason} ({listed})" if listed else rule.reason
     if rule.action == "pay":
         amounts, currency = named(rule.amount), "".join(named("currency *.currency *.currency_code")[:1]).upper()
-        reason += (
-            f": {_payment(request, amounts[0], currency, rule)}"
-            if amounts
-            else f" ({request.method} {path})" * (not listed)
-        )
+        if amounts:
+            reason += f": {_payment(request, amounts[0], currency, rule)}"
+        elif not listed:
+            reason += f" ({request.method} {path})"
     return rule.finding(
         f"{target} ({listed})" if listed and rule.action == "delete" else target,
         reason=reason,

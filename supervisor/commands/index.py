@@ -6,7 +6,6 @@ import re
 from typing import Any
 
 from ..base import data_cache, folders
-from ..base.errors import StoplineError
 from ..settings.yaml_tree import read_source
 
 HOSTS = "<hosts>"  # stands for a program's name where rules are about web requests
@@ -82,12 +81,7 @@ def _index(*_what_places_the_config_folder: str | None) -> Index:
 
 
 def _rule_files(folder: str) -> list[str]:
-    try:
-        names = sorted(os.listdir(folder))
-    except FileNotFoundError:
-        return []
-    except OSError as error:
-        raise StoplineError(f"{folder}: {error.strerror}") from error
+    names = folders.names_in(folder)
     return [f"{folder}/{name}" for name in names if name.endswith((".yaml", ".yml")) and not name.startswith(".")]
 
 

@@ -47,13 +47,10 @@ def judge_line(line: str, cwd: str, environment: Mapping[str, str], world: Works
 
 
 def script_reader(
-    argv: Sequence[str],
-    cwd: str = "/",
-    environment: Mapping[str, str] | None = None,
-    world: WorkspaceView | None = None,
+    argv: Sequence[str], cwd: str = "/", environment: Mapping[str, str] = {}, world: WorkspaceView = EMPTY_WORKSPACE
 ) -> ScriptReader | None:
     """A reader for what a database client takes from stdin. With a `world`, it also follows included files."""
-    call = Invocation(argv, cwd, environment or {}, world or EMPTY_WORKSPACE)
+    call = Invocation(argv, cwd, environment, world)
     try:
         for client, entries in reached(call):
             for entry in entries:

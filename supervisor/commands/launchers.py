@@ -8,7 +8,7 @@ from ..syntax.getopt import Arguments, parse, syntax
 from . import index
 from .invocation import UNKNOWN_INPUT, VAGUE, Invocation
 from .matching import any_holds, fits
-from .rules import Launch, ProgramRules, entries_for
+from .rules import Launcher, ProgramRules, entries_for
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _PART_OF_INPUT = re.compile(r"\{(\d+|\d*(\.|//?|/\.)|[#%])\}")  # such as {/} and {2}
@@ -35,7 +35,7 @@ def line_calls(parent: Invocation, line: str, parameters: list[str] | None = Non
     return Walk(parent.child(())).run(line, parameters).calls
 
 
-def _children(call: Invocation, entry: ProgramRules, launch: Launch) -> list[Invocation]:
+def _children(call: Invocation, entry: ProgramRules, launch: Launcher) -> list[Invocation]:
     subcommand = launch.command.split()
     own = len(subcommand) + launch.skip
     words = list(call.argv[1:])

@@ -1,6 +1,7 @@
 """What deleting some paths would lose, and the lines that say so on a card."""
 
 import functools
+import itertools
 import os
 from collections.abc import Iterable, Iterator
 
@@ -63,7 +64,7 @@ def listing(folder: str) -> list[os.DirEntry[str]]:
     """A folder's entries. One that can't be listed can't be emptied either."""
     try:
         with os.scandir(folder) as entries:
-            return [entry for _, entry in zip(range(MAX_VISITED + 1), entries, strict=False)]
+            return list(itertools.islice(entries, MAX_VISITED + 1))
     except OSError:
         return []
 
@@ -85,6 +86,9 @@ class LossScan:
         self._top = functools.cache(work_tree_around)
         self.outside = Loss(call.world)
         self.work = Loss(call.world)
+
+    def add_tree(self, path: str) -> None:
+        (self.loses_outside if self._world.zone(path) == "outside" else self.loses_work)(path, recursive=True)
 
     def loses_outside(self, path: str, recursive: bool) -> bool:
         """Whether the path is, or holds, something that the session did not make."""

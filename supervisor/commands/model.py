@@ -12,31 +12,37 @@ PLACEHOLDER = re.compile(r"\{([^{}]*)\}")  # a source, in a rule's `target` or `
 Zone = Literal["workspace", "rebuildable", "scratch", "outside"]
 
 
-class WorkspaceView(Protocol):
-    """The session, as a command rule sees it."""
+class WorkspaceView:
+    """The session, as a command rule sees it. This one knows of none, so everything is outside and unknown."""
 
-    @property
-    def home(self) -> str: ...
+    home = "/nonexistent"
+    workspace: str | None = None
 
-    @property
-    def workspace(self) -> str | None: ...
-
-    def zone(self, real_path: str) -> Zone: ...
+    def zone(self, real_path: str) -> Zone:
+        return "outside"
 
     def made(self, real_path: str) -> bool:
         """Whether the session created this very file or folder."""
+        return False
 
     def serves(self, port: int, sockets: Sequence[str]) -> bool:
         """Whether a database server that the session started listens on this port, or on one of these unix sockets."""
+        return False
 
     def made_table(self, name: str) -> bool:
         """Whether the session created a table, schema or database of this name on any server."""
+        return False
 
-    def git(self, arguments: Sequence[str], cwd: str, environment: Mapping[str, str] = ...) -> bytes | None:
+    def git(self, arguments: Sequence[str], cwd: str, environment: Mapping[str, str] | None = None) -> bytes | None:
         """git's output, from a read-only sandbox with no network and a time-out. None on failure."""
+        return None
 
     def read(self, path: str, limit: int) -> bytes | None:
         """The start of a regular file, if the session may read it unasked."""
+        return None
+
+
+EMPTY_WORKSPACE = WorkspaceView()
 
 
 class Finding(NamedTuple):
@@ -70,29 +76,3 @@ class ScriptReader(Protocol):
     def feed(self, chunk: bytes) -> list[tuple[bytes, list[Finding]]]: ...
 
     def finish(self) -> list[tuple[bytes, list[Finding]]]: ...
-
-
-class _EmptyWorkspace:
-    home = "/nonexistent"
-    workspace = None
-
-    def zone(self, real_path: str) -> Zone:
-        return "outside"
-
-    def made(self, real_path: str) -> bool:
-        return False
-
-    def serves(self, port: int, sockets: Sequence[str]) -> bool:
-        return False
-
-    def made_table(self, name: str) -> bool:
-        return False
-
-    def git(self, arguments: Sequence[str], cwd: str, environment: Mapping[str, str] | None = None) -> bytes | None:
-        return None
-
-    def read(self, path: str, limit: int) -> bytes | None:
-        return None
-
-
-EMPTY_WORKSPACE: WorkspaceView = _EmptyWorkspace()

@@ -48,7 +48,7 @@ class CommandRule(NamedTuple):
         return found._replace(text_sources=self.text, **details)
 
 
-class Launch(NamedTuple):
+class Launcher(NamedTuple):
     """A way in which one program starts another."""
 
     command: str = ""  # the subcommand that does it
@@ -68,7 +68,7 @@ class ProgramRules(NamedTuple):
 
     names: tuple[str, ...]
     rules: tuple[CommandRule, ...]
-    launches: tuple[Launch, ...]
+    launches: tuple[Launcher, ...]
     options: str = ""
     style: str = "gnu"
     ignore_case: bool = False
@@ -109,6 +109,6 @@ def _entry(file: str, fields: dict[str, Any]) -> ProgramRules:
             CommandRule(file=file, **{key: value for key, value in rule.items() if key in CommandRule._fields})
             for rule in fields.get("rules", ())
         ),
-        tuple(Launch(**{"execs": "wrappers" in fields, **launch}) for launch in fields.get("launches", ())),
+        tuple(Launcher(**{"execs": "wrappers" in fields, **launch}) for launch in fields.get("launches", ())),
         **{key: value for key, value in fields.items() if key in ProgramRules._field_defaults},
     )

@@ -31,7 +31,7 @@ def page_request(policy: Policy, url: str, login_pages: tuple[str, ...]) -> Requ
         url,
         "it opens in your own browser, outside the sandbox",
         parts.netloc.lower(),
-        tightening=tuple(rule for rule in (host.rule, *host.tightening) if rule and rule.verdict != "allow"),
+        tightening=host.rules_saying("ask", "deny"),
         traits=frozenset({BROWSER}),
     )
 

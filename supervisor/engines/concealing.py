@@ -2,12 +2,12 @@
 
 import os
 import re
-import threading
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..base.secrets import token_spans
+from ..base.secrets import PRIVATE_KEY_HEADING, token_spans
 from ..base.text import printable
+from ..base.threads import Lazy
 from ..classify.key_files import learn_values
 from ..classify.workspace_view import read_exactly
 from ..policy.paths import MAX_COPY_BYTES
@@ -18,21 +18,18 @@ from ..syntax.secret_values import is_made_up
 
 MAX_FOUND_TOKENS = 1000  # Those after them get a placeholder too, but one that never becomes its value again.
 _SOURCE = "a tool's result"
-_KEY_BODY = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----).){0,16384}+", re.DOTALL)
+_KEY_BODY = re.compile(PRIVATE_KEY_HEADING + r"(?:(?!-----).){0,16384}+", re.DOTALL)
 _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9][A-Za-z0-9+/]{57,}+")
 
 
 class Concealer:
     def __init__(self, secrets: KnownSecrets, view: LivePolicy) -> None:
-        self._secrets, self._view = secrets, view
-        self._learning, self._has_learnt, self._found = threading.Lock(), False, 0
+        self._secrets, self._view, self._found = secrets, view, 0
+        self.learn = Lazy(self._read_key_files)
 
-    def learn(self) -> None:
-        """Reads the key files, once."""
-        with self._learning:
-            if not self._has_learnt:
-                learn_values(FileSecrets(self._secrets), self._view.policy.paths)
-                self._has_learnt = True
+    def _read_key_files(self) -> FileSecrets:
+        learn_values(files := FileSecrets(self._secrets), self._view.policy.paths)
+        return files
 
     def whole(self, result: Any) -> Any:
         """For what JSON holds, at any depth."""

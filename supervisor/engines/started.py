@@ -32,14 +32,14 @@ from .resolve import ResolvedPreset, engine_of, fit
 from .restrictions import rules_for
 
 
-class Launch(NamedTuple):
+class EngineLaunch(NamedTuple):
     """How an engine, or the session's own program, was started."""
 
     command: Command
     hooks: Hooks | None = None
 
 
-class Wanted(NamedTuple):
+class WantedStart(NamedTuple):
     start: Command
     resolved: ResolvedPreset
     request: Request
@@ -49,7 +49,7 @@ class Wanted(NamedTuple):
 class StartedEngines:
     def __init__(
         self,
-        first: Launch,
+        first: EngineLaunch,
         around: Surroundings,
         classifier: Classifier,
         processes: Processes,
@@ -57,10 +57,10 @@ class StartedEngines:
     ) -> None:
         self._around, self._view = around, around.view
         self._world, self._processes, self._serve_hooks = classifier.world, processes, serve_hooks
-        self.launches: dict[Root | None, Launch] = {None: first}
+        self.launches: dict[Root | None, EngineLaunch] = {None: first}
         self._numbers = itertools.count(1)
 
-    def wanted(self, name: str, start: Command, caller: Asker) -> Wanted | None:
+    def wanted(self, name: str, start: Command, caller: Asker) -> WantedStart | None:
         """None for another program of that name."""
         preset, real = load_preset(name, folders.preset_folders()), os.path.realpath(start.program)
         if not any(globs.matches(real, pattern) for pattern in preset.programs):
@@ -77,9 +77,9 @@ class StartedEngines:
         target, reason = f"{name} ({'; '.join(doubts)})", "it gets its login, and could be steered to give that away"
         request = Request(Kind.KEY if doubts else Kind.FREE, "start", target, reason, name)
         resolved = fit(preset, [name, *start.arguments[1:]], start.cwd, start.environment)
-        return Wanted(start, resolved, request, inherited)
+        return WantedStart(start, resolved, request, inherited)
 
-    def launch(self, wanted: Wanted, caller: Asker, passed: Sequence[str]) -> str:
+    def launch(self, wanted: WantedStart, caller: Asker, passed: Sequence[str]) -> str:
         """Returns a shell script that turns the caller into the engine. It holds the engine's keys."""
         (start, resolved, _, inherited), root, view = wanted, caller.lineage[0], self._view
         names = [entry.partition("=")[0] for entry in passed]
@@ -96,7 +96,7 @@ class StartedEngines:
             if not resolved.is_errand:
                 cleanup.callback(remove_tree, f"{top}/{number}")
                 start, channel = prepare(start, resolved, engine, self._around._replace(cleanup=cleanup), root, number)
-            self.launches[root] = Launch(start, channel and self._serve_hooks(channel))
+            self.launches[root] = EngineLaunch(start, channel and self._serve_hooks(channel))
             rules = tuple(tuple(rule._replace(line=root[0]) for rule in each) for _, each in rules_for(resolved))
             added = tuple(resolved.usable_folders(start.cwd, self._around.say))
             view.post(LivePolicy.add_engine, root, StartedEngine(engine, tuple(resolved.links), rules, added))

@@ -19,14 +19,13 @@ from .model import (
     Level,
     Mode,
     Origin,
-    Outcome,
     Request,
     Rule,
     Source,
     Verdict,
 )
 
-DRY_RUN = "dry_run"
+RULE_ASKS = "a rule says to ask"
 _CLOSED_TO_STRANGERS = frozenset({DISPLAY, BROWSER, MCP})
 _DRY_RUN_ACTIONS = frozenset({"read", "run", "command", "listen"})
 
@@ -38,10 +37,10 @@ def decide(request: Request, autonomy: Autonomy, grants: Grants, asker: Callable
     if autonomy.mode is Mode.DRY_RUN and verdict.verdict != "deny":
         if verdict.verdict == "ask":
             reason = f"this is a dry run, and it would ask: {request.reason}"
-            return Verdict("deny", verdict.kind, reason, DRY_RUN, Source.DRY_RUN, lacks_an_answer=True)
+            return Verdict("deny", verdict.kind, reason, Mode.DRY_RUN.value, Source.DRY_RUN, lacks_an_answer=True)
         if _leaves_a_mark(request):
             reason = "this is a dry run; it would have gone ahead"
-            return Verdict("deny", verdict.kind, reason, DRY_RUN, Source.DRY_RUN)
+            return Verdict("deny", verdict.kind, reason, Mode.DRY_RUN.value, Source.DRY_RUN)
     if verdict.verdict == "ask" and autonomy.never_ask:
         return verdict.unanswered("this session never asks")
     return verdict
@@ -66,8 +65,8 @@ def _hard_stop(request: Request, autonomy: Autonomy) -> Verdict | None:
 
 def _weigh(request: Request, autonomy: Autonomy, grants: Grants, asker: Callable[[], Asker]) -> Verdict:
     kind = request.kind
-    if denial := _rule_saying("deny", request):
-        return Verdict("deny", kind, "a rule forbids it", str(denial), Source.RULE)
+    if denials := request.rules_saying("deny"):
+        return Verdict("deny", kind, "a rule forbids it", str(denials[0]), Source.RULE)
     verdict = _without_grants(request, autonomy)
     is_at_stake = grants.refuses_changes and request.action == "delete" and DISPOSABLE not in request.traits
     if verdict.verdict == "allow" and not is_at_stake:
@@ -78,45 +77,29 @@ def _weigh(request: Request, autonomy: Autonomy, grants: Grants, asker: Callable
     if covering:
         # A real read that was approved beats a copy.
         grant = min(covering, key=lambda grant: (grant.answer in COPY_ANSWERS, grant.answer == "redacted"))
-        return Verdict(
-            "allow", kind, "the user allowed it", f"grant {grant.answer} {grant.id}".strip(), Source.GRANT, grant=grant
-        )
+        named = f"grant {grant.answer} {grant.id}".strip()
+        return Verdict("allow", kind, "the user allowed it", named, Source.GRANT, grant=grant)
     return verdict
 
 
 def _without_grants(request: Request, autonomy: Autonomy) -> Verdict:
     kind, rule = request.kind, request.rule
-    question = _rule_saying("ask", request)
-    if question:
-        reason = request.reason if kind in GUARDS else "a rule says to ask"
-        return Verdict("ask", Kind.EXTERNAL if kind is Kind.FREE else kind, reason, str(question), Source.RULE)
+    if questions := request.rules_saying("ask"):
+        reason = request.reason if kind in GUARDS else RULE_ASKS
+        return Verdict("ask", Kind.EXTERNAL if kind is Kind.FREE else kind, reason, str(questions[0]), Source.RULE)
     if rule and (kind not in GUARDS or _lifts_guard(rule, request)):
         return Verdict("allow", kind, "a rule allows it", str(rule), Source.RULE)
     column = f"origin {autonomy.origin}" if is_unattended(autonomy) else f"level {autonomy.level}"
     if goes_ahead(request, autonomy):
-        return Verdict(
-            "allow",
-            kind,
-            request.reason,
-            column,
-            Source.LEVEL,
-            kind is Kind.DESTRUCTIVE and autonomy.level is Level.FULL,
-        )
+        warns = kind is Kind.DESTRUCTIVE and autonomy.level is Level.FULL
+        return Verdict("allow", kind, request.reason, column, Source.LEVEL, warning=warns)
     return Verdict("ask", kind, request.reason, request.basis or column, Source.LEVEL)
-
-
-def _rule_saying(outcome: Outcome, request: Request) -> Rule | None:
-    for rule in (request.rule, *request.tightening):
-        if rule and rule.verdict == outcome:
-            return rule
-    return None
 
 
 def _lifts_guard(rule: Rule, request: Request) -> bool:
     if request.kind is Kind.PROTECTED:
-        return (
-            rule.users_own and rule.pattern is not None and not set(rule.pattern) & set("*?[") and rule.action != "bash"
-        )
+        is_exact = rule.pattern is not None and not set(rule.pattern) & set("*?[")
+        return rule.users_own and is_exact and rule.action != "bash"
     return request.kind is Kind.DESTRUCTIVE and rule.action == "destructive"
 
 

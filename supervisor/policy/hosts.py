@@ -79,6 +79,10 @@ def is_network(pattern: str | None) -> bool:
     return pattern is not None and _network(split_endpoint(pattern)[0]) is not None
 
 
+def opens_the_port(listening: Request) -> bool:
+    return listening.rule is not None and not listening.rules_saying("deny")
+
+
 def _is_in(address: Address, networks: Sequence[str]) -> bool:
     return any(address in network for network in map(_network, networks) if network)
 

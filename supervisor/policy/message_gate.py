@@ -14,7 +14,7 @@ from .model import Autonomy, Mode, Origin
 MAX_CHARACTERS = 1_000_000
 MAX_RECIPIENTS = 200
 
-Outcome = Literal["send", "queue", "abstain"]
+GateOutcome = Literal["send", "queue", "abstain"]
 # What a `classifier` command may say, from the mildest to the strictest.
 OPINIONS = ("send", "unsure", "queue", "abstain")
 
@@ -53,7 +53,7 @@ class GateStep(NamedTuple):
 
 
 class GateDecision(NamedTuple):
-    outcome: Outcome
+    outcome: GateOutcome
     reason: str
     steps: tuple[GateStep, ...]
     new: tuple[str, ...] = ()  # the recipients who meet the stop line
@@ -61,7 +61,7 @@ class GateDecision(NamedTuple):
     concern: str = ""  # what queues this very draft, and which no lasting grant answers
 
 
-class _Reading(NamedTuple):
+class _Assessment(NamedTuple):
     opinion: str
     reason: str
 
@@ -94,7 +94,7 @@ def gate(draft: Draft, given: Circumstances, classifier: Callable[[Draft], str] 
     # What can't be seen is a doubt about every such command, so a grant for the recipient may answer it.
     is_about_this_draft = is_held and (reading.opinion == "queue" or draft.is_whole)
     concern = reading.reason if is_about_this_draft else "" if is_grounded else "it replies to an unread conversation"
-    outcome: Outcome = "queue"
+    outcome: GateOutcome = "queue"
     if reading.opinion == "abstain":
         outcome, reason = "abstain", reading.reason
     elif concern:
@@ -154,30 +154,30 @@ def _described(draft: Draft, new: Collection[str]) -> str:
     return f"a {'reply' if draft.is_reply else draft.action} to {', '.join(names) or nobody}; {length}"
 
 
-def _classify(draft: Draft, given: Circumstances) -> _Reading:
+def _classify(draft: Draft, given: Circumstances) -> _Assessment:
     topics = (*given.blocked_topics, *given.queue_topics)
     text = _stems(draft.text) if topics else ""
     if topic := _first_named(given.blocked_topics, text):
-        return _Reading("abstain", f"it is about {topic}, a blocked topic")
+        return _Assessment("abstain", f"it is about {topic}, a blocked topic")
     if topic := _first_named(given.queue_topics, text):
-        return _Reading("queue", f"it is about {topic}, a topic that is always queued")
+        return _Assessment("queue", f"it is about {topic}, a topic that is always queued")
     if has_secret(draft.text):
-        return _Reading("queue", "it seems to hold a secret")
+        return _Assessment("queue", "it seems to hold a secret")
     if not draft.is_whole:
         if topics:
-            return _Reading("queue", "not all of its text can be checked for the profile's topics")
-        return _Reading("unsure", "not all of its text can be seen")
+            return _Assessment("queue", "not all of its text can be checked for the profile's topics")
+        return _Assessment("unsure", "not all of its text can be seen")
     words = set(text.split())
     for topic in topics:
         if (parts := _stems(topic).split()) and words.issuperset(parts):
-            return _Reading("unsure", f"it may be about {topic}")
-    return _Reading("send", "it is low-risk")
+            return _Assessment("unsure", f"it may be about {topic}")
+    return _Assessment("send", "it is low-risk")
 
 
-def _second_opinion(said: str) -> _Reading:
+def _second_opinion(said: str) -> _Assessment:
     if said not in OPINIONS:
-        return _Reading("queue", f"the classifier failed ({said[:80] or 'it said nothing'})")
-    return _Reading(said, f"the classifier said {said}")
+        return _Assessment("queue", f"the classifier failed ({said[:80] or 'it said nothing'})")
+    return _Assessment(said, f"the classifier said {said}")
 
 
 def _first_named(topics: Iterable[str], stems: str) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import socket
 import threading
 from collections.abc import Callable, Mapping
@@ -29,7 +30,7 @@ from ..state.environment import without_workspace_on_path
 from ..state.known_secrets import KnownSecrets
 from ..state.live_policy import LivePolicy
 from ..state.processes import Processes
-from ..ui.phone.surface import phone_surface
+from ..ui.phone import pairing_path
 from .plan import Options, Plan
 
 if TYPE_CHECKING:
@@ -149,12 +150,12 @@ class Supervision:
         with self._making:
             if self._engines is None:
                 from ..engines.launch import Surroundings
-                from ..engines.started import Launch, StartedEngines
+                from ..engines.started import EngineLaunch, StartedEngines
 
                 made, notes = self._prepared, self._prepared.plan.settings.profile.instructions
                 around = Surroundings(made.view, notes, made.secrets, made.cleanup, self.approvals.warn)
                 self._engines = StartedEngines(
-                    Launch(made.command, self._hooks), around, self.classifier, self.processes, self._serve_hooks
+                    EngineLaunch(made.command, self._hooks), around, self.classifier, self.processes, self._serve_hooks
                 )
             return self._engines
 
@@ -200,6 +201,9 @@ class Supervision:
         return []
 
     def _usual_surfaces(self) -> list[Surface]:
-        if phone := phone_surface(self._prepared.info):
-            self._prepared.cleanup.callback(phone.close)
+        phone = None
+        if os.path.exists(pairing_path()):
+            from ..ui.phone.sender import Phone
+
+            self._prepared.cleanup.callback((phone := Phone(self._prepared.info)).close)
         return [surface for surface in (self._prepared.terminal, self._inbox, phone) if surface]

@@ -20,7 +20,7 @@ def with_changes(source: bytes, file: str, changes: Changes) -> bytes:
     tree = parse(text, file)
     tree.entries()
     expected = _merged(_plain(tree), changes)
-    edited = _Editor(text).apply(changes)
+    edited = _TextEdits(text).apply(changes)
     try:
         is_right = json.dumps(_plain(parse(edited, file))) == json.dumps(expected)
     except StoplineError:
@@ -35,10 +35,8 @@ def with_changes(source: bytes, file: str, changes: Changes) -> bytes:
 def as_yaml(changes: Changes, indent: int = 0) -> str:
     lines = []
     for key, value in changes.items():
-        start = f"{' ' * indent}{_scalar(key)}:"
-        lines.append(
-            f"{start} {_scalar(value)}" if isinstance(value, str | list) else f"{start}\n{as_yaml(value, indent + 2)}"
-        )
+        rest = f"\n{as_yaml(value, indent + 2)}" if isinstance(value, Mapping) else f" {_scalar(value)}"
+        lines.append(f"{' ' * indent}{_scalar(key)}:{rest}")
     return "\n".join(lines)
 
 
@@ -71,7 +69,7 @@ def _merged(old: Any, changes: "Value | Changes") -> Any:
     return merged
 
 
-class _Editor:
+class _TextEdits:
     def __init__(self, text: str) -> None:
         self._text = text
         breaks = list(re.finditer("\r\n|[\r\n\x85\u2028\u2029]", text))
@@ -115,11 +113,7 @@ class _Editor:
     def _set_value(self, key: Any, value: Any, change: "Value | Changes", is_flow: bool) -> None:
         start, end = self._offset(value.start_mark), self._offset(value.end_mark)
         if is_flow or isinstance(change, str | list):
-            new = (
-                _scalar(change)
-                if isinstance(change, str | list) and not is_flow
-                else json.dumps(change, ensure_ascii=False)
-            )
+            new = json.dumps(change, ensure_ascii=False) if is_flow or isinstance(change, Mapping) else _scalar(change)
             self._edits.append((start, end, " " * (start == end) + new))
         else:
             self._edits.append((start, end, ""))

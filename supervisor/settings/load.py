@@ -19,9 +19,7 @@ _Degree = TypeVar("_Degree", Level, Mode)
 ORIGINS = {origin.value: origin for origin in Origin if origin is not Origin.ROUTINE} | {"routine:NAME": Origin.ROUTINE}
 
 
-def load(
-    options: PolicyOptions, workspace: str | None, engine: str, profile: Profile | None = None, launching: bool = False
-) -> Settings:
+def load(options: PolicyOptions, workspace: str | None, engine: str, profile: Profile | None = None) -> Settings:
     """`profile` stands in for the selected one."""
     layers = read_layers(workspace, read_given(options.config))
     profile = profile or _selected_profile(options, layers)
@@ -152,12 +150,7 @@ def _misspelt_agent(agent: str, configs: tuple[Config, ...]) -> Iterator[str]:
 
 
 def _files(layers: Layers) -> tuple[str, ...]:
-    named = [
-        layers.team.file,
-        layers.own.file,
-        layers.project.file,
-        layers.given.file if os.path.isfile(layers.given.file) else "",
-    ]
+    named = [layers.team.file, layers.own.file, layers.project.file, *filter(os.path.isfile, [layers.given.file])]
     if layers.is_trusted:
         named += map(consent.consent_file, trust_subjects(layers.project.file))
     found = []

@@ -54,13 +54,7 @@ def profile_files() -> dict[str, str]:
     """Each profile's file by its name. The user's own takes the place of a shipped one of the same name."""
     found = {}
     for folder in (folders.shipped("profiles", "policies"), users_folder()):
-        try:
-            entries = sorted(os.listdir(folder))
-        except FileNotFoundError:
-            continue
-        except OSError as error:
-            raise StoplineError(f"{folder}: {error.strerror}") from error
-        for entry in entries:
+        for entry in folders.names_in(folder):
             if entry.lower().endswith(".md") and re.fullmatch(NAME_PATTERN, entry[:-3]):
                 found[entry[:-3].lower()] = os.path.join(folder, entry)
     return found

@@ -8,7 +8,6 @@ from . import consent
 from .config import read_config, users_file
 from .edit import Changes, with_changes
 from .layers import project_file, trust_subject
-from .model import Profile
 from .yaml_tree import read_source
 
 
@@ -17,10 +16,6 @@ def select_profile(name: str) -> str:
     file = users_file()
     _change(file, read_source(file) or b"", {"profile": name})
     return file
-
-
-def save_profile(profile: Profile, source: bytes) -> None:
-    replace_file(profile.file, source)
 
 
 def file_for_rules(workspace: str | None) -> str:

@@ -1,9 +1,9 @@
 """What a session's settings come to, in words: the matrix's column, and the profile's other terms."""
 
 from ..base.text import size
-from ..policy.decide import DRY_RUN, decide
+from ..policy.decide import decide
 from ..policy.grants import Grants
-from ..policy.model import Kind, Request, Rule
+from ..policy.model import Kind, Request, Rule, Source
 from .model import Limits, Settings
 
 # (the row in words, its kind, its action, the permission map that governs it and those that can only tighten it)
@@ -34,11 +34,10 @@ def column(settings: Settings) -> dict[tuple[str, Kind], str]:
         rule, *tightening = [_general_rule(rules, name, kind) for rules in lists for name in maps] or [None]
         request = Request(kind, action, "", "", rule=rule, tightening=tuple(filter(None, tightening)))
         verdict = decide(request, settings.autonomy, Grants())
-        cell = "record only" if verdict.rule == DRY_RUN else _WORDS[verdict.verdict]
+        cell = "record only" if verdict.source is Source.DRY_RUN else _WORDS[verdict.verdict]
         has_patterns = any(each.action in maps and not _is_general(each, kind) for rules in lists for each in rules)
-        cells[words, kind] = (
-            cell + ", with a warning" * (verdict.warning and cell == "go") + ", or by rule" * has_patterns
-        )
+        warns = verdict.warning and cell == "go"
+        cells[words, kind] = cell + ", with a warning" * warns + ", or by rule" * has_patterns
     return cells
 
 

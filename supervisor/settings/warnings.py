@@ -16,6 +16,11 @@ _LEVEL_WARNINGS = {
     ),
 }
 
+_SWITCH_WARNINGS = {
+    "trust_my_channel_messages": "whoever can write from your account acts as you at this computer",
+    "approve_setup_requests": "an agent can install skills, set up routines and trust folders unasked",
+}
+
 
 def unconfirmed(autonomy: Autonomy, ruleset: Ruleset) -> list[tuple[str, str]]:
     """The subject and the text of each warning that this session needs and has not had."""
@@ -26,16 +31,9 @@ def _warnings(autonomy: Autonomy, ruleset: Ruleset) -> Iterator[tuple[str, str]]
     agent, level = autonomy.agent or "An agent", autonomy.level
     if level in _LEVEL_WARNINGS:
         yield f"level {level} for {agent}", f"{agent} would run at level {level}: {_LEVEL_WARNINGS[level]}."
-    if switches_apply(autonomy) and autonomy.trust_my_channel_messages:
-        yield (
-            "switch trust_my_channel_messages",
-            "trust_my_channel_messages is on: whoever can write from your account acts as you at this computer.",
-        )
-    if switches_apply(autonomy) and autonomy.approve_setup_requests:
-        yield (
-            "switch approve_setup_requests",
-            "approve_setup_requests is on: an agent can install skills, set up routines and trust folders unasked.",
-        )
+    for switch, text in _SWITCH_WARNINGS.items():
+        if switches_apply(autonomy) and getattr(autonomy, switch):
+            yield f"switch {switch}", f"{switch} is on: {text}."
     if level.autonomy >= Level.AUTO.autonomy and (rule := next(filter(_gives_display, ruleset.rules), None)):
         yield (
             f"display for {agent}",

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Concatenate, NamedTuple, ParamSpec
 
-from ..policy.decide import decide
+from ..policy.decide import RULE_ASKS, decide
 from ..policy.engine import Engine
 from ..policy.grants import Grants
 from ..policy.matrix import goes_ahead
@@ -103,7 +103,7 @@ class LivePolicy:
         held_back = request._replace(tightening=(*request.tightening, _UNHEARD))
         verdict, name = decide(held_back, self.policy.autonomy, self.grants, asker), self.engine_of(asker).name
         why = f"{name}'s hooks have not arrived, so no rule for its tools applies (`stopline doctor --engine {name}`)"
-        return verdict._replace(reason=verdict.reason.replace("a rule says to ask", why))
+        return verdict._replace(reason=verdict.reason.replace(RULE_ASKS, why))
 
     def _needed_a_hook(self, request: Request, asker: Callable[[], Asker]) -> bool:
         """What only a model does. An engine keeps files of its own under hidden names."""

@@ -113,9 +113,8 @@ class Processes:
         return self.is_engine(chain)
 
     def holds_credentials(self, pid: int) -> bool:
-        chain = (
-            self.lineage(procfs.thread_group(pid)) if self._view.setup.engine.has_preset or self._view.started else []
-        )
+        has_an_engine = self._view.setup.engine.has_preset or self._view.started
+        chain = self.lineage(procfs.thread_group(pid)) if has_an_engine else []
         is_its_own = self.is_issued_by_engine(chain) and self.engine_of(chain).has_preset
         return is_its_own or any(self._facts.has(Fact.HAS_CREDENTIALS, each.identity) for each in chain)
 
@@ -139,11 +138,9 @@ class Processes:
 
     def command_of(self, chain: Sequence[Stat]) -> Stat:
         """The process of the command that the engine issued."""
-        return (
-            next((chain[at - 1] for at in range(1, len(chain)) if self.is_engine(chain[at:])), chain[-1])
-            if not self.is_engine(chain)
-            else chain[0]
-        )
+        if self.is_engine(chain):
+            return chain[0]
+        return next((chain[at - 1] for at in range(1, len(chain)) if self.is_engine(chain[at:])), chain[-1])
 
     def asker(self, pid: int) -> Asker:
         chain = self.lineage(pid)

@@ -46,20 +46,20 @@ def _clue_in(segment: str) -> str:
     return head[:_CLUE] if len(head) >= _CLUE else tail[-_CLUE:] if len(tail) >= _CLUE else ""
 
 
-class _Node(Generic[Mark]):
+class _GlobNode(Generic[Mark]):
     __slots__ = ("beneath", "deep", "edges", "filed", "loops", "marks")
 
     def __init__(self, loops: bool = False) -> None:
-        self.edges: dict[tuple[str, bool], _Node[Mark]] = {}  # by segment, and whether case is ignored
-        self.filed: dict[str, list[tuple[str, bool, _Node[Mark]]]] = {}
-        self.deep: _Node[Mark] | None = None  # what follows `**`
+        self.edges: dict[tuple[str, bool], _GlobNode[Mark]] = {}  # by segment, and whether case is ignored
+        self.filed: dict[str, list[tuple[str, bool, _GlobNode[Mark]]]] = {}
+        self.deep: _GlobNode[Mark] | None = None  # what follows `**`
         self.loops = loops
         self.marks: list[Mark] = []
         self.beneath: list[Mark] = []
 
-    def by_clue(self) -> "dict[str, list[tuple[str, bool, _Node[Mark]]]]":
+    def by_clue(self) -> "dict[str, list[tuple[str, bool, _GlobNode[Mark]]]]":
         if not self.filed:
-            filed: dict[str, list[tuple[str, bool, _Node[Mark]]]] = {}
+            filed: dict[str, list[tuple[str, bool, _GlobNode[Mark]]]] = {}
             for (segment, any_case), target in self.edges.items():
                 folded = segment.casefold()
                 filed.setdefault(_clue_in(folded), []).append((folded if any_case else segment, any_case, target))
@@ -72,7 +72,7 @@ class State(Generic[Mark, Summary]):
 
     __slots__ = ("_clues", "_files", "_met", "_plain", "globs", "nodes", "summary")
 
-    def __init__(self, globs: "Globs[Mark, Summary]", nodes: frozenset[_Node[Mark]]) -> None:
+    def __init__(self, globs: "Globs[Mark, Summary]", nodes: frozenset[_GlobNode[Mark]]) -> None:
         self.globs, self.nodes = globs, nodes
         self.summary = globs.summarise([mark for node in nodes for mark in node.marks])
         self._plain: State[Mark, Summary] | None = None
@@ -114,8 +114,8 @@ class Globs(Generic[Mark, Summary]):
 
     def __init__(self, summarise: Callable[[list[Mark]], Summary]) -> None:
         self.summarise = summarise
-        self.root: _Node[Mark] = _Node()
-        self._states: dict[frozenset[_Node[Mark]], State[Mark, Summary]] = {}
+        self.root: _GlobNode[Mark] = _GlobNode()
+        self._states: dict[frozenset[_GlobNode[Mark]], State[Mark, Summary]] = {}
         self._folders: dict[str, State[Mark, Summary]] = {}
 
     def add(self, pattern: str, mark: Mark, any_case: bool = False) -> None:
@@ -125,12 +125,12 @@ class Globs(Generic[Mark, Summary]):
                 continue
             node.beneath.append(mark)
             if segment == "**":
-                node.deep = node = node.deep or _Node(loops=True)
+                node.deep = node = node.deep or _GlobNode(loops=True)
             else:
-                node = node.edges.get((segment, any_case)) or node.edges.setdefault((segment, any_case), _Node())
+                node = node.edges.get((segment, any_case)) or node.edges.setdefault((segment, any_case), _GlobNode())
         node.marks.append(mark)
 
-    def state_of(self, nodes: list[_Node[Mark]]) -> State[Mark, Summary]:
+    def state_of(self, nodes: list[_GlobNode[Mark]]) -> State[Mark, Summary]:
         for node in nodes:
             if node.deep:
                 nodes.append(node.deep)

@@ -1,4 +1,4 @@
-"""Places where a program answers: `--approver CMD`, and the Python API's callback."""
+"""Surfaces where a program answers: `--approver CMD`, and the Python API's callback."""
 
 import contextlib
 import json

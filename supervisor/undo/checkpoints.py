@@ -56,8 +56,7 @@ def load_since(session: SessionInfo, checkpoint: int) -> Sealed:
     if (start := 0 if checkpoint == AT_LAUNCH else next(marks, None)) is None:
         raise StoplineError(f"session {session.id} has no checkpoint {checkpoint}")
     history = History(keeps_saves=False) if checkpoint == AT_LAUNCH else History(is_from_start=False)
-    for record in whole.records[start:]:
-        history.apply(*record)
+    history.replay(whole.records[start:])
     for event, path, *_ in whole.additions:
         if _holds_since(history, event, path, session.workspace):
             history.apply(event, path)

@@ -86,11 +86,8 @@ def _lines(node: TreeNode, change: Change, store: str, session: SessionInfo, key
         before = _before(node, store)
         after, is_current = _after(node)
         if not is_current:
-            yield (
-                "  it has been put back since"
-                if before == after
-                else "  it has changed since, and is shown as it is now"
-            )
+            since = "been put back since" if before == after else "changed since, and is shown as it is now"
+            yield f"  it has {since}"
         elif node.final and node.final.doubt:
             yield f"  {node.final.doubt}"
         styles = {key_style(path, session.workspace, keys) for path in (node.origin, node.path)}

@@ -61,12 +61,10 @@ def load(session: SessionInfo, is_ending: bool = False, settle: bool = True) -> 
     """A session that has no seal gets one now, unless it is still running."""
     store = os.path.join(session.folder, UNDO_FOLDER)
     journal, seal = os.path.join(store, JOURNAL), os.path.join(store, SEAL)
-    history = History()
     is_over = is_ending or not session.is_running()
     if (records := journal_of(session)) is None:
-        return Sealed(history, store, 0, True, [], [])
-    for record in records:
-        history.apply(*record)
+        return Sealed(History(), store, 0, True, [], [])
+    history = History().replay(records)
     if os.path.exists(seal):
         notes = _read_seal(seal)
         _apply_seal(history, notes, seal)
@@ -82,9 +80,7 @@ def load(session: SessionInfo, is_ending: bool = False, settle: bool = True) -> 
         if is_over:
             _write_seal(seal, notes)
         if not settle:
-            history = History()
-            for record in records:
-                history.apply(*record)
+            history = History().replay(records)
             _apply_seal(history, notes, seal)
     if settle:
         find_relinked(history)
@@ -106,8 +102,7 @@ def _read_seal(path: str) -> Any:
 
 def _apply_seal(history: History, notes: Any, path: str) -> None:
     try:
-        for record in notes["records"]:
-            history.apply(*record)
+        history.replay(notes["records"])
         for node, state in zip(history.root.walk(), notes["finals"], strict=True):
             node.final = state and FileState._make(state)
         notes["ended"] = int(notes["ended"])

@@ -1,6 +1,7 @@
 """The journal replayed into a tree."""
 
 import stat
+from collections.abc import Iterable
 from typing import Any
 
 from .tree import Old, TreeNode
@@ -22,6 +23,11 @@ class History:
         self._looks: list[int] = []  # when the session's open files were looked at
         self._touched: dict[int, int] = {}  # by inode, the number of looks before it was last opened or seen open
         self._last_folder = "", self.root
+
+    def replay(self, records: Iterable[list[Any]]) -> "History":
+        for record in records:
+            self.apply(*record)
+        return self
 
     def apply(self, event: str, path: str, *details: Any) -> None:
         if event in ("own", "skipped"):  # These are only for checkpoints.

@@ -164,9 +164,8 @@ class Restorer:
         for twin in self._links.get((old.device, old.inode), ()):
             with contextlib.suppress(OSError), files.open_folder(twin.parent.path) as beside:
                 status = os.lstat(twin.name, dir_fd=beside)
-                if status.st_mode == old.mode and files.has_old_contents(
-                    self._plan.store, old, beside, twin.name, status
-                ):
+                is_alike = status.st_mode == old.mode
+                if is_alike and files.has_old_contents(self._plan.store, old, beside, twin.name, status):
                     os.link(twin.name, draft, src_dir_fd=beside, dst_dir_fd=folder, follow_symlinks=False)
                     return True
         return False

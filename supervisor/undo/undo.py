@@ -7,17 +7,20 @@ import contextlib
 import fcntl
 import gc
 import os
+import shlex
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..audit import sessions
+from ..audit.log import LOG_FILE, Log
 from ..audit.sessions import UNDO_ORIGIN, SessionInfo
 from ..base.errors import StoplineError
+from ..base.trees import remove_tree
 from ..kernel.files import closing
 from ..kernel.space import is_full
-from .journal import INCOMPLETE, SEAL, UNDO_FOLDER
+from .journal import SEAL, UNDO_FOLDER
 from .recorder import Recorder
 
 if TYPE_CHECKING:
@@ -64,9 +67,8 @@ def seal(session: SessionInfo) -> Summary:
     from .final_state import load
 
     with _locked(session), _without_collections():
-        found = tuple(_net_changes(load(session, is_ending=True)))
-    is_complete = not os.path.exists(os.path.join(session.folder, UNDO_FOLDER, INCOMPLETE))
-    return Summary(**Counter(str(change.action) for change in found), changes=found, is_complete=is_complete)
+        found = tuple(_net_changes(sealed := load(session, is_ending=True)))
+    return Summary(**Counter(str(change.action) for change in found), changes=found, is_complete=sealed.is_complete)
 
 
 def changes(session: SessionInfo, since: int = 0) -> list["Change"]:
@@ -133,7 +135,6 @@ def session_to_undo(paths: Iterable[str] = (), force: bool = False) -> SessionIn
 
 def overlapping(session: SessionInfo) -> list[SessionInfo]:
     """The other sessions here that changed files while it ran."""
-    from ..audit.log import LOG_FILE
 
     def ended(info: SessionInfo) -> float:
         with contextlib.suppress(OSError):
@@ -162,7 +163,6 @@ def _absolute(paths: Iterable[str]) -> list[str]:
 
 
 def _undo(session: SessionInfo, paths: list[str], force: bool, since: int, carry_out: _CarryOut | None) -> Report:
-    import shlex
 
     from .plan import UndoPlan
 
@@ -194,8 +194,6 @@ def _undo(session: SessionInfo, paths: list[str], force: bool, since: int, carry
 
 def _carry_out(session: SessionInfo, paths: list[str], plan: "UndoPlan") -> str:
     """An undo is a session of its own, with a log and kept files. Returns its id, if all could be kept."""
-    from ..audit.log import Log
-    from ..base.trees import remove_tree
     from .restore import Restorer
 
     planned = plan.listed().values()

@@ -155,8 +155,7 @@ def _keep_to_this_machine(call: Call, held: socket.socket, local: tuple[Any, ...
     if address.is_loopback:
         return
     request = call.view.policy.hosts.listen_request(address, port)
-    is_opened = request.rule and all(rule.verdict != "deny" for rule in (request.rule, *request.tightening))
-    if is_opened or not address.is_unspecified:
+    if hosts.opens_the_port(request) or not address.is_unspecified:
         call.require(request)
     elif held.type == socket.SOCK_STREAM:
         sockets.bind_to_loopback(held)

@@ -17,15 +17,11 @@ MAX_BODY_BYTES = 4 << 20
 _MAX_VALUE_SHOWN = 200
 Json = dict[str, Any]
 T = TypeVar("T", str, list[Any], Json)
+known = data_cache.on_demand("containers.yaml")
 
 
 class Malformed(Exception):
     """The request can't be judged."""
-
-
-@functools.cache
-def known() -> Any:
-    return data_cache.load("containers.yaml")
 
 
 def parsed(content: bytes) -> Json:

@@ -1,6 +1,5 @@
 """What is told of containers, volumes and events, without the secrets of those that are somebody else's."""
 
-import functools
 import re
 from collections.abc import Callable
 from typing import Any
@@ -16,7 +15,7 @@ def without_secrets(told: Any, is_own: Callable[[Json], bool]) -> Any:
         return [without_secrets(each, is_own) for each in told]
     if not isinstance(told, dict) or is_own(told):
         return told
-    hiders, shown = _hiders(), {}
+    hiders, shown = {name: _HIDERS[kind] for kind, names in known()["hidden"].items() for name in names}, {}
     for name, value in told.items():
         if value and name in hiders:
             value = hiders[name](value)
@@ -57,20 +56,13 @@ def _variables(variables: list[str]) -> list[str]:
 
 
 def _map(named: Json) -> Json:
-    return {name: value if _harmless_label().fullmatch(name) else HIDDEN for name, value in named.items()}
+    harmless = re.compile(known()["harmless_labels"], re.VERBOSE)
+    return {name: value if harmless.fullmatch(name) else HIDDEN for name, value in named.items()}
 
 
-@functools.cache
-def _harmless_label() -> re.Pattern[str]:
-    return re.compile(known()["harmless_labels"], re.VERBOSE)
-
-
-@functools.cache
-def _hiders() -> dict[str, Callable[[Any], Any]]:
-    kinds: dict[str, Callable[[Any], Any]] = {
-        "commands": _command,
-        "words": _words,
-        "variables": _variables,
-        "maps": _map,
-    }
-    return {name: kinds[kind] for kind, names in known()["hidden"].items() for name in names}
+_HIDERS: dict[str, Callable[[Any], Any]] = {
+    "commands": _command,
+    "words": _words,
+    "variables": _variables,
+    "maps": _map,
+}

@@ -174,20 +174,15 @@ class MountJudge:
         if stat.S_ISLNK(mode):
             return READ_ONLY if is_writable and self._is_guarded_link(entry) else ""  # It hides nothing.
         if not stat.S_ISREG(mode):
-            return (
-                "" if self._actor.has_made(entry) or self._is_containers_data(os.path.dirname(entry.path)) else HIDDEN
-            )
+            is_ours = self._actor.has_made(entry) or self._is_containers_data(os.path.dirname(entry.path))
+            return "" if is_ours else HIDDEN
         try:
             labels = file_acts.labels_of(self._actor, entry)
-            if (
-                mode & stat.S_IRUSR
-                and labels.zone is Zone.WORKSPACE
-                and file_acts.is_ordinary(self._actor, entry, labels)
-            ):
+            is_readable_work = mode & stat.S_IRUSR and labels.zone is Zone.WORKSPACE
+            if is_readable_work and file_acts.is_ordinary(self._actor, entry, labels):
                 return ""
-            read = self._classifier.own_keys.reconsidered(
-                file_acts.request(self._actor, "read", entry, labels), Asker()
-            )
+            read = file_acts.request(self._actor, "read", entry, labels)
+            read = self._classifier.own_keys.reconsidered(read, Asker())
         except PermissionError:
             return HIDDEN
         may_hold_more = labels.zone is not Zone.WORKSPACE or entry.existing().st_uid == os.geteuid()

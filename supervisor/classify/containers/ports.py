@@ -28,8 +28,7 @@ def published(host: Json, exposed: Iterable[str], policy: hosts.HostPolicy, is_l
             if address is None or not re.fullmatch(r"(\d{1,5}(-\d{1,5})?)?", number, re.ASCII):
                 raise Malformed(f"{given}:{number} is not an address and a port")
             request = policy.listen_request(address, int(number) if number.isdecimal() else 0)
-            is_opened = request.rule and all(rule.verdict != "deny" for rule in (request.rule, *request.tightening))
-            if address.is_unspecified and is_local and not is_opened:
+            if address.is_unspecified and is_local and not hosts.opens_the_port(request):
                 given = str(address := hosts.reached_by(address))
             if not address.is_loopback:
                 ports.requests.append(request)

@@ -157,9 +157,8 @@ def _stash(repository: Repository, arguments: Arguments) -> list[str]:
     changes = _diff(repository, "HEAD", specs=specs)
     if arguments.has("--include-untracked", "--all"):
         ignoring = [] if arguments.has("--all") else ["--exclude-standard"]
-        changes += (
-            repository.paths("ls-files", "-z", "--others", "--full-name", *ignoring, "--", *specs or [":/"]) or []
-        )
+        listing = ("ls-files", "-z", "--others", "--full-name", *ignoring)
+        changes += repository.paths(*listing, "--", *specs or [":/"]) or []
     return changes
 
 

@@ -32,7 +32,7 @@ def untracked_in_the_way(
         blobs = dict(zip(files, repository.line("hash-object", "--no-filters", "--", *files).split(), strict=False))
         for path in paths:
             if blobs.get(path, "") != arriving.get(path):
-                (scan.loses_outside if repository.call.world.zone(path) == "outside" else scan.loses_work)(path, True)
+                scan.add_tree(path)
     return scan.work.files | scan.outside.files
 
 

@@ -77,9 +77,8 @@ def _push(command: GitCommand) -> Iterator[Finding]:
         if len(names) <= _MAX_BRANCHES_SHOWN:
             theirs = f"{remote}/{names[-1]}"
             kept = [f"--exclude={theirs}", "--remotes"] if spec in deleted else [repository.commit(source) or "HEAD"]
-            loss += (
-                repository.commit_lines(f"would be gone from {theirs}", f"refs/remotes/{theirs}", "--not", *kept) or []
-            )
+            lines = repository.commit_lines(f"would be gone from {theirs}", f"refs/remotes/{theirs}", "--not", *kept)
+            loss += lines or []
     is_placed = url != remote or ":" in url
     target = f"{', '.join(names) or 'every branch'} on {remote_name(url)}"
     yield shipped_rule("git", "git-delete-remote" if deleted or arguments.has("--prune") else "git-force-push").finding(
@@ -163,7 +162,7 @@ def _clean(command: GitCommand) -> Iterator[Finding]:
         if name != line:
             name = os.fsdecode(codecs.escape_decode(os.fsencode(name[1:-1]))[0]) if name.startswith('"') else name
             path = command.call.entry(name.rstrip("/")) or ""
-            (survey.loses_outside if command.world.zone(path) == "outside" else survey.loses_work)(path, True)
+            survey.add_tree(path)
     for loss in (survey.outside, survey.work):
         if loss.files or loss.is_partial:
             yield from command.finding("git-clean", loss, *highlight)

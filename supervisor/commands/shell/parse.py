@@ -32,7 +32,7 @@ _RESPELLINGS = (
 )
 
 
-class Step(NamedTuple):
+class ChainStep(NamedTuple):
     operator: str  # what joins it to the step before
     node: Node
     redirects: list[Node]
@@ -58,9 +58,9 @@ def restored(parsed: bytes) -> str:
     return os.fsdecode(parsed).replace(f"\\{_BLANK}", "\\ ")
 
 
-def steps_of(root: Node) -> list[Step]:
+def steps_of(root: Node) -> list[ChainStep]:
     """A list or pipeline, flat, with each redirection on the command that bash gives it to."""
-    steps: list[Step] = []
+    steps: list[ChainStep] = []
     operator = ""
     pending = [root]
     while pending:
@@ -76,6 +76,6 @@ def steps_of(root: Node) -> list[Step]:
             right = [child for child in node.children_by_field_name("right") if child not in tail]
             pending += reversed([*tail, *right])
         elif node.is_named and node.type != "comment":
-            steps.append(Step(operator if steps else "", node, []))
+            steps.append(ChainStep(operator if steps else "", node, []))
             operator = ""
     return steps

@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator, Mapping
 
-from ..find import Search
+from ..find import FindCommand
 from ..index import program_name
 from ..invocation import VAGUE, Access, Invocation, Unreadable, plain
 from ..launchers import reached
@@ -62,5 +62,5 @@ def _beneath(start: Invocation) -> Iterator[Invocation]:
     for call, _ in reached(start):
         yield call
         if program_name(call.argv[0]) == "find":
-            for action in Search(call).actions:
+            for action in FindCommand(call).actions:
                 yield from _beneath(call.child(action[1:]))

@@ -11,7 +11,7 @@ from ..invocation import VAGUE, Invocation, LineTotals, Unreadable
 from ..model import EMPTY_WORKSPACE
 from .expand import Words
 from .output import MAX_FILE_BYTES, output_of
-from .parse import MAX_NESTING, Step, parse_line, source, steps_of
+from .parse import MAX_NESTING, ChainStep, parse_line, source, steps_of
 
 MAX_COMMANDS = 10_000
 _MAX_LOOP_ROUNDS = 200  # A longer loop is walked once, with its variable unknown.
@@ -117,7 +117,7 @@ class Walk:
                 outputs.append(self._walk(child, stdin))
         return _joined(outputs)
 
-    def _chain(self, steps: list[Step], stdin: str | None) -> str | None:
+    def _chain(self, steps: list[ChainStep], stdin: str | None) -> str | None:
         outputs: list[str | None] = []
         with contextlib.ExitStack() as conditional:
             for at, (operator, node, redirects) in enumerate(steps):

@@ -16,7 +16,6 @@ from .steps import Creates, Loses, steps_of_statement
 MAX_FILE_BYTES = 64 << 20
 MAX_INCLUDED_FILES = 200
 _MAX_NAMED = 20
-_CHUNK_BYTES = 1 << 16
 _INCLUDE = re.compile(r"(\\ir?|\\include(?:_relative)?|\\\.|source|\.read)\s+(.*)", re.IGNORECASE)
 _OTHER_DATABASE = re.compile(r"\.open\b|attach\b", re.IGNORECASE)
 _OTHER_CONNECTION = re.compile(r"(\\c|\\connect|\\[ru]|connect|use)\b", re.IGNORECASE)
@@ -39,9 +38,8 @@ class Client:
         self.commands = self._each("commands")
         self.files = [*self._each("files"), *scripts]
         self._is_on_scrap = "file" in self._settings and self._opens_scrap()
-        named = _DATABASE_NAME.fullmatch(
-            "".join(self._sources.each(self._settings.get("database", "").partition(" ")[0]))
-        )
+        first_source = self._settings.get("database", "").partition(" ")[0]
+        named = _DATABASE_NAME.fullmatch("".join(self._sources.each(first_source)))
         self._database, self._created = named[1] if named else "", set[Thing]()
 
     def _each(self, setting: str) -> list[str]:
@@ -86,11 +84,7 @@ class Client:
         return self._in_bytes(os.fsencode(text), call)
 
     def _in_bytes(self, content: bytes, call: Invocation) -> Iterator[Finding]:
-        splitter = Splitter(self.language)
-        for start in range(0, len(content), _CHUNK_BYTES):
-            for piece in splitter.feed(content[start : start + _CHUNK_BYTES]):
-                yield from self.in_piece(piece, call)
-        for piece in splitter.finish():
+        for piece in Splitter(self.language).split(content):
             yield from self.in_piece(piece, call)
 
     def in_piece(self, piece: Piece, script: Invocation | None = None) -> Iterator[Finding]:
@@ -108,9 +102,8 @@ class Client:
         elif include := _INCLUDE.match(statement):
             script = script or self._call
             is_relative = include[1] in ("\\ir", "\\include_relative")
-            yield from self._in_file(
-                include[2].strip("'\"; \t\r"), script if is_relative else script._replace(cwd=self._call.cwd)
-            )
+            name = include[2].strip("'\"; \t\r")
+            yield from self._in_file(name, script if is_relative else script._replace(cwd=self._call.cwd))
         elif _OTHER_DATABASE.match(statement):
             self._is_on_scrap = False
         elif not self._is_on_scrap:
@@ -156,9 +149,8 @@ class Client:
         # Debian's psql is a script that adds the socket's folder, and both execs must have one target.
         named = " on ".join([name, *(host for host in hosts if not host.startswith("/"))])
         named = "" if named.startswith("/") and "file" not in self._settings else named
-        database = without_login(
-            (self._call.path(named) or named) if named and "file" in self._settings else named
-        ).strip()
+        is_a_file = named and "file" in self._settings
+        database = without_login((self._call.path(named) or named) if is_a_file else named).strip()
         if not database:
             return finding
         place = "" if VAGUE in database else f"{self._entry.names[0]} {database}"
@@ -183,7 +175,7 @@ def merged(findings: Iterable[Finding]) -> Iterator[Finding]:
     return iter(shown[:1])
 
 
-class Reader:
+class StatementReader:
     """A ScriptReader for one client."""
 
     def __init__(self, call: Invocation, run: Client) -> None:
@@ -205,6 +197,6 @@ class Reader:
             return piece.raw, [error.finding(os.fsdecode(piece.raw))]
 
 
-def reader_for(call: Invocation, entry: ProgramRules) -> Reader | None:
+def reader_for(call: Invocation, entry: ProgramRules) -> StatementReader | None:
     run = Client(call, entry)
-    return Reader(call, run) if run.reads_stdin and not run.is_idle else None
+    return StatementReader(call, run) if run.reads_stdin and not run.is_idle else None

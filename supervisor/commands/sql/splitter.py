@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+_CHUNK_BYTES = 1 << 16
 MAX_STATEMENT_BYTES = 1 << 20
 _MAX_UNCUT_BYTES = 1 << 16  # A line longer than this is read before it ends.
 
@@ -84,6 +85,11 @@ class Splitter:
         text = bytes(self._unread[:cut])
         del self._unread[:cut]
         return list(self._read(text))
+
+    def split(self, whole: bytes) -> Iterator[Piece]:
+        for start in range(0, len(whole), _CHUNK_BYTES):
+            yield from self.feed(whole[start : start + _CHUNK_BYTES])
+        yield from self.finish()
 
     def finish(self) -> list[Piece]:
         pieces = list(self._read(bytes(self._unread)))

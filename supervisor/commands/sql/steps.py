@@ -13,7 +13,6 @@ from .harms import Harm, harms
 from .names import KINDS, Thing, dotted_names, tokens_of
 from .splitter import Splitter
 
-_CHUNK_BYTES = 1 << 16
 _MAX_REMEMBERED_BYTES = 4096
 _MAX_SHOWN = 200
 _PLAIN = re.compile(rb"\s*(?:select|insert|update|begin|commit|rollback|savepoint|release|show|fetch)\b", re.IGNORECASE)
@@ -65,7 +64,7 @@ def steps_of_query(query: bytes, dialect: str) -> tuple[Step, ...]:
 def _parsed(query: bytes, dialect: str) -> tuple[Step, ...]:
     splitter, steps = Splitter(dialect, is_for_server=True), list[Step]()
     in_routine: list[Step] | None = None
-    for code in _statements(splitter, query):
+    for code in (piece.code for piece in splitter.split(query)):
         statement = os.fsdecode(code or b"")
         if in_routine is not None and _END_OF_ROUTINE.match(statement):
             in_routine.clear()
@@ -78,12 +77,6 @@ def _parsed(query: bytes, dialect: str) -> tuple[Step, ...]:
 
 
 _remembered = functools.lru_cache(512)(_parsed)
-
-
-def _statements(splitter: Splitter, query: bytes) -> Iterator[bytes | None]:
-    for start in range(0, len(query), _CHUNK_BYTES):
-        yield from (piece.code for piece in splitter.feed(query[start : start + _CHUNK_BYTES]))
-    yield from (piece.code for piece in splitter.finish())
 
 
 def steps_of_statement(statement: str, dialect: str) -> Iterator[Step]:

@@ -1,7 +1,7 @@
 """Which bot speaks for this computer, and which one person may answer through it."""
 
-import contextlib
 import os
+import pathlib
 import re
 import secrets
 import time
@@ -48,8 +48,7 @@ def unpair() -> bool:
     try:
         was_paired = os.path.exists(phone_file("pairing.json"))
         for name in ("pairing.json", "offset.json", "pace.json", "trouble.json"):
-            with contextlib.suppress(FileNotFoundError):
-                os.unlink(phone_file(name))
+            pathlib.Path(phone_file(name)).unlink(missing_ok=True)
     except OSError as error:
         raise StoplineError(f"can't remove the pairing: {error}") from error
     return was_paired

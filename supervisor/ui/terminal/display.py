@@ -47,7 +47,7 @@ class Display:
             del self.unwritten[: os.write(self._device.fd, self.unwritten)]
         except BlockingIOError:
             pass
-        except OSError:  # the terminal has gone, which the relay learns from poll
+        except OSError:  # the terminal has gone, which the pump learns from poll
             self.unwritten.clear()
 
     def prepare_rescue(self) -> None:

@@ -24,7 +24,7 @@ _NUDGE_SECONDS = 0.1
 _GONE = select.POLLHUP | select.POLLERR | select.POLLNVAL
 
 
-class Relay:
+class Pump:
     """Other threads and signal handlers use `post` only."""
 
     def __init__(self, device: Device, master: int, slave: int, shared: bool, on_hangup: Callable[[], None]) -> None:

@@ -1,4 +1,4 @@
-"""The session's own pseudo-terminal, and the place where the person at the keyboard answers cards."""
+"""The session's own pseudo-terminal, and the surface where the person at the keyboard answers cards."""
 
 import contextlib
 import fcntl
@@ -12,7 +12,7 @@ from collections.abc import Callable
 from ...approval.card import Card, Reply
 from ...base.errors import StoplineError
 from .device import Device, open_device, reads_lines
-from .pump import Relay
+from .pump import Pump
 
 
 def open_terminal() -> "Terminal | None":
@@ -39,8 +39,8 @@ class Terminal:
         if device.in_foreground() and (not shared or reads_lines(device.settings())):
             termios.tcsetattr(self.slave, termios.TCSANOW, device.settings())
         device.copy_size_to(self._master)
-        self._relay = Relay(device, self._master, self.slave, shared, lambda: self.on_hangup())
-        self._thread = threading.Thread(target=self._relay.run, name="terminal", daemon=True)
+        self._pump = Pump(device, self._master, self.slave, shared, lambda: self.on_hangup())
+        self._thread = threading.Thread(target=self._pump.run, name="terminal", daemon=True)
         self._pipeline = os.getpgrp() if _is_pipe(1) else None
 
     def adopt(self) -> None:
@@ -61,41 +61,41 @@ class Terminal:
 
     def start(self) -> None:
         """In the main thread, after the forks."""
-        signal.signal(signal.SIGWINCH, lambda *_: self._relay.post(self._relay.resize))
-        signal.signal(signal.SIGCONT, lambda *_: self._relay.post(self._relay.resume))
+        signal.signal(signal.SIGWINCH, lambda *_: self._pump.post(self._pump.resize))
+        signal.signal(signal.SIGCONT, lambda *_: self._pump.post(self._pump.resume))
         self._thread.start()
 
     def suspend(self) -> None:
         """In the main thread, when the engine has stopped: stop our own job, and return once it is continued."""
-        self._call(self._relay.park)
+        self._call(self._pump.park)
         handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
         mask = signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTSTP})
         # The whole job, as Ctrl-Z would. With no shell to continue us, the kernel drops this signal.
         os.killpg(0, signal.SIGTSTP)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         signal.signal(signal.SIGTSTP, handler)
-        self._call(self._relay.resume)
-        self._call(self._relay.settle)
+        self._call(self._pump.resume)
+        self._call(self._pump.settle)
 
     def want_input(self) -> None:
         """A process of the session has opened /dev/tty, so it may read the keyboard whatever its stdin is."""
-        if not self._relay.wants_lines:
-            self._relay.post(lambda: setattr(self._relay, "wants_lines", True))
+        if not self._pump.wants_lines:
+            self._pump.post(lambda: setattr(self._pump, "wants_lines", True))
 
     def notice(self, text: str) -> None:
-        self._relay.post(lambda: self._relay.notice(text))
+        self._pump.post(lambda: self._pump.notice(text))
 
     def show(self, card: Card, reply: Reply) -> None:
-        self._relay.post(lambda: self._relay.cards.add(card, reply))
+        self._pump.post(lambda: self._pump.cards.add(card, reply))
 
     def withdraw(self, card: Card, answer: str) -> None:
-        self._relay.post(lambda: self._relay.cards.remove(card))
+        self._pump.post(lambda: self._pump.cards.remove(card))
 
     def close(self) -> None:
         """Write the last output, and put the terminal's settings and modes back."""
         if self._thread.ident is None:  # the launch failed, and may have said why on our terminal
             self._thread.start()
-        self._relay.post(self._relay.stop)
+        self._pump.post(self._pump.stop)
         self._thread.join()
 
     def emergency_restore(self) -> None:
@@ -107,15 +107,13 @@ class Terminal:
 
     def _call(self, job: Callable[[], None]) -> None:
         done = threading.Event()
-        self._relay.post(job)
-        self._relay.post(done.set)
+        self._pump.post(job)
+        self._pump.post(done.set)
         while self._thread.is_alive() and not done.wait(0.5):
             pass
 
 
 def _is_pipe(fd: int) -> bool:
-    try:
-        mode = os.fstat(fd).st_mode
-    except OSError:
-        return False
-    return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
+    with contextlib.suppress(OSError):
+        return stat.S_IFMT(os.fstat(fd).st_mode) in (stat.S_IFIFO, stat.S_IFSOCK)
+    return False

@@ -12,11 +12,11 @@ from ...approval.inbox import watching
 from ...base import folders
 from ...base.errors import StoplineError
 from ..desktop import trusted_program
-from .server import Server
+from .server import PageServer
 
 
 class Page(NamedTuple):
-    server: Server
+    server: PageServer
     link: str  # with the token after "#", which a browser sends nowhere
     door: str  # a private file that leads to the link
 
@@ -24,7 +24,7 @@ class Page(NamedTuple):
 @contextlib.contextmanager
 def serving(port: int) -> Iterator[Page]:
     with contextlib.ExitStack() as stack:
-        server = stack.enter_context(Server(port))
+        server = stack.enter_context(PageServer(port))
         link = f"http://127.0.0.1:{server.port}/#token={server.token}"
         try:
             # The broker refuses sessions the ports that are named here, so the name comes before the first client.

@@ -43,7 +43,7 @@ _HEADERS = {
 }
 
 
-class _Refusal(Exception):
+class _Rejected(Exception):
     def __init__(self, status: HTTPStatus, message: str) -> None:
         super().__init__(message)
         self.status = status
@@ -76,14 +76,14 @@ class Feed:
             os.close(wake)
 
 
-class Server(socketserver.ThreadingTCPServer):
+class PageServer(socketserver.ThreadingTCPServer):
     """Bound when made, but it listens only after `server_activate`."""
 
     allow_reuse_address = daemon_threads = True
     request_queue_size = 64
 
     def __init__(self, port: int) -> None:
-        super().__init__(("127.0.0.1", port), _Handler, bind_and_activate=False)
+        super().__init__(("127.0.0.1", port), _PageRequest, bind_and_activate=False)
         try:
             self.server_bind()
         except OSError as error:
@@ -94,8 +94,8 @@ class Server(socketserver.ThreadingTCPServer):
         self.feed = Feed()
 
 
-class _Handler(BaseHTTPRequestHandler):
-    server: Server
+class _PageRequest(BaseHTTPRequestHandler):
+    server: PageServer
     timeout = 30
     disable_nagle_algorithm = True
 
@@ -118,7 +118,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self._stream_cards()
             else:
                 self._send_json(HTTPStatus.OK, self._call(path.removeprefix("/api/"), query))
-        except _Refusal as refusal:
+        except _Rejected as refusal:
             self._send_json(refusal.status, {"error": str(refusal)})
         except (StoplineError, OSError) as error:
             self._send_json(HTTPStatus.CONFLICT, {"error": str(error)})
@@ -129,31 +129,30 @@ class _Handler(BaseHTTPRequestHandler):
         """Host stops a name that was pointed at loopback; Origin stops another site, or another local port."""
         host, origin = self.headers["Host"], self.headers["Origin"]
         if host not in (f"127.0.0.1:{self.server.port}", f"localhost:{self.server.port}"):
-            raise _Refusal(HTTPStatus.FORBIDDEN, "this page answers only at its own loopback address")
+            raise _Rejected(HTTPStatus.FORBIDDEN, "this page answers only at its own loopback address")
         if origin != f"http://{host}" and (origin is not None or self.command == "POST"):
-            raise _Refusal(HTTPStatus.FORBIDDEN, "the request did not come from this page")
+            raise _Rejected(HTTPStatus.FORBIDDEN, "the request did not come from this page")
 
     def _check_token(self) -> None:
-        if not hmac.compare_digest(
-            self.headers.get("Authorization", "").encode(), f"Bearer {self.server.token}".encode()
-        ):
-            raise _Refusal(HTTPStatus.UNAUTHORIZED, "open the link that `stopline web` printed")
+        given = self.headers.get("Authorization", "")
+        if not hmac.compare_digest(given.encode(), f"Bearer {self.server.token}".encode()):
+            raise _Rejected(HTTPStatus.UNAUTHORIZED, "open the link that `stopline web` printed")
 
     def _call(self, name: str, query: str) -> Any:
         function = (api.ACTIONS if self.command == "POST" else api.QUERIES).get(name)
         if function is None:
-            raise _Refusal(HTTPStatus.NOT_FOUND, "no such call")
+            raise _Rejected(HTTPStatus.NOT_FOUND, "no such call")
         try:
             arguments = self._body() if self.command == "POST" else dict(urllib.parse.parse_qsl(query))
             api.check_arguments(function, arguments)
         except (ValueError, TypeError, RecursionError) as error:
-            raise _Refusal(HTTPStatus.BAD_REQUEST, f"bad request: {error}") from error
+            raise _Rejected(HTTPStatus.BAD_REQUEST, f"bad request: {error}") from error
         return function(**arguments)
 
     def _body(self) -> Any:
         length = int(self.headers.get("Content-Length", 0))
         if not 0 <= length <= MAX_BODY_BYTES:
-            raise _Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"a request may have {MAX_BODY_BYTES} bytes")
+            raise _Rejected(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"a request may have {MAX_BODY_BYTES} bytes")
         return json.loads(self.rfile.read(length))
 
     def _stream_cards(self) -> None:
@@ -169,7 +168,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_file(self, name: str) -> None:
         if name not in os.listdir(_STATIC):
-            raise _Refusal(HTTPStatus.NOT_FOUND, "no such page")
+            raise _Rejected(HTTPStatus.NOT_FOUND, "no such page")
         with open(os.path.join(_STATIC, name), "rb") as file:
             self._start(HTTPStatus.OK, _TYPES[os.path.splitext(name)[1]])
             self.wfile.write(file.read())

@@ -5,7 +5,7 @@ from card_holder import Holder
 from telegram_mock import TOKEN, Telegram
 
 from stopline.ui.phone import chat, pairing
-from stopline.ui.phone.surface import phone_surface
+from stopline.ui.phone.sender import Phone
 from stopline.ui.phone.telegram import Bot
 
 
@@ -32,7 +32,7 @@ def session(box, paired, monkeypatch):
 
     def start(**options):
         holders.append(holder := Holder(box.project, **options))
-        holder.surfaces.append(phone_surface(holder.info))
+        holder.surfaces.append(Phone(holder.info))
         return holder
 
     yield start

@@ -76,9 +76,7 @@ def test_without_a_pairing_nothing_heavy_is_loaded(box):
     source = """if True:
         import sys
         before = set(sys.modules)
-        import stopline.ui.desktop, stopline.approval.inbox
-        from stopline.ui.phone.surface import phone_surface
-        assert phone_surface(None) is None
+        import stopline.ui.desktop, stopline.approval.inbox, stopline.ui.phone
         print(*set(sys.modules) - before)
     """
     loaded = subprocess.run([sys.executable, "-c", source], env=box.env, capture_output=True, text=True, check=True)
