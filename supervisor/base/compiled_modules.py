@@ -46,4 +46,4 @@ class CompiledModules:
     def exec_module(self, module: ModuleType) -> None:
         assert module.__spec__
         content, module.__spec__.loader_state = module.__spec__.loader_state, None
-        exec(marshal.loads(content[_HEADER.size :]), vars(module))
+        exec(marshal.loads(memoryview(content)[_HEADER.size :]), vars(module))

@@ -1,24 +1,28 @@
 """Where Stopline keeps its own files, and where a session works."""
 
+import functools
 import importlib
 import os
 import sys
+from collections.abc import Callable
 
 from . import install
 from .errors import StoplineError
 
 # Folders that hold a person's whole life are never handed to an agent as its project.
 _NEVER_A_WORKSPACE = ("", "Documents", "Desktop", "Downloads")
+# A start asks for the same few folders a hundred times.
+_real: Callable[[str], str] = functools.lru_cache(64)(os.path.realpath)
 
 
 def home() -> str:
-    return os.path.realpath(os.path.expanduser("~"))
+    return _real(os.path.expanduser("~"))
 
 
 def xdg(variable: str, default: str) -> str:
     """An XDG base folder. The specification says to ignore a relative value."""
     value = os.environ.get(variable, "")
-    return os.path.realpath(value if os.path.isabs(value) else os.path.join(home(), default))
+    return _real(value if os.path.isabs(value) else os.path.join(home(), default))
 
 
 def config_folder() -> str:
@@ -118,7 +122,7 @@ def added_folder(path: str) -> str:
 
 
 def _too_broad(folder: str) -> bool:
-    personal = [os.path.realpath(os.path.join(home(), name)) for name in _NEVER_A_WORKSPACE]
+    personal = [_real(os.path.join(home(), name)) for name in _NEVER_A_WORKSPACE]
     shared = folder in ("/tmp", "/var/tmp", "/dev/shm") or os.path.dirname(folder) in ("/mnt", "/media")
     is_disk_root = shared and (os.path.ismount(folder) or folder.endswith("tmp"))
     return folder in personal or is_within(home(), folder) or is_disk_root

@@ -5,6 +5,7 @@ import os
 import stat
 
 from ..classify import file_acts, settings_changes
+from ..classify.keys_by_contents import MAX_CONTENT_BYTES
 from ..kernel.entry import Entry
 from ..kernel.libc import fail
 from ..policy import config_changes
@@ -24,10 +25,10 @@ def vetted(
     if not may_be_the_same and guard.style not in config_changes.VETTED_STYLES:
         return labels, None
     call.need_names_alone()
-    new = source.contents(file_acts.MAX_CONTENT_BYTES)
-    if not len(new) == status.st_size <= file_acts.MAX_CONTENT_BYTES:
+    new = source.contents(MAX_CONTENT_BYTES)
+    if not len(new) == status.st_size <= MAX_CONTENT_BYTES:
         return labels, None
-    before = target.contents(file_acts.MAX_CONTENT_BYTES) if old else None
+    before = target.contents(MAX_CONTENT_BYTES) if old else None
     labels = settings_changes.labels_for(call, target.path, labels, before, restored or new)
     return labels, None if labels.protected else new
 

@@ -7,7 +7,7 @@ from ..policy import hosts
 from ..policy.model import Kind, Request, Source
 from ..state.shared_memory import Fact
 from .call import Call
-from .questions import WhoseSocket
+from .subjects import WhoseSocket
 
 
 def at_path(call: Call, request: Request, pinned: bytes) -> bool:

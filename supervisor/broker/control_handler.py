@@ -5,8 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..approval.approvals import Approvals
+from ..base.threads import in_thread
 from ..classify import code_listeners, related_paths
 from ..classify.classifier import Classifier
+from ..classify.opening import relay_data
+from ..commands.index import program_name
 from ..kernel.notify import Listener
 from ..network.dns.listener import Resolver
 from ..network.relay.service import RelayService
@@ -16,10 +19,9 @@ from ..state.shared_memory import Fact
 from .call import pass_for
 from .drafts import Drafts
 from .engine_service import EngineService
-from .questions import (
-    Answer,
-    ClosedDrafts,
-    Connecting,
+from .questions import Answer, ClosedDrafts, Connecting, Permission, Question
+from .sql_stdin import guard_stdin
+from .subjects import (
     CopyOf,
     DraftWanted,
     EngineStart,
@@ -28,9 +30,7 @@ from .questions import (
     NewKey,
     OpenLookups,
     OutsideListener,
-    Permission,
     ProxyAddresses,
-    Question,
     Restoring,
     SentLookup,
     SessionAuthority,
@@ -39,7 +39,6 @@ from .questions import (
     WhoListens,
     WhoseSocket,
 )
-from .sql_stdin import guard_stdin
 
 if TYPE_CHECKING:
     from ..engines.hooks import Hooks
@@ -130,6 +129,8 @@ class ControlHandler(NamedTuple):
         def replace_stdin(descriptor: int) -> None:
             self.listener.replace_descriptor(question.call, descriptor, 0)
 
+        if program_name(started.watched_as) in relay_data()["trust_by_variable"]:
+            in_thread(self.relay.publish_authority)  # It will read its authorities as soon as it has started.
         if hooks := self.hooks_behind(question.asker):
             hooks.hand_over_command(started, question.asker)
         asker, requests = self.classifier.runner_of(started, question.asker), classify()

@@ -13,7 +13,8 @@ from ..policy.model import Asker, Kind, Request
 from ..state.file_secrets import FileSecrets, WouldExpose
 from ..state.outside_logins import OutsideLogins
 from ..state.shared_memory import Fact
-from .questions import Answer, CopyOf, DraftWanted, Question, Restoring
+from .questions import Answer, Question
+from .subjects import CopyOf, DraftWanted, Restoring
 
 _ASKING_SECONDS = 10
 _MAX_ASKED_BYTES = 1 << 16

@@ -9,7 +9,7 @@ from ..kernel import sockets
 from ..policy import hosts
 from ..state.shared_memory import Fact
 from .call import Call
-from .questions import WhoListens
+from .subjects import WhoListens
 
 
 def at_port(call: Call, names: Sequence[str], port: int, local: hosts.Address | None, is_own: bool) -> str:

@@ -13,7 +13,7 @@ from ..policy import hosts
 from ..state.hand_overs import CONTAINERS, WEB, Destination
 from . import container_connections, database_connections
 from .call import Call
-from .questions import OutsideListener, ProxyAddresses
+from .subjects import OutsideListener, ProxyAddresses
 
 _QUIC_PORT = 443
 

@@ -9,7 +9,7 @@ from ..policy.model import NEEDLESS, Kind, Request
 from ..policy.path_labels import PathLabels
 from ..state.live_policy import LivePolicy
 from .call import Call, Consult
-from .questions import DraftWanted
+from .subjects import DraftWanted
 
 _MAX_REMEMBERED_BYTES = 1 << 16
 

@@ -30,7 +30,7 @@ from ..state.live_policy import LivePolicy
 from ..state.shared_memory import Fact
 from ..undo.kept_files import CannotKeep
 from ..undo.recorder import Recorder
-from .questions import DraftWanted, Restoring
+from .subjects import DraftWanted, Restoring
 
 if TYPE_CHECKING:
     from .copy_service import CopyService

@@ -15,7 +15,8 @@ from ..policy.model import Request
 from ..state.environment import without_workspace_on_path
 from ..state.live_policy import LivePolicy
 from ..state.started_engines import Arrival
-from .questions import Answer, EngineStart, Keyring, Question, WebPage
+from .questions import Answer, Question
+from .subjects import EngineStart, Keyring, WebPage
 
 if TYPE_CHECKING:
     import contextlib

@@ -92,14 +92,14 @@ def _try_read(
     worker: WorkerState, call: int, thread: int, path: str, flags: int, labels: PathLabels, is_plain: bool
 ) -> bool:
     how = open_how(flags | os.O_NONBLOCK | os.O_NOCTTY, 0, files.RESOLVE_NO_SYMLINKS)
-    if not labels.reads_freely:
+    if not (labels.reads_freely or labels.reads_freely_if_clean):
         if not (is_plain and path.startswith("/proc/self/")):  # Runtimes read their own memory use many times a second.
             return False
         path = f"/proc/{worker.callers.process_of(thread)}{path[10:]}"
-    if labels.protected and worker.view.shared.facts.has(Fact.HAS_DRAFT, path):
+    if (labels.protected or labels.key) and worker.view.shared.facts.has(Fact.HAS_DRAFT, path):
         return False
     opened = try_openat2(AT_FDCWD, path, how) if is_plain else -errno.ELOOP
-    if opened == -errno.ELOOP and not flags & os.O_NOFOLLOW:
+    if opened == -errno.ELOOP and not flags & os.O_NOFOLLOW and not labels.key:
         opened = try_openat2(AT_FDCWD, path, _THROUGH_LINKS)
         if opened >= 0:
             try:
@@ -121,6 +121,8 @@ def _try_read(
             worker.probed = os.dup(opened) if kind == stat.S_IFIFO else -1
             return False
         if status.st_nlink > 1 and kind == stat.S_IFREG and may_be_alias(worker.view, path, labels):
+            return False
+        if labels.key and not worker.contents.is_known_clean(status, labels.key.style):
             return False
         if labels.is_judged_by_contents and kind == stat.S_IFREG and worker.contents.key_of(opened, "", path, status):
             return False

@@ -10,7 +10,7 @@ from ..policy.model import Kind, Request
 from ..policy.path_labels import PathLabels
 from ..state.shared_memory import Fact, Mark
 from .call import Call
-from .questions import NewKey
+from .subjects import NewKey
 
 _ACCESS = {"read": os.R_OK, "run": os.X_OK, "write": os.W_OK}
 

@@ -11,7 +11,7 @@ from ..policy.path_labels import PathLabels
 from ..policy.paths import MAX_COPY_BYTES, WITH_VALUES
 from ..state.shared_memory import Fact, Mark
 from .call import Call, Consult
-from .questions import CopyOf, DraftWanted, Restoring
+from .subjects import CopyOf, DraftWanted, Restoring
 
 _REMEMBERED_COPIES = 64
 

@@ -18,7 +18,7 @@ from ..state.command import Command
 from ..state.shared_memory import Fact
 from ..state.started_engines import Arrival, PathInMemory
 from .call import Call
-from .questions import EngineStart, WebPage
+from .subjects import EngineStart, WebPage
 from .worker_state import WorkerState
 
 _SHELL = "/bin/sh"

@@ -12,7 +12,8 @@ from ..kernel.notify import Listener
 from ..kernel.pidfd import borrowed_descriptor
 from ..network.dns import wire as dns
 from ..network.dns.server import UPSTREAM_SECONDS, Stub
-from .questions import Question, SentLookup
+from .questions import Question
+from .subjects import SentLookup
 
 _SO_PEEK_OFF = 42
 

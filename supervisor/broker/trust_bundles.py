@@ -8,7 +8,7 @@ from ..classify.opening import may_open, relay_data
 from ..kernel.entry import Entry
 from ..syntax import globs
 from .call import Call
-from .questions import SessionAuthority
+from .subjects import SessionAuthority
 
 MAX_BUNDLE_BYTES = 16 << 20
 _JKS_MAGIC, _JKS_VERSION, _JKS_TRUSTED_ENTRY, _JKS_DIGEST_BYTES = b"\xfe\xed\xfe\xed", 2, 2, 20

@@ -13,7 +13,7 @@ from ..kernel.notify import Listener
 from ..state.live_policy import LivePolicy
 from ..state.processes import Launched, Processes
 from ..undo.recorder import Recorder
-from .questions import CopyOf, Link, Tally
+from .questions import Link, Tally
 from .thread_handles import Callers
 from .writer_notes import WriterNotes
 
@@ -28,7 +28,7 @@ class WorkerState:
         self.recorder = Recorder(view.setup.folder, view.shared.write_times)
         self.aliases = Aliases()
         self.contents = KeysByContents(view, self.aliases)
-        self.copies: dict[CopyOf, bytes] = {}
+        self.copies: dict[Hashable, bytes] = {}  # by their CopyOf
         self.callers = Callers()
         self.writers = WriterNotes(view, self.processes, self.callers, self._tally_soon)
         self.probed = -1  # a FIFO that the quick path has opened

@@ -1,6 +1,7 @@
 """Telling which protocol a server speaks, if it is a database's. Each function gives its name, or nothing."""
 
 import contextlib
+import functools
 import itertools
 import os
 import re
@@ -44,12 +45,17 @@ def in_url(url: str) -> Iterator[tuple[tuple[str, int], str]]:
 
 def by_listener(inode: int, address: int | str) -> str:
     """For a TCP socket with its port, or for a unix socket's path."""
-    if isinstance(address, int):
-        owners = [int(row[_UID_COLUMN]) for row in _rows("tcp", "tcp6") if row[_INODE_COLUMN] == str(inode)]
-        inodes = [str(inode)]
-    else:
-        inodes, owners = _bound_to(address), [os.stat(address).st_uid]
-    owners = [uid for uid in owners if uid not in (0, os.getuid())]  # Those run all kinds of servers.
+    inodes = [str(inode)] if isinstance(address, int) else _bound_to(address)
+
+    @functools.cache
+    def owners() -> set[int]:
+        """Only on need, since the kernel takes 10 ms to list its TCP sockets."""
+        if isinstance(address, int):
+            found = {int(row[_UID_COLUMN]) for row in _rows("tcp", "tcp6") if row[_INODE_COLUMN] == str(inode)}
+        else:
+            found = {os.stat(address).st_uid}
+        return found - {0, os.getuid()}  # Those run all kinds of servers.
+
     found = _having("servers", _holder(inodes, owners, _is_a_server))
     return found or (_behind_docker(address) if isinstance(address, int) else "")
 
@@ -63,9 +69,8 @@ def _bound_to(path: str) -> list[str]:
 
 def is_a_container_engine(path: str) -> bool:
     """It tells an engine's socket from another of such a name, without connecting to it."""
-    return bool(
-        _holder(_bound_to(path), [os.stat(path).st_uid], data_cache.load("containers.yaml")["programs"].__contains__)
-    )
+    programs = data_cache.load("containers.yaml")["programs"]
+    return bool(_holder(_bound_to(path), lambda: {os.stat(path).st_uid}, programs.__contains__))
 
 
 def _is_a_server(name: str) -> bool:
@@ -78,7 +83,7 @@ def _rows(*tables: str) -> Iterator[list[str]]:
             yield from (line.split() for line in file.read().splitlines()[1:])
 
 
-def _holder(inodes: list[str], owners: list[int], is_wanted: Callable[[str], bool]) -> str:
+def _holder(inodes: list[str], owners: Callable[[], set[int]], is_wanted: Callable[[str], bool]) -> str:
     """Another user's descriptors can't be listed, but a database has an account of its own."""
     wanted = {f"socket:[{inode}]" for inode in inodes}
     for process in procfs.everyone():
@@ -88,14 +93,14 @@ def _holder(inodes: list[str], owners: list[int], is_wanted: Callable[[str], boo
     return ""
 
 
-def _holds(pid: int, sockets: set[str], owners: list[int]) -> bool:
+def _holds(pid: int, sockets: set[str], owners: Callable[[], set[int]]) -> bool:
     try:
         for number in os.listdir(f"/proc/{pid}/fd"):
             with contextlib.suppress(FileNotFoundError):
                 if os.readlink(f"/proc/{pid}/fd/{number}") in sockets:
                     return True
     except PermissionError:
-        return os.stat(f"/proc/{pid}").st_uid in owners
+        return os.stat(f"/proc/{pid}").st_uid in owners()
     return False
 
 

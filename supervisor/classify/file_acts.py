@@ -1,19 +1,17 @@
 """From an act on a file to its request: the one way for the broker, `check`, hooks and the gates."""
 
-import functools
 import os
 import stat
 
 from ..kernel.entry import Entry, entry_at
 from ..policy.model import NEEDLESS, REDACTABLE, Kind, Request
-from ..policy.path_labels import SCRATCH, GuardedPattern, PathLabels, Zone
-from ..policy.paths import BY_CONTENTS, MAX_COPY_BYTES, WITH_VALUES, FileFacts
+from ..policy.path_labels import BY_CONTENTS, SCRATCH, GuardedPattern, PathLabels, Zone
+from ..policy.paths import MAX_COPY_BYTES, WITH_VALUES, FileFacts
 from ..state.live_policy import LivePolicy
 from ..syntax import globs
 from . import git_init, git_repositories, proc_and_tty, ways_out
 from .actor import Actor
 
-MAX_CONTENT_BYTES = 16 << 20
 # Stands for any request whose verdict is known to be `allow` without looking at its particulars.
 ORDINARY = Request(Kind.FREE, "use", "", "it is ordinary work")
 
@@ -34,13 +32,6 @@ def _key_by_contents(actor: Actor, entry: Entry, labels: PathLabels) -> GuardedP
     key = actor.contents.key_of(entry.folder, entry.name, entry.path, entry.existing())
     # The engine needs the logins in its own settings, such as those of its MCP servers.
     return None if key and labels.protected and actor.asker().is_known_engine else key
-
-
-@functools.lru_cache(16)
-def _holds_secret(style: str, name: str, content: bytes) -> bool:
-    from ..policy import redaction
-
-    return redaction.holds_secret(style, name, content)
 
 
 def may_be_alias(view: LivePolicy, path: str, labels: PathLabels) -> bool:
@@ -75,9 +66,7 @@ def facts_of(actor: Actor, entry: Entry, labels: PathLabels) -> FileFacts:
         True,
         stat.S_ISDIR(status.st_mode),
         made,
-        key is not None
-        and key.style in BY_CONTENTS
-        and _holds_secret(key.style, entry.path, entry.contents(MAX_CONTENT_BYTES)),
+        key is not None and key.style in BY_CONTENTS and actor.contents.holds_secret(entry, key.style),
         stat.S_ISBLK(status.st_mode),
         False,
         alias_of(actor, entry, labels),

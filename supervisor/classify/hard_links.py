@@ -5,8 +5,8 @@ import os
 import stat
 import time
 
-from ..policy.path_labels import GuardedPattern, PathLabels
-from ..policy.paths import BY_CONTENTS, MAX_COPY_BYTES
+from ..policy.path_labels import BY_CONTENTS, GuardedPattern, PathLabels
+from ..policy.paths import MAX_COPY_BYTES
 from ..state.live_policy import LivePolicy
 
 CLOCK_SLACK_NS = 20_000_000  # File times come from a clock that lags by a tick.

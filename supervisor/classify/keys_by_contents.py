@@ -9,6 +9,7 @@ import os
 import re
 import stat
 import time
+from collections.abc import Hashable
 
 from ..base.folders import is_within
 from ..kernel.entry import Entry
@@ -20,6 +21,7 @@ from .git_repositories import is_git_folder
 from .hard_links import CLOCK_SLACK_NS, Aliases, is_rebuildable
 
 MAX_JUDGED_BYTES = 128 << 10
+MAX_CONTENT_BYTES = 16 << 20  # of a file that its name makes a key
 # For source in a vendored or generated tree, or in a project without git. Past these it is being read in bulk.
 _LOOKS_IN_A_ROW = 32
 _LOOKS_A_SECOND = 10
@@ -48,6 +50,21 @@ class KeysByContents:
             return None
         return self._look_into(Entry(folder, name, path, status)) if stat.S_ISREG(status.st_mode) else None
 
+    def holds_secret(self, entry: Entry, style: str) -> bool:
+        """For a file whose name gives it one of the styles in BY_CONTENTS."""
+        if entry.status is None or self.is_known_clean(entry.status, style):
+            return False
+        if not (is_so := _holds_secret(style, entry.path, entry.contents(MAX_CONTENT_BYTES))):
+            self._note_clean(entry.status, style)
+        return is_so
+
+    def is_known_clean(self, status: os.stat_result, style: str) -> bool:
+        return self._view.shared.marks.has(Mark.HOLDS_NO_KEY, *_version_of(status, style))
+
+    def _note_clean(self, status: os.stat_result, style: str) -> None:
+        if status.st_ctime_ns < time.time_ns() - CLOCK_SLACK_NS:  # Otherwise it could change and keep its time.
+            self._view.shared.marks.set(Mark.HOLDS_NO_KEY, *_version_of(status, style))
+
     def _find_index(self, folder: str) -> GitIndex | None:
         """None beneath a folder in which git tracks nothing."""
         index = next((index for index in self._view.builds.indexes_at_launch if is_within(folder, index.top)), None)
@@ -69,8 +86,7 @@ class KeysByContents:
 
     def _look_into(self, entry: Entry) -> GuardedPattern | None:
         status, shared = entry.existing(), self._view.shared
-        file, version = (status.st_dev, status.st_ino), (status.st_ctime_ns, status.st_size)
-        if not 0 < status.st_size <= MAX_JUDGED_BYTES or shared.marks.has(Mark.HOLDS_NO_KEY, file, version):
+        if not 0 < status.st_size <= MAX_JUDGED_BYTES or self.is_known_clean(status, _SECRET.style):
             return None
         if is_rebuildable(self._view, entry.path):
             return None
@@ -84,8 +100,8 @@ class KeysByContents:
             return None  # Nor can the session read it.
         if key:
             shared.facts.note(Fact.HELD_A_SECRET, entry.path)
-        elif status.st_ctime_ns < time.time_ns() - CLOCK_SLACK_NS:  # Otherwise it could change and keep its time.
-            shared.marks.set(Mark.HOLDS_NO_KEY, file, version)
+        else:
+            self._note_clean(status, _SECRET.style)
         return key
 
     def _judged(self, entry: Entry, content: bytes) -> GuardedPattern | None:
@@ -106,3 +122,14 @@ class KeysByContents:
         if is_utf16:
             return _WITH_NO_COPY
         return _PRIVATE_KEY if content.lstrip().startswith((b"-----BEGIN ", b"PuTTY-")) else _SECRET
+
+
+def _version_of(status: os.stat_result, style: str) -> tuple[Hashable, Hashable]:
+    return (status.st_dev, status.st_ino), (status.st_ctime_ns, status.st_size, style)
+
+
+@functools.lru_cache(16)
+def _holds_secret(style: str, name: str, content: bytes) -> bool:
+    from ..policy import redaction
+
+    return redaction.holds_secret(style, name, content)

@@ -9,6 +9,7 @@ from ..syntax.globs import Globs, literal
 from .machine import MachinePaths
 from .model import Rule, Ruleset
 
+BY_CONTENTS = ("sniff", "git", "lines", "dotfile", "values")  # styles that are keys only with a secret in them
 FILE_MAPS = ("read", "list", "edit", "external_directory", "socket", "destructive")
 
 
@@ -80,6 +81,7 @@ class PathLabels(NamedTuple):
     is_trust_bundle: bool = False
     rules: dict[tuple[int, str], Rule] = {}  # noqa: RUF012  # the last match by layer and map; layer 0 can loosen
     reads_freely: bool = False  # A regular file or folder here can be read with no further look.
+    reads_freely_if_clean: bool = False  # Likewise, once it is known to hold no secret.
     is_plain: bool = False  # Any change here is an ordinary edit, or the session's own business.
 
     @property
@@ -156,8 +158,7 @@ def _with_shortcuts(labels: PathLabels) -> PathLabels:
     zone, rules = labels.zone, labels.rules
     is_readable = zone in (Zone.WORKSPACE, Zone.SYSTEM, Zone.CACHE, Zone.STATE, Zone.TEMP) or labels.quiet
     is_special = (
-        labels.key
-        or labels.is_private
+        labels.is_private
         or labels.history
         or labels.own == "secret"
         or labels.is_resolver_file
@@ -166,11 +167,13 @@ def _with_shortcuts(labels: PathLabels) -> PathLabels:
     is_ruled = any(
         rule.verdict != "allow" and binds(rule, zone) for (_, name), rule in rules.items() if name in ("read", "list")
     )
-    is_unguarded = not (is_special or labels.guard or labels.maybe_protected or labels.own) and all(
+    is_unguarded = not (is_special or labels.key or labels.guard or labels.maybe_protected or labels.own) and all(
         rule.verdict == "allow" for rule in rules.values()
     )
+    is_open = is_readable and not is_special and not is_ruled
     return labels._replace(
-        reads_freely=is_readable and not is_special and not is_ruled,
+        reads_freely=is_open and not labels.key,
+        reads_freely_if_clean=is_open and labels.key is not None and labels.key.style in BY_CONTENTS,
         is_plain=is_unguarded and zone in (Zone.WORKSPACE, Zone.TEMP, Zone.CACHE, Zone.STATE),
     )
 

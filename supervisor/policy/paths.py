@@ -6,10 +6,19 @@ from typing import NamedTuple
 from ..base.folders import is_within
 from .machine import MachinePaths
 from .model import DISPLAY, DISPOSABLE, REDACTABLE, WITH_PLACEHOLDERS, Autonomy, Kind, Mode, Request, Rule, Ruleset
-from .path_labels import SCRATCH, GuardedPattern, PathLabeler, PathLabels, PathPatterns, Zone, binds, is_anchored
+from .path_labels import (
+    BY_CONTENTS,
+    SCRATCH,
+    GuardedPattern,
+    PathLabeler,
+    PathLabels,
+    PathPatterns,
+    Zone,
+    binds,
+    is_anchored,
+)
 
 # Styles of keys.yaml. "found" is that of a file which is a key by its contents alone.
-BY_CONTENTS = ("sniff", "git", "lines", "dotfile", "values")
 _SETTINGS = ("git", "lines", "dotfile", "logins", "forge", "registry", "netrc", "pgpass")
 WITH_VALUES = ("env", "values", "found", "ssh", *_SETTINGS)
 MAX_COPY_BYTES = 1 << 20

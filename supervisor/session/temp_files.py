@@ -26,13 +26,19 @@ def carried_over(layout: MachinePaths, marks: Marks) -> Iterator[None]:
     for path in _still_ours(record):
         with contextlib.suppress(OSError):
             marks.note_made(AT_FDCWD, path)
+    before = dict(_change_times(layout.shared_temp))
     yield
-    made = (path for folder in layout.shared_temp for path in _made_in(folder, marks, layout.temp))
+    used = [folder for folder, now in _change_times(before) if now != before[folder] or os.path.exists(record)]
+    made = (path for folder in used for path in _made_in(folder, marks, layout.temp))
     # It is read again, since another session of the project may have ended meanwhile.
     paths = itertools.islice(itertools.chain(made, _still_ours(record)), MAX_FILES)
     if (versions := dict(_versions(paths))) or os.path.exists(record):
         with contextlib.suppress(OSError):
             json_store.write(record, FORMAT, files=versions)
+
+
+def _change_times(folders: Iterable[str]) -> Iterator[tuple[str, int]]:
+    return ((folder, os.stat(folder).st_ctime_ns) for folder in folders if os.path.isdir(folder))
 
 
 def _still_ours(record: str) -> Iterator[str]:

@@ -15,8 +15,8 @@ from ...state.shared_memory import Mark
 from .. import destinations
 from ..blocking import keep_trying
 from ..call import Call
-from ..questions import OpenLookups
 from ..relayed import handing_over
+from ..subjects import OpenLookups
 from . import unix_sockets
 
 _UNDER_WAY = (errno.EINPROGRESS, errno.EALREADY, errno.EAGAIN)

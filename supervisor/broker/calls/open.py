@@ -9,6 +9,7 @@ import stat
 import struct
 
 from ...classify import file_acts, proc_and_tty
+from ...classify.keys_by_contents import MAX_CONTENT_BYTES
 from ...kernel import files, procfs
 from ...kernel.entry import Entry
 from ...kernel.libc import AT_FDCWD, fail
@@ -18,8 +19,8 @@ from ...state.shared_memory import Fact
 from .. import draft_offers, file_checks, key_copies, linked_packages, undo_hooks
 from ..blocking import keep_trying
 from ..call import Call, Consult, StartOver
-from ..questions import LOGINS_PATH, Login, TerminalUse
 from ..resolve import name_of, pin_descriptor, pinned, resolve
+from ..subjects import LOGINS_PATH, Login, TerminalUse
 from ..undo_hooks import Coming
 
 _VALID_FLAGS = 0o37777703
@@ -220,7 +221,7 @@ def _redacted(call: Call, entry: Entry, request: Request) -> bytes:
     if REDACTABLE not in request.traits:
         call.refuse("read", entry.path, "only a redacted copy was allowed, and that can't stand in for it here")
     call.view.shared.facts.note(Fact.SUBSTITUTE_READ, (entry.path, None))
-    return redaction.redacted(entry.contents(file_acts.MAX_CONTENT_BYTES))
+    return redaction.redacted(entry.contents(MAX_CONTENT_BYTES))
 
 
 def _give_substitute(call: Call, content: bytes, flags: int, real: os.stat_result | None = None) -> None:

@@ -15,7 +15,7 @@ from ...kernel.libc import fail, signed
 from ...state.shared_memory import Fact
 from ..blocking import keep_trying
 from ..call import Call, Consult
-from ..questions import SentLookup
+from ..subjects import SentLookup
 from .connect import judged, note_client, read_address, socket_of, time_limit
 
 MAX_DATAGRAM_BYTES = 8 << 20

@@ -13,8 +13,8 @@ from ...state.hand_overs import CONTAINERS, Destination
 from ...state.shared_memory import Mark
 from .. import container_connections, database_connections
 from ..call import Call
-from ..questions import Keyring
 from ..resolve import name_of, pin_descriptor, pinned, resolve
+from ..subjects import Keyring
 from . import create_remove
 
 
