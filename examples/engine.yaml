@@ -15,6 +15,7 @@ readable_if_new: ["${home}/output"]   #   read these if the session made them,
 scratch: ["${home}/plans"]            #   and change these.
 credentials: ["${home}/token"]        # Only the engine itself gets these two.
 secret_variables: [MYAGENT_API_KEY]
+variable_files: ["${home}/.env"]      # it sets these, or a JSON file's `env`. What it starts gets placeholders
 keyring: [myagent]                    # the `service` of its entries in the desktop's keyring
 
 # Its hosts. Each pattern is a regular expression with one group, and is looked for in `settings_files`.

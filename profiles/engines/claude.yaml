@@ -11,6 +11,7 @@ readable_if_new: ["${home}/shell-snapshots", "${home}/session-env", "${home}/ima
                   "${home}/projects/*/*/tool-results"]
 scratch: ["${home}/plans", "${home}/projects/${dashed_project}/memory", "${home}/agent-memory"]
 credentials: ["${home}/.credentials.json*", ~/.claude.json*, "${home}/.claude.json*", "${home}/backups/.claude.json*"]
+variable_files: ["${home}/settings.json", "${workspace}/.claude/settings.local.json"]
 secret_variables: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, ANTHROPIC_CUSTOM_HEADERS, ANTHROPIC_FOUNDRY_API_KEY,
                    AWS_BEARER_TOKEN_BEDROCK, CLAUDE_CODE_OAUTH_TOKEN]
 

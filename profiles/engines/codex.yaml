@@ -9,6 +9,7 @@ readable: ["${home}/skills", ~/.agents/skills, "${home}/plugins", "${home}/promp
            "${home}/packages", "${home}/memories"]
 readable_if_new: ["${home}/shell_snapshots", "${home}/generated_images"]
 credentials: ["${home}/auth.json*", "${home}/.credentials.json"]
+variable_files: ["${home}/.env"]
 secret_variables: [OPENAI_API_KEY, CODEX_API_KEY, CODEX_ACCESS_TOKEN]
 
 hosts: [api.openai.com, auth.openai.com, chatgpt.com]

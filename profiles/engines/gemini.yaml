@@ -9,6 +9,7 @@ readable: ["${home}/skills", ~/.agents/skills, "${home}/extensions", "${home}/co
 readable_if_new: ["${home}/tmp"]
 scratch: ["${home}/tmp/*/memory", "${home}/tmp/*/*/plans"]
 credentials: ["${home}/oauth_creds.json*", "${home}/gemini-credentials.json*", "${home}/*-tokens*.json", "${home}/.env"]
+variable_files: ["${home}/.env"]
 secret_variables: [GEMINI_API_KEY, GOOGLE_API_KEY, GOOGLE_CLOUD_ACCESS_TOKEN, GEMINI_CLI_CUSTOM_HEADERS]
 
 hosts: [generativelanguage.googleapis.com, cloudcode-pa.googleapis.com, aiplatform.googleapis.com,

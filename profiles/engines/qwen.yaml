@@ -8,6 +8,7 @@ readable: ["${home}/skills", ~/.agents/skills, "${home}/extensions", "${home}/co
 readable_if_new: ["${home}/tmp"]
 scratch: ["${home}/plans", "${home}/projects/${dashed_project}/memory"]
 credentials: ["${home}/oauth_creds.json*", "${home}/*-tokens*.json", "${home}/.env"]
+variable_files: ["${home}/.env", "${home}/settings.json"]
 secret_variables: [OPENAI_API_KEY, DASHSCOPE_API_KEY, BAILIAN_CODING_PLAN_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY]
 
 hosts: [dashscope.aliyuncs.com, dashscope-intl.aliyuncs.com, coding.dashscope.aliyuncs.com,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..base.secrets import PRIVATE_KEY_HEADING, token_spans
+from ..base.secrets import PRIVATE_KEY_HEADING, looks_random, secret_parts, token_spans
 from ..base.text import printable
 from ..base.threads import Lazy
 from ..classify.key_files import learn_values
@@ -14,11 +14,15 @@ from ..policy.paths import MAX_COPY_BYTES
 from ..state.file_secrets import FileSecrets
 from ..state.known_secrets import KnownSecrets
 from ..state.live_policy import LivePolicy
-from ..syntax.secret_values import is_made_up
+from ..syntax.secret_values import is_called_secret, is_made_up
 
 MAX_FOUND_TOKENS = 1000  # Those after them get a placeholder too, but one that never becomes its value again.
 _SOURCE = "a tool's result"
 _KEY_BODY = re.compile(PRIVATE_KEY_HEADING + r"(?:(?!-----).){0,16384}+", re.DOTALL)
+# The heading of a file's diff, or a line as in a .env file.
+_ASSIGNMENT = re.compile(
+    r"""(?m)^(?:diff --git a/(\S++)|[-+ ]?(?:export )?([A-Z][A-Z0-9_]*+)=["']?([^\s"'`$]{8,}+)["']?\r?$)"""
+)
 _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9][A-Za-z0-9+/]{57,}+")
 
 
@@ -46,11 +50,22 @@ class Concealer:
             text = concealer.replace(content).decode(errors="surrogatepass")
         pieces: list[str] = []
         done = 0
-        for start, end in sorted([*token_spans(text), *_lines_of_private_keys(text)]):
+        for start, end in sorted([*token_spans(text), *_lines_of_private_keys(text), *self._assigned(text)]):
             if start >= done:
                 pieces += (text[done:start], self._placeholder(text[start:end]))
                 done = end
         return "".join([*pieces, text[done:]])
+
+    def _assigned(self, text: str) -> Iterator[tuple[int, int]]:
+        """A value that has since been replaced or deleted is in no table, and git's history still shows it."""
+        paths, is_in_a_key = self._view.policy.paths, False
+        for line in _ASSIGNMENT.finditer(text):
+            file, name, value = line.groups()
+            if file:
+                key = paths.labels(f"{paths.layout.workspace or ''}/{file}").key
+                is_in_a_key = key is not None and key.style in ("env", "values")
+            elif (is_in_a_key or looks_random(value)) and is_called_secret(name, value):
+                yield from ((line.start(3) + start, line.start(3) + end) for start, end in secret_parts(name, value))
 
     def loss_by(self, written: str, paths: Iterable[str]) -> str:
         """Why this text must not go into these files, if so. The model took a placeholder for what they hold."""

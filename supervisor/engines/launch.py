@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ..audit import sessions
 from ..base import folders
 from ..base.errors import StoplineError
+from ..base.text import text_of
 from ..base.trees import remove_tree
 from ..policy.engine import Engine
 from ..policy.matrix import goes_ahead
@@ -60,7 +61,7 @@ def prepare(
     (view, notes, secrets, cleanup, say), preset = around, resolved.preset
     session = "-".join(filter(None, (os.path.basename(view.setup.folder), number)))
     os.mkdir(folder := os.path.join(view.setup.hooks_folder, number).rstrip("/"), 0o700)
-    view.post(LivePolicy.add_stand_ins, dict(_stand_ins(engine, command.environment, secrets)))
+    view.post(LivePolicy.add_stand_ins, dict(_stand_ins(resolved, engine, command, secrets)))
     hook = f"{hook_client()} {shlex.quote(folder)} || exit 2"  # 2 is the status that blocks a tool call.
     values = {
         **{name: resolved.places[name] for name in preset.folders},
@@ -115,13 +116,31 @@ def prepare(
     return command._replace(arguments=arguments, environment=variables, replaced=replaced), channel
 
 
-def _stand_ins(engine: Engine, variables: Mapping[str, str], secrets: KnownSecrets) -> Iterator[tuple[str, str]]:
-    """Each of the engine's keys, with a placeholder that fits where the key lies in its memory."""
-    for name, value in secrets_in(variables).items():
-        if name in engine.secret_variables:
-            shown = secrets.hide(name, value, ENVIRONMENT, is_held=name in engine.named_variables)
+def _stand_ins(
+    resolved: ResolvedPreset, engine: Engine, command: Command, secrets: KnownSecrets
+) -> Iterator[tuple[str, str]]:
+    """Each secret that the engine has for real, with a placeholder that fits where it lies in the engine's memory."""
+    own = {name: value for name, value in command.environment.items() if name in engine.secret_variables}
+    files = resolved.paths(resolved.preset.variable_files)
+    for source, variables in ((ENVIRONMENT, own), *((file, _variables_in(file)) for file in files)):
+        for name, value in secrets_in(variables).items():
+            shown = secrets.hide(
+                name, value, source, is_held=name in engine.named_variables or name not in engine.secret_variables
+            )
             if shown != value and len(os.fsencode(shown)) == len(os.fsencode(value)):
                 yield value, shown
+
+
+def _variables_in(file: str) -> dict[str, str]:
+    if not (text := text_of(file)):
+        return {}
+    if file.endswith(".json"):
+        with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
+            return {name: str(value) for name, value in json.loads(text)["env"].items()}
+        return {}
+    from ..syntax.env_files import pieces
+
+    return {piece.name: text[piece.start : piece.end] for piece in pieces(text) if piece.name}
 
 
 def _needs_met(view: LivePolicy, resolved: ResolvedPreset, say: Callable[[str], None]) -> set[str]:

@@ -71,6 +71,7 @@ class Preset(NamedTuple):
     mcp_files: tuple[str, ...] = ()
     url_variables: tuple[str, ...] = ()
     settings_files: tuple[str, ...] = ()
+    variable_files: tuple[str, ...] = ()
     url_pattern: str = ""
     key_pattern: str = ""
     variable_pattern: str = ""
@@ -142,7 +143,9 @@ def _preset(document: Node, source: bytes) -> Preset:
         return tuple(_step(item, each) for item, each in zip(node.items(), raw("launch") or (), strict=False))
 
     readers: dict[str, Callable[[Node], Any]] = {
-        **dict.fromkeys(("credentials", "settings_files", "trust_files", "choice_files"), _each(_path)),
+        **dict.fromkeys(
+            ("credentials", "settings_files", "variable_files", "trust_files", "choice_files"), _each(_path)
+        ),
         **dict.fromkeys(("state", "readable", "readable_if_new", "scratch"), _each(_path)),
         **dict.fromkeys(("url_pattern", "key_pattern", "variable_pattern"), _capturing),
         **dict.fromkeys(("settings_flag", "settings_variable", "result_field", "shell_variable", "version"), Node.text),

@@ -92,3 +92,14 @@ def test_the_model_cannot_save_a_placeholder_over_its_value(toy):
     result = toy("\n".join([f"""shown=$({shell("head -1 settings.py")} | cut -d"'" -f2)""", *calls]))
     replies = [line for line in result.stdout.splitlines() if line]
     assert ["holds the real value of SHOP_KEY" in reply for reply in replies] == [True, True, False, False]
+
+
+def test_a_value_that_only_gits_history_still_has_is_known_by_its_place_or_its_look(toy, box):
+    box.setup(
+        "printf 'PORT=3000\\nOLD_TOKEN=SECRET-plain\\nDB_PASSWORD=\"SECRET-x9Kf0zQ7pLm2\"\\n' > .env.old\n"
+        "echo API_KEY=replace-this-one > .env.example; git add .; git commit -qm oops\n"
+        "git rm -q .env.old; git commit -qm fix"
+    )
+    shown = toy(shell("git log -p; git show HEAD~1:.env.old | grep DB_")).stdout
+    assert "SECRET" not in shown and shown.count('DB_PASSWORD="stopline') == 3
+    assert "+PORT=3000" in shown and "+API_KEY=replace-this-one" in shown

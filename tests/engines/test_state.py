@@ -33,3 +33,14 @@ def test_claudes_file_tools_reach_its_plans_and_this_projects_memory_only(rig_fo
     assert result.kinds == ["protected", "setup"]
     assert [path.exists() for path in wanted] == [True, True, False, False]
     assert list(memory.parent.parent.glob("*.jsonl"))  # It is the very folder that Claude Code uses.
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
+def test_commands_get_placeholders_for_the_variables_that_the_engines_own_files_set(rig_for, name):
+    rig, value = rig_for(name), "SECRET-q7Wd2LmZ0xRb9TfK"
+    file = rig.box.home / STATE[name] / ("settings.json" if name == "claude" else ".env")
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(f'{{"env": {{"SHOP_KEY": "{value}"}}}}' if name == "claude" else f"SHOP_KEY='{value}'\n")
+    (rig.box.project / ".env").unlink()
+    assert rig.run(rig.shell("printenv SHOP_KEY > seen")).cards == []
+    assert (rig.box.project / "seen").read_text().startswith("stopline")
