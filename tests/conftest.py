@@ -28,6 +28,7 @@ NEEDS = {
     "network/containers/": "busybox container-engine",
     "network/test_relay_clients.py": "pnpm cargo gh java wget dbus-run-session gnome-keyring-daemon secret-tool",
     "engines/test_concealing.py::test_a_shell_that": "zsh",
+    "broker/test_placeholders.py::test_an_editors": "vim",
     "ui/terminal/test_terminal.py": "tmux vim less",
     "ui/test_inbox_screen.py": "tmux",
     "ui/web/test_page": "chromium",

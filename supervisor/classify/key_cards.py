@@ -50,7 +50,8 @@ def with_its_search(request: Request, asker: Asker) -> Request:
 
 def code_of(words: list[str], cwd: str) -> str:
     """An interpreter's arguments, and the start of its script."""
-    script = read_exactly(os.path.realpath(os.path.join(cwd, "".join(words[1:2]))), _MAX_SCRIPT_BYTES) or b""
+    operand = next((word for word in words[1:] if not word.startswith("-")), "")
+    script = read_exactly(os.path.realpath(os.path.join(cwd, operand)), _MAX_SCRIPT_BYTES) or b""
     return " ".join([*words, os.fsdecode(script)])
 
 

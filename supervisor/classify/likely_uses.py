@@ -9,6 +9,8 @@ import os
 import re
 from collections.abc import Collection, Iterator
 
+from ..base.folders import home
+from ..base.text import text_of
 from ..kernel import procfs
 from ..policy.model import Asker
 from ..state.file_secrets import GH_KEYRING
@@ -31,6 +33,10 @@ def likely_uses(asker: Asker, host: str, secrets: Collection[Secret], marks: Mar
     logins = [word for before, word in itertools.pairwise(words) if re.fullmatch(_LOGIN_OPTION, before)]
     logins += [word for word in words if word.startswith(("--header=", "--user=", "--password="))]
     shown = " ".join([*logins, given[2] or "", given.string.partition("?")[2]]) if given else ""
+    if program in ("node", "pnpm", "bun"):  # //registry.example/:_authToken=${NPM_TOKEN}
+        settings = text_of(f"{asker.cwd}/.npmrc", 1 << 16) + "\n" + text_of(f"{home()}/.npmrc", 1 << 16)
+        names = re.findall(rf"(?m)^//{re.escape(host)}[:/]\S*?=\W*\{{(\w+)", settings)
+        shown += " ".join(variables.get(name, "") for name in names)
     named = set(re.findall(r"\w+", code))
     in_code = url.search(" ".join([code, *(value for name, value in variables.items() if name in named)]))
     has_read = {each.source: marks.has(Mark.GIVEN_COPY, (each.source, pid)) for each in secrets}

@@ -15,6 +15,7 @@ from .workspace_view import LiveWorkspace
 
 _MAX_OPERANDS = 200
 _MAX_SCRIPT_BYTES = 1 << 16
+_EDITOR = r"/(n?vim|emacs)[^/]*$"
 _REMOVES_A_TREE = r"\b(rmtree|rmSync|rm_rf?|remove_tree|removeSync|rimraf)\b"
 _LISTS_FOR_ITSELF = r"\b(listdir|scandir|walk|r?glob|iterdir|readdir\w*|copytree|cpSync)\b"
 
@@ -30,6 +31,11 @@ def widened(request: Request, asker: Asker, world: LiveWorkspace) -> Request:
         if request.kind is Kind.KEY and request.action == "write" and request.target.endswith("/S.gpg-agent"):
             others = (Effect(Kind.KEY, "write", f"{request.target}.{use}") for use in ("extra", "browser", "ssh"))
             return request._replace(effects=tuple(others))  # An agent that starts makes four sockets.
+        if request.kind is Kind.KEY and request.action == "delete" and re.search(_EDITOR, asker.executable):
+            backup = f"{request.target}~"  # It moves the file there, writes it anew, and removes the backup.
+            steps = (("write", request.target), ("write", backup), ("delete", backup))
+            effects = tuple(Effect(Kind.KEY, *step) for step in steps)
+            return request._replace(effects=effects, reason=f"{request.reason}, and a yes lets this editor save it")
         if request.kind is Kind.PROTECTED:
             return _with_its_folder(request, asker, world)
         if request.kind is Kind.EXTERNAL and request.action != "delete":

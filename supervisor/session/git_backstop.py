@@ -39,7 +39,7 @@ class GitBackstop:
         tops = [top for top, at_first in self._at_first.items() if self._look_at(top) != at_first]
         tops += sorted(filter(git_repositories.git_folder_of, nested))
         found = {each: None for top in tops[:_MAX_REPOSITORIES] for each in self._news(top, git)}
-        found |= dict.fromkeys(self._rebase_commands())
+        found |= dict.fromkeys([*self._rebase_commands(), *self._committed_unseen(git)])
         approved = self._approved() if found else []
         for file, what in found:
             if not any(is_within(file, place) for place in approved):
@@ -50,6 +50,20 @@ class GitBackstop:
         for todo in (f"{folder}/rebase-merge/git-rebase-todo" for folder, _ in self._at_first.values() if folder):
             if self._is_new(todo) and re.search(r"(?m)^[ \t]*(?:exec|x)\s", git_repositories.text_of(todo)):
                 yield todo, "now has commands for the unfinished rebase to run"
+
+    def _committed_unseen(self, git: Git) -> Iterator[tuple[str, str]]:
+        """A commit can be made elsewhere, and the branch then moved to it with no checkout."""
+
+        def differing(top: str, *compared: str) -> list[str]:
+            names = git(["diff", "--name-only", "-z", "--no-renames", *compared], top, self._environment) or b""
+            paths = (f"{top}/{name}" for name in os.fsdecode(names).split("\0") if name)
+            return [path for path in paths if self._view.policy.paths.labels(path).protected]
+
+        for top, (folder, _) in self._at_first.items():
+            at_launch = f"HEAD@{{{self._started // 10**9 - 1}}}"
+            if folder and self._is_new(f"{folder}/logs/HEAD") and (paths := differing(top, at_launch, "HEAD")):
+                for path in differing(top, "HEAD", "--", *paths):
+                    yield path, "has a new version in the last commits, which a checkout would write"
 
     def _news(self, top: str, git: Git) -> Iterator[tuple[str, str]]:
         from ..policy.config_changes import doubtful_git_settings

@@ -170,3 +170,8 @@ def test_a_repositorys_store_helper_gives_placeholders_and_saves_nothing(box):
     result = box.run("echo url=https://git.example.test | git credential fill | tee login | git credential approve")
     assert (result.cards, "fatal" in result.stderr) == ([], False)
     assert "stopline" in (box.project / "login").read_text() and TOKEN in box.setup("cat ~/.git-credentials")
+
+
+def test_an_editors_save_by_way_of_a_backup_takes_one_card(box):
+    result = box.run("vim -N -es -c 'set backupskip=' -c 'normal oA=1' -c wq .env", ["placeholders", "once"])
+    assert (result.kinds, box.setup("cat .env*")) == (["key", "key"], "API_KEY=SECRET-env\nA=1\n"), result.output

@@ -57,6 +57,7 @@ def test_npm_and_pnpm_install_from_a_private_registry(run, lab, near):
     versions = {"dist-tags": {"latest": "4.2.0"}, "versions": {"4.2.0": package | {"dist": dist}}}
     publish(lab, "npm/p", json.dumps(package | versions))
     (near.home / ".npmrc").write_text(f"registry=https://{PRIVATE}/npm/\n//{PRIVATE}/npm/:_authToken=${{API_TOKEN}}\n")
+    near.configure("{}")  # One card covers the host too.
     script = """for tool in 'npm install --no-audit' 'pnpm add --store-dir store'; do
         (mkdir ${tool%% *}; cd ${tool%% *}; echo {} > package.json; $tool p >&2; node -r p -e ''); done"""
     assert run(script, XDG_CACHE_HOME=f"{near.project}/c") == "from p\n" * 2

@@ -18,3 +18,12 @@ def test_a_program_that_git_now_names_is_pointed_out_unless_a_card_showed_it(box
 def test_commands_left_in_an_unfinished_rebase_are_pointed_out(box):
     result = box.run("git rebase -q --root --exec false --exec ./later")
     assert "git-rebase-todo now has commands" in result.stderr
+
+
+def test_so_is_a_protected_file_that_reached_the_branch_past_the_work_tree(box):
+    box.setup("GIT_COMMITTER_DATE='1700000000 +0000' git commit -qm earlier --allow-empty")
+    result = box.run(
+        "git worktree add -q $TMPDIR/w -b side; (cd $TMPDIR/w; touch .envrc plain; git add .; git commit -qm x)\n"
+        "git update-ref refs/heads/main side"
+    )
+    assert f"{box.project}/.envrc has a new version" in result.stderr and "plain" not in result.stderr
