@@ -9,7 +9,7 @@ from ..policy.path_labels import BY_CONTENTS, SCRATCH, GuardedPattern, PathLabel
 from ..policy.paths import MAX_COPY_BYTES, WITH_VALUES, FileFacts
 from ..state.live_policy import LivePolicy
 from ..syntax import globs
-from . import git_init, git_repositories, proc_and_tty, ways_out
+from . import git_repositories, proc_and_tty, ways_out
 from .actor import Actor
 
 # Stands for any request whose verdict is known to be `allow` without looking at its particulars.
@@ -132,8 +132,11 @@ def _classified(actor: Actor, action: str, entry: Entry, labels: PathLabels, fac
     found = paths.request(action, entry.path, facts, labels)
     if found.kind in (Kind.FREE, Kind.EDIT):
         return found
-    if found.kind is Kind.PROTECTED and git_init.is_its_own_business(actor, entry.path, labels, facts):
-        return paths.request(action, entry.path, facts._replace(is_link=False), labels._replace(protected=None))
+    if found.kind is Kind.PROTECTED:
+        from .git_init import is_its_own_business
+
+        if is_its_own_business(actor, entry.path, labels, facts):
+            return paths.request(action, entry.path, facts._replace(is_link=False), labels._replace(protected=None))
     if found.kind is Kind.KEY:
         is_the_engines_login = labels.key and labels.key.pattern in actor.view.engine_of(actor.asker).credentials
         if is_the_engines_login and actor.asker().is_engine:

@@ -13,7 +13,7 @@ ANY_HOST = "*"  # Its rules are no reason to open a connection.
 UNKNOWN = "<unknown>"  # stands for every program that no file names
 
 # Shipped files keep these keys on one line each, so that finding a program's file needs no YAML parser.
-_HEADING = re.compile(r"\n- (programs|wrappers|others|hosts): (.*)")
+_HEADING = r"\n- (programs|wrappers|others|hosts): (.*)"
 _VARIANT = re.compile(r"(python|pypy|ruby|php|node|perl|pip)(?:js|[\d.]+[a-z]?)|(mkfs)\..+")
 
 
@@ -59,18 +59,9 @@ def index() -> Index:
 @functools.cache
 def _index(*_what_places_the_config_folder: str | None) -> Index:
     built = Index()
-    watched: set[str] = set()
-    hosts: set[str] = set()
-    for path in _rule_files(folders.shipped("profiles", "commands")):
-        family = os.path.basename(path)
-        for key, value in _HEADING.findall(f"\n{(read_source(path) or b'').decode()}"):
-            for name in [HOSTS] if key == "hosts" else value.split():
-                if family not in built.shipped.setdefault(name, []):
-                    built.shipped[name].append(family)
-            if key == "programs":
-                watched.update(value.split())
-            elif key == "hosts":
-                hosts.update(value.strip('"').split())
+    files = _rule_files(folders.shipped("profiles", "commands"))
+    versions = [(path, (status := os.stat(path)).st_size, status.st_ctime_ns) for path in files]
+    built.shipped, watched, hosts = data_cache.cached("headings", repr(versions).encode(), lambda: _headings(files))
     for path in _rule_files(os.path.join(folders.config_folder(), "commands")):
         for entry in _users_entries(path):
             built.users.append((path, entry))
@@ -78,6 +69,19 @@ def _index(*_what_places_the_config_folder: str | None) -> Index:
             hosts.update(entry.get("hosts", "").lower().split())
     built.watched, built.hosts = frozenset(watched), tuple(sorted(hosts - {ANY_HOST}))
     return built
+
+
+def _headings(files: list[str]) -> tuple[dict[str, list[str]], set[str], set[str]]:
+    """The files that speak of each name, the programs, and the hosts."""
+    families: dict[str, list[str]] = {}
+    found: dict[str, set[str]] = {"programs": set(), "hosts": set()}
+    for path in files:
+        for key, value in re.findall(_HEADING, f"\n{(read_source(path) or b'').decode()}"):
+            for name in [HOSTS] if key == "hosts" else value.split():
+                if (family := os.path.basename(path)) not in families.setdefault(name, []):
+                    families[name].append(family)
+            found.setdefault(key, set()).update(value.strip('"').split())
+    return families, found["programs"], found["hosts"]
 
 
 def _rule_files(folder: str) -> list[str]:

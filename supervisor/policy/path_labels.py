@@ -25,6 +25,7 @@ class Zone(StrEnum):
     WORKSPACE = "workspace"
 
 
+_ZONES = list(Zone)
 SCRATCH = frozenset({Zone.CACHE, Zone.STATE, Zone.TEMP, Zone.DEVICE})
 
 
@@ -193,6 +194,7 @@ class PathLabeler(Globs[Label, PathLabels]):
         self._links = [(literal(name), literal(real)) for name, real in layout.links]
         if layout.config_home:
             self._links.append((f"{self._home}/.config", literal(layout.config_home)))
+        self._link_names = tuple(name for name, _ in self._links)
         self._add_zones(patterns.places, patterns.protected["tools_files"])
         self._add_guards(ruleset, patterns)
         self._add_engine_state()
@@ -216,13 +218,15 @@ class PathLabeler(Globs[Label, PathLabels]):
 
     def _spellings(self, pattern: str) -> list[str]:
         pattern = self._home + pattern[1:] if pattern[0] == "~" else pattern if pattern[0] == "/" else f"/**/{pattern}"
+        if not pattern.startswith(self._link_names):
+            return [pattern]
         linked = (link for link in self._links if pattern.startswith(link[0]) and is_within(pattern, link[0]))
         return [pattern, *(real + pattern[len(name) :] for name, real in linked)]
 
     def _zone(self, pattern: str, zone: Zone) -> None:
         # The deepest folder wins: a home in /tmp is a home, and a workspace in /opt is a workspace.
         pattern = self._home + pattern[1:] if pattern[0] == "~" else pattern
-        self.add(f"{pattern}/**", Label("zone", zone, pattern.rstrip("/").count("/") * 10 + list(Zone).index(zone)))
+        self.add(f"{pattern}/**", Label("zone", zone, pattern.rstrip("/").count("/") * 10 + _ZONES.index(zone)))
 
     def _add_zones(self, places: dict[str, list[str]], tools_files: list[dict[str, Any]]) -> None:
         layout = self.layout

@@ -15,11 +15,11 @@ from ..base.errors import StoplineError
 from ..base.secrets import mask_arguments
 from ..base.text import printable
 from ..broker.launch import launch
+from ..classify.secret_hosts import tie_hosts
 from ..commands.index import watched_programs
 from ..kernel import requirements
 from ..network.dns.listener import Resolver
 from ..network.proxy.setup import point_at_relays
-from ..network.relay.service import tie_hosts
 from ..policy.syscall_table import session_filter
 from ..state import environment
 from ..state.command import Command

@@ -47,7 +47,7 @@ def _clue_in(segment: str) -> str:
 
 
 class _GlobNode(Generic[Mark]):
-    __slots__ = ("beneath", "deep", "edges", "filed", "loops", "marks")
+    __slots__ = ("_beneath", "deep", "edges", "filed", "loops", "marks")
 
     def __init__(self, loops: bool = False) -> None:
         self.edges: dict[tuple[str, bool], _GlobNode[Mark]] = {}  # by segment, and whether case is ignored
@@ -55,7 +55,24 @@ class _GlobNode(Generic[Mark]):
         self.deep: _GlobNode[Mark] | None = None  # what follows `**`
         self.loops = loops
         self.marks: list[Mark] = []
-        self.beneath: list[Mark] = []
+        self._beneath: list[Mark] | None = None
+
+    def following(self, segment: str, any_case: bool) -> "_GlobNode[Mark]":
+        """It is made if need be."""
+        if segment == "**":
+            self.deep = self.deep or _GlobNode(loops=True)
+            return self.deep
+        if not segment:
+            return self
+        return self.edges.get((segment, any_case)) or self.edges.setdefault((segment, any_case), _GlobNode())
+
+    def beneath(self) -> list[Mark]:
+        if self._beneath is None:
+            found = [self]
+            for node in found:
+                found += (*node.edges.values(), *filter(None, [node.deep]))
+            self._beneath = [mark for node in found[1:] for mark in node.marks]
+        return self._beneath
 
     def by_clue(self) -> "dict[str, list[tuple[str, bool, _GlobNode[Mark]]]]":
         if not self.filed:
@@ -106,7 +123,7 @@ class State(Generic[Mark, Summary]):
 
     def leads_to(self) -> list[Mark]:
         """The marks that something beneath this path could get on account of the path's own name."""
-        return [mark for node in self.nodes if node is not self.globs.root.deep for mark in node.beneath]
+        return [mark for node in self.nodes if node is not self.globs.root.deep for mark in node.beneath()]
 
 
 class Globs(Generic[Mark, Summary]):
@@ -116,19 +133,18 @@ class Globs(Generic[Mark, Summary]):
         self.summarise = summarise
         self.root: _GlobNode[Mark] = _GlobNode()
         self._states: dict[frozenset[_GlobNode[Mark]], State[Mark, Summary]] = {}
+        self._added: dict[tuple[str, bool], _GlobNode[Mark]] = {}
         self._folders: dict[str, State[Mark, Summary]] = {}
 
     def add(self, pattern: str, mark: Mark, any_case: bool = False) -> None:
-        node = self.root
-        for segment in pattern.split("/"):
-            if not segment:
-                continue
-            node.beneath.append(mark)
-            if segment == "**":
-                node.deep = node = node.deep or _GlobNode(loops=True)
-            else:
-                node = node.edges.get((segment, any_case)) or node.edges.setdefault((segment, any_case), _GlobNode())
-        node.marks.append(mark)
+        """Before the first match."""
+        above, _, last = pattern.rpartition("/")
+        if (node := self._added.get((above, any_case))) is None:  # Most patterns share their folder with another.
+            node = self.root
+            for segment in above.split("/"):
+                node = node.following(segment, any_case)
+            self._added[above, any_case] = node
+        node.following(last, any_case).marks.append(mark)
 
     def state_of(self, nodes: list[_GlobNode[Mark]]) -> State[Mark, Summary]:
         for node in nodes:

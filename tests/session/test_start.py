@@ -4,6 +4,7 @@ import sys
 HEAVY = {
     *("click", "cryptography", "dataclasses", "dotenv", "h11", "h2", "hashlib", "inspect", "psutil", "sqlglot"),
     *("sqlite3", "ssl", "subprocess", "tree_sitter", "yaml", "stopline.classify.classifier"),
+    *("stopline.broker.subjects", "stopline.syntax.getopt"),
 }
 
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from ...base.text import text_of
 from ...base.threads import Lazy, in_thread
 from ...kernel.files import polling
-from ..clients import Clients
 
 if TYPE_CHECKING:
+    from ..clients import Clients
     from ..relay.uses import Uses
     from .server import Stub
 
@@ -34,7 +34,7 @@ class Resolver:
         self._stream, self._datagrams = _bound_pair()
         self.address: tuple[str, int] = self._stream.getsockname()
 
-    def start(self, clients: Clients, uses: "Callable[[], Uses]") -> None:
+    def start(self, clients: "Clients", uses: "Callable[[], Uses]") -> None:
         self.loaded = Lazy(lambda: self._make_stub(clients, uses))
         in_thread(self._serve)
 
@@ -42,7 +42,7 @@ class Resolver:
         with contextlib.suppress(OSError):
             self._stream.shutdown(socket.SHUT_RD)
 
-    def _make_stub(self, clients: Clients, uses: "Callable[[], Uses]") -> "Stub":
+    def _make_stub(self, clients: "Clients", uses: "Callable[[], Uses]") -> "Stub":
         """At the first lookup, since dnspython takes 40 ms and 10 MB."""
         from .lookups import Lookups, SearchDomains
         from .server import Stub

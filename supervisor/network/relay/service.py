@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 from ...base.threads import Lazy, in_thread
 from ...state.hand_overs import HandOver
-from ...state.known_secrets import KnownSecrets, Secret
+from ...state.known_secrets import KnownSecrets
 from ...state.live_policy import LivePolicy
-from ...state.shared_memory import Fact
 from ..clients import MAX_AT_ONCE, Clients
 
 if TYPE_CHECKING:
@@ -15,23 +14,6 @@ if TYPE_CHECKING:
     from .authority import Authority
     from .server import Relay
     from .uses import Uses
-
-
-def tie_hosts(secrets: KnownSecrets, allowed: Mapping[str, Sequence[str]], view: LivePolicy) -> None:
-    """Keep the workers told of the hosts that secrets give a reason to open. `allowed` is the settings', by name."""
-
-    def tell(secret: Secret) -> None:
-        if secret.url:
-            from ...classify.database_servers import in_url
-
-            for server in in_url(secret.url):
-                view.shared.facts.note(Fact.SPEAKS, server)
-        given = [host.rpartition("://")[2] for host in allowed.get(secret.name, ())]
-        hosts, is_untied = {*secret.hosts, *given} - view.secrets_hosts, secret.is_untied and not given
-        if secret.is_held and (hosts or (is_untied and not view.has_untied_secret)):
-            view.post(LivePolicy.add_secret, hosts, is_untied)
-
-    secrets.watch(tell)
 
 
 class RelayService:
