@@ -33,12 +33,12 @@ benchmark: .venv/installed-dev
 benchmark-projects: .venv/installed
 	$(BIN)/python benchmarks/projects/run.py $(ONLY)
 
-# cosmic-ray edits the source, so it gets a copy.
+# This edits the source, so it gets a copy.
 mutation:
 	rm -rf build/mutation && mkdir -p build/mutation
-	cp -r pyproject.toml README.md supervisor profiles shims tests build/mutation
-	cd build/mutation && $(PYTHON) -m venv .venv && .venv/bin/pip install -q -e . cosmic-ray hypothesis pytest-timeout
-	cd build/mutation && .venv/bin/python tests/mutation.py $(ONLY)
+	cp -r pyproject.toml README.md supervisor profiles shims tests docs examples build/mutation
+	cd build/mutation && $(PYTHON) -m venv .venv && .venv/bin/pip install -q -e ".[dev]"
+	build/mutation/.venv/bin/python tests/mutation.py $(ONLY)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
