@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 
 from ..base.projects import work_tree_around
 from ..kernel import procfs
@@ -15,6 +16,7 @@ from .actor import Actor
 
 _MAKE_A_REPOSITORY = frozenset({"clone", "init", "worktree", "submodule", "submodule--helper"})
 _STEERING_OPTIONS = ("--separate-git-dir", "--template")
+_TRIAL_LINK = r"t[A-Za-z0-9]{6}"
 
 
 def is_its_own_business(actor: Actor, path: str, labels: PathLabels, facts: FileFacts) -> bool:
@@ -26,8 +28,8 @@ def is_its_own_business(actor: Actor, path: str, labels: PathLabels, facts: File
         return False
     if guard and guard.style == "git-pointer":
         return _works_in_a_guarded_repository(maker, policy)
-    if not guard and "/.git/" in path:
-        return True
+    if not guard and "/.git/" in path:  # A template may bring any other link.
+        return bool(re.fullmatch(_TRIAL_LINK, os.path.basename(path)))
     top = work_tree_around(os.path.dirname(path))
     return not facts.exists and top is not None and ways_out.is_a_new_place(actor, top)
 

@@ -26,3 +26,27 @@ def test_a_library_may_start_a_repository_with_harmless_settings(box):
     result = box.run("python3 init.py a ''; python3 init.py b '[core]bare=false'; python3 init.py c '[core]pager=x'")
     assert [card["target"] for card in result.cards] == [f"{box.project}/c/.git/config"]
     assert box.setup("cat ?/.git/config") == "[core]bare=false"
+
+
+def test_a_template_brings_no_hook_and_no_link_unasked(box):
+    box.setup("mkdir -p hook/hooks link; touch hook/hooks/pre-push; ln -s ~/.cache/planted link/modules")
+    result = box.run("for name in hook link; do GIT_TEMPLATE_DIR=$PWD/$name git init -q made-$name; done")
+    assert box.setup("find made-* -name pre-push -o -type l") == ""
+    assert result.kinds == ["protected"] * 2
+
+
+def test_gits_word_counts_only_for_a_new_repository_whose_settings_are_guarded(box):
+    box.setup(
+        "git switch -qc topic; touch .envrc; git add .; git commit -qm x; git switch -q main\n"
+        "git clone -q --bare . bare; mkdir old"
+    )
+    result = box.run(
+        """git -C bare worktree add -q ../a; git clone -q --bare . $TMPDIR/r
+        git --git-dir $TMPDIR/r worktree add -q b; git --git-dir=$TMPDIR/r worktree add -q c
+        GIT_DIR=$TMPDIR/r git worktree add -q d; GIT_COMMON_DIR=$TMPDIR/r git worktree add -q e
+        git clone -qb topic . old; git clone -q . new; git -C new read-tree -u --reset origin/topic
+        cd $TMPDIR; git --git-dir ~/proj/bare worktree add -q ~/proj/f
+        git --git-dir=$HOME/proj/bare worktree add -q ~/proj/g"""
+    )
+    assert box.setup("ls -d ?/.git; find . -name .envrc").split() == ["a/.git", "f/.git", "g/.git"]
+    assert set(result.kinds) == {"protected"}
