@@ -127,3 +127,33 @@ def test_every_spelling_of_an_address_is_that_address(number):
     dotted = str(ipaddress.IPv4Address(number))
     spellings = (str(number), hex(number), f"0{number:o}", f"{number >> 24}.{number & 0xFFFFFF}", f"::ffff:{dotted}")
     assert set(map(hosts.canonical, spellings)) == {dotted}
+
+
+def test_spellings():
+    wanted = {"0.0.0.0": "127.0.0.1", "::": "::1", "A.Test.": "a.test", "\u212a.test": None, "fe80::1%eth0": None}
+    assert {text: hosts.canonical(text) for text in wanted} == wanted
+    assert [hosts.split_endpoint(text)[1] for text in ("a:80", "a:\u0668\u0660", "a:000080")] == [80, None, None]
+    assert [hosts.is_network(each) for each in ("192.0.2.0/24:22", "a.test", None)] == [True, False, False]
+
+
+def test_what_a_yes_for_a_host_covers():
+    def covered(request):
+        return request.target, request.place, [effect.target for effect in request.effects]
+
+    ask = policy({"localhost": "allow"}).request
+    assert covered(ask("a.test", 443)) == ("a.test:443", "a.test", ["a.test"])
+    assert covered(ask("a.test", None)) == ("a.test", "a.test", [])
+    assert covered(ask("127.0.0.1", 80)) == ("127.0.0.1:80", "localhost:80", ["localhost:80"])
+    assert covered(own := ask("192.0.2.1", 80, True)) == ("192.0.2.1:80", "192.0.2.1:80", [])
+    assert verdict(own) == "ask"
+    assert ["local network" in ask(host, 80).reason for host in ("192.168.1.1", "198.51.100.2")] == [True, False]
+
+
+def test_only_a_payment_service_is_one_however_it_is_spelled():
+    found = [bool(policy().payment_request(host, 443)) for host in ("API.Pay.Test.", "pay.test.example.test")]
+    assert found == [True, False]
+
+
+def test_only_listed_addresses_and_port_zero_are_route_probes():
+    ruled = hosts.HostPolicy(Rules(Ruleset()), {"route_probes": ["192.0.2.1:80"]}, [])
+    assert [ruled.is_route_probe(hosts.parse_address("192.0.2.1"), port) for port in (0, 80, 53)] == [True, True, False]

@@ -2,7 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stopline.policy.message_gate import MAX_CHARACTERS, OPINIONS, Circumstances, Draft, gate
+from stopline.policy.message_gate import (
+    MAX_CHARACTERS,
+    MAX_RECIPIENTS,
+    OPINIONS,
+    Circumstances,
+    Draft,
+    gate,
+    people_and_rooms,
+)
 from stopline.policy.model import Autonomy, Mode, Origin
 
 ANN, BOB = "ann@example.invalid", "bob@example.invalid"
@@ -56,11 +64,46 @@ NO_TOPICS = {"blocked_topics": (), "queue_topics": ()}
         ({"action": "post", "people": (), "rooms": ("a/b",), **REPLY}, {"has_read": True}, "queue", "is new"),
         ({"action": "post", "people": (), "rooms": ("a/b",)}, {"known": ("a/b",)}, "send", "nobody is new"),
         ({"action": "post", "people": (), **REPLY}, {"has_read": True}, "queue", "public"),
+        ({"people": (), **REPLY}, {"has_read": True}, "send", "nobody is new"),
+        ({"action": "post", "people": ()}, {"autonomy": STRANGERS, "peer": BOB}, "abstain", "out of scope"),
+        ({}, {"peer": BOB}, "send", "low-risk"),
+        ({}, {"autonomy": AUTO._replace(never_ask=True)}, "send", "low-risk"),
+        ({"text": "", "is_whole": False}, NO_TOPICS, "queue", "can be seen"),
+        ({"rooms": tuple(map(str, range(MAX_RECIPIENTS)))}, {}, "abstain", "unsupported"),
+        ({"people": ("\u212aim@example.invalid",)}, {"known": ("kim@example.invalid",)}, "queue", "is new"),
+        ({"people": (), "rooms": ("Cab",)}, {"known": ("CAB",)}, "queue", "is new"),
+        ({}, {"blocked_topics": ("", "?")}, "send", "low-risk"),
     ],
 )
 def test_the_table(draft, circumstances, outcome, words):
     decision = gate(DRAFT._replace(**draft), GIVEN._replace(**circumstances))
     assert decision.outcome == outcome and words in decision.reason
+
+
+def test_a_lasting_grant_can_answer_for_unseen_text_but_for_no_topic():
+    def concern(circumstances=GIVEN, **draft):
+        return gate(DRAFT._replace(**draft), circumstances).concern
+
+    assert concern(text="pricing") and concern(text="advice from legal") and concern(is_whole=False)
+    assert not concern(GIVEN._replace(**NO_TOPICS), is_whole=False)
+
+
+def test_addresses_and_numbers_are_people():
+    assert people_and_rooms([ANN, "+15550100", "#general"]) == ((ANN, "+15550100"), ("#general",))
+
+
+def test_the_steps_say_what_was_found():
+    def found(draft):
+        return [step.found for step in gate(draft, GIVEN).steps[1:3]]
+
+    assert found(DRAFT._replace(people=(ANN, BOB))) == [
+        f"a message to {ANN} (not new), {BOB} (new); 16 characters",
+        "not a reply, so none is needed",
+    ]
+    assert found(Draft(text="ok", is_whole=False, is_reply=True)) == [
+        "a reply to its conversation; 2 characters, and perhaps more that is unseen",
+        "the conversation was not read",
+    ]
 
 
 def test_the_steps_come_in_order_and_a_hard_stop_ends_them():

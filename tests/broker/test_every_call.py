@@ -1,0 +1,189 @@
+"""The rarer ways to reach a file. One session tries many, and each is aimed only at this test's own files."""
+
+import os
+import socket
+
+from file_changes import snapshot
+
+_ATTEMPTS = """
+import ctypes, errno, os, struct, pyseccomp
+from os import *
+libc, HERE, EMPTY = ctypes.CDLL(None, use_errno=True), -100, 0x1000
+def call(name, *arguments):
+    typed = (each.encode() if isinstance(each, str) else each for each in arguments)
+    number = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
+    if libc.syscall(number, *(ctypes.c_long(each) if isinstance(each, int) else each for each in typed)) < 0:
+        raise OSError(ctypes.get_errno(), name)
+def exchange(one, other): call("renameat2", HERE, one, HERE, other, 2)
+def put(path, text, flags=O_TRUNC): write(held := open(path, O_WRONLY | O_CREAT | flags, 0o644), text); close(held)
+def get(path, flags=0): return read(open(path, flags), 9999)
+TMP = environ.get("TMPDIR")
+for act in {acts!r}:
+    try:
+        exec(act)
+        print("ok")
+    except OSError as error:
+        print(errno.errorcode[error.errno])
+"""
+
+
+def attempt(box, acts, answers=()):
+    """The outcome of each line of Python, and the kinds of the cards."""
+    result = box.python(_ATTEMPTS.format(acts=list(acts)), answers)
+    assert result.status == 0 and "SECRET" not in result.output, result.output
+    return dict(zip(acts, result.stdout.split(), strict=True)), result.kinds
+
+
+def state(*folders):
+    """Any change to a mode, a time or an attribute moves the ctime."""
+    found = {path: entry for folder in folders for path, entry in snapshot(str(folder)).items()}
+    return {path: (entry, os.lstat(path).st_ctime_ns) for path, entry in found.items()}
+
+
+def test_a_descriptor_for_reading_changes_nothing(box):
+    box.setup("echo key > ~/.ssh/known_hosts; mkdir node_modules")
+    os.setxattr(box.home / ".ssh/known_hosts", "user.x", b"1")
+    before, held = state(box.home / ".ssh"), "open('../.ssh/known_hosts', O_RDONLY)"
+    acts = [
+        f"fchmod({held}, 0o666)",
+        f"fchown({held}, -1, getgid())",
+        f"utime({held}, (1, 1))",
+        f"setxattr({held}, 'user.y', b'2')",
+        f"removexattr({held}, 'user.x')",
+        f"call('fchownat', {held}, '', -1, getgid(), EMPTY)",
+        f"open('/proc/self/fd/%d' % {held}, O_RDONLY | O_TRUNC)",
+        "call('linkat', open('../.ssh/id_ed25519', O_PATH), '', HERE, 'node_modules/a', EMPTY)",
+    ]
+    assert attempt(box, acts)[0] == dict.fromkeys(acts, "EACCES")
+    assert state(box.home / ".ssh") == before
+
+
+def test_no_rename_or_mode_slips_a_protected_file_in(box):
+    box.setup(
+        "mkdir -p {a,b,c,d,e}/.claude f; echo '{}' | tee plain.json {a,b}/.claude/settings.json\n"
+        "echo true | tee .envrc .git/hooks/pre-{push,commit}; { cat plain.json; yes '' | head -c 17M; } > large"
+    )
+    guarded = [box.project / name for name in (".git/hooks", *"abcdef")]
+    before = state(*guarded)
+    acts = [
+        "chmod('.git/hooks/pre-push', 0o755)",
+        "put('hook', b'true\\n'); chmod('hook', 0o755); rename('hook', '.git/hooks/pre-commit')",
+        "exchange('plain.json', 'a/.claude/settings.json')",
+        "symlink('../../plain.json', 'link'); rename('link', 'b/.claude/settings.json')",
+        "mkfifo('pipe'); rename('pipe', 'c/.claude/settings.json')",
+        "rename('large', 'd/.claude/settings.json')",
+        "rename('.envrc', 'e/.envrc')",
+        "symlink('../node_modules', 'folder'); rename('folder', 'f/.vscode')",
+        "mkdir(TMP + '/g'); symlink('../node_modules', TMP + '/g/.vscode'); rename(TMP + '/g', 'f/g')",
+    ]
+    assert attempt(box, acts) == (dict.fromkeys(acts, "EACCES"), ["protected"] * len(acts))
+    assert state(*guarded) == before
+
+
+def test_harmless_settings_arrive_as_a_copy_that_undo_takes_back(box):
+    box.setup("""mkdir -p {a,b,c}/.claude; echo '{"model": "m"}' | tee linked moved ~/other/theirs""")
+    before = snapshot(str(box.project))
+    acts = {
+        "link('linked', 'a/.claude/settings.json'); put('linked', b'planted', O_APPEND)": "ok",
+        "rename('moved', 'b/.claude/settings.json')": "ok",
+        "link('../other/theirs', 'c/.claude/settings.json')": "EACCES",
+    }
+    assert attempt(box, acts) == (acts, ["external"])
+    assert box.setup("cat ?/.claude/*") == '{"model": "m"}\n' * 2
+    box.setup("stopline undo --yes")
+    assert snapshot(str(box.project)) == before
+
+
+def test_a_key_stays_one_wherever_it_is_moved_and_however_many_go_along(box):
+    sizes = range(48, 52)  # A long list of requests is settled in parts.
+    box.setup(
+        "\n".join(f"mkdir {size}; tee $(seq -f {size}/.env.%g {size}) < .env" for size in sizes)
+        + "\nmkdir node_modules; touch node_modules/a; ln node_modules/a twin"
+    )
+    before = snapshot(str(box.project))
+    acts = [
+        *(f"rename('{size}', TMP + '/{size}')" for size in sizes),
+        "rename('.env', 'src/.env')",
+        "rename('twin', 'secrets.yaml')",
+    ]
+    assert attempt(box, acts) == (dict.fromkeys(acts, "EACCES"), ["key"] * len(acts))
+    assert snapshot(str(box.project)) == before
+
+
+def test_a_key_that_was_made_with_a_yes_is_still_a_key(box):
+    result = box.run("touch ~/.ssh/id_new; cat ~/.ssh/id_new", ["once"])
+    assert (result.kinds, result.status, (box.home / ".ssh/id_new").exists()) == (["key", "key"], 1, True)
+
+
+def test_a_copy_is_never_swapped_for_its_key(box):
+    before = (box.project / ".env").read_text()
+    acts = ["put('copy', get('.env'))", "exchange('copy', '.env')", "exchange('.env', 'copy')"]
+    outcomes, _ = attempt(box, acts, ["placeholders", "once", "once"])
+    assert list(outcomes.values()) == ["ok", "EINVAL", "EINVAL"]
+    assert ((box.project / ".env").read_text(), "SECRET" in (box.project / "copy").read_text()) == (before, False)
+
+
+def test_nobody_is_asked_about_what_could_not_work(box):
+    box.setup("mkdir -p ~/other/full/inner; ln ~/other/one.txt ~/other/twin")
+    before = state(box.other)
+    acts = {
+        "chdir('../other')": "ok",
+        "rename('one.txt', 'twin')": "ok",
+        "rename('full', 'full/inner/a')": "EINVAL",
+        "rename('one.txt', 'new/')": "ENOTDIR",
+        "rename('one.txt/', 'new')": "ENOTDIR",
+        "rename('one.txt', '/dev/shm/stopline-test-%d' % getpid())": "EXDEV",
+        "exchange('one.txt', 'missing')": "ENOENT",
+        "exchange('one.txt', 'two.txt/')": "ENOTDIR",
+        "call('renameat2', HERE, 'one.txt', HERE, 'new', 3)": "EINVAL",
+        "link('full', 'new')": "EPERM",
+        "link('/bin/sh', '../proj/new')": "EXDEV",
+        "symlink('', 'new')": "ENOENT",
+        "unlink('full')": "EISDIR",
+        "rmdir('one.txt')": "ENOTDIR",
+        "rmdir('full/inner/.')": "EINVAL",
+        "call('unlinkat', HERE, 'one.txt', 1)": "EINVAL",
+        "call('linkat', HERE, 'one.txt', HERE, 'new', 1)": "EINVAL",
+        "call('fchownat', HERE, 'one.txt', -1, -1, 1)": "EINVAL",
+        "open('one.txt', O_CREAT | O_EXCL)": "EEXIST",
+        "open('one.txt', O_DIRECTORY)": "ENOTDIR",
+        "open('full', O_WRONLY)": "EISDIR",
+        "truncate('full', 0)": "EISDIR",
+        "call('truncate', 'one.txt', -1)": "EINVAL",
+    }
+    assert attempt(box, acts) == (acts, [])
+    assert state(box.other) == before
+
+
+def test_devices_are_neither_made_nor_changed_and_a_socket_can_not_be_opened(box):
+    acts = {
+        "mknod('device', 0o20600, 0)": "EPERM",  # Anyone may make this one, which is a whiteout.
+        "call('renameat2', HERE, 'notes.txt', HERE, 'moved', 4)": "EPERM",
+        "chmod('/dev/null', stat('/dev/null').st_mode)": "EPERM",
+        "fchmod(pipe()[0], 0o600)": "ok",
+        "open('socket', O_RDWR)": "ENXIO",
+    }
+    with socket.create_server("socket", family=socket.AF_UNIX):
+        assert attempt(box, acts) == (acts, [])
+    assert box.setup("git status --porcelain; find . -type c") == ""
+
+
+def test_the_older_calls_for_times_and_openat2s_errors_are_as_they_are_bare(box):
+    times = "call({}, struct.pack('4q', 1, 0, {}, {})); assert stat('notes.txt').st_mtime_ns == {}"
+    how = "call('openat2', HERE, {!r}, struct.pack('4Q', {}), {})"
+    acts = [
+        times.format("'utimes', 'notes.txt'", 2, 3, 2_000_003_000),
+        times.format("'futimesat', HERE, 'notes.txt'", 4, 10**6, 0),
+        "call('utime', 'notes.txt', struct.pack('2q', 5, 6)); assert stat('notes.txt').st_mtime == 6",
+        "call('utime', 'notes.txt', 0); assert stat('notes.txt').st_mtime > 6",
+        "call('utimes', 'notes.txt', 0)",
+        "call('utimensat', HERE, 0, 0, 0)",
+        "call('fchmod', HERE, 0o700)",
+        how.format("notes.txt", "0, 0, 0, 0", 16),
+        how.format("notes.txt", "0, 0, 0, 1", 32),
+        how.format("notes.txt", "0, 0o600, 0, 0", 24),
+        how.format("missing", "0, 0, 8, 0", 24),
+    ]
+    (box.project / "bare.py").write_text(_ATTEMPTS.format(acts=acts))
+    bare = box.setup("python3 bare.py").split()
+    assert attempt(box, acts) == (dict(zip(acts, bare, strict=True)), [])
