@@ -29,10 +29,11 @@ class CompiledModules:
         source, compiled = f"{folder}/{stem}.py", f"{folder}/__pycache__/{stem}.{sys.implementation.cache_tag}.pyc"
         try:
             status = os.stat(source)
-            with open(compiled, "rb", buffering=0) as file:
-                content = file.readall()
+            file = os.open(compiled, os.O_RDONLY)
         except OSError:
             return None
+        content = os.read(file, os.fstat(file).st_size)
+        os.close(file)
         if not content.startswith(_HEADER.pack(MAGIC_NUMBER, int(status.st_mtime) & 0xFFFFFFFF, status.st_size)):
             return None
         spec = ModuleSpec(name, self, origin=source, loader_state=content)  # type: ignore[arg-type]

@@ -32,8 +32,9 @@ def cached(name: str, source: bytes, build: Callable[[], T]) -> T:
     return value
 
 
+@functools.cache
 def load(*parts: str) -> Any:
-    """A YAML file under profiles/."""
+    """A YAML file under profiles/. Every caller gets the same object, so none may change it."""
     with open(folders.shipped("profiles", *parts), "rb") as file:
         source = file.read()
 
@@ -47,4 +48,4 @@ def load(*parts: str) -> Any:
 
 def on_demand(*parts: str) -> Callable[[], Any]:
     """For a file that is looked into often. It is loaded by the first call."""
-    return functools.cache(functools.partial(load, *parts))
+    return functools.partial(load, *parts)

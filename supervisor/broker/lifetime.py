@@ -92,7 +92,7 @@ class Watch:
         with contextlib.suppress(OSError):
             started.guardian.send(Order.EXIT)
         os.kill(started.first_worker, signal.SIGKILL)
-        os.waitpid(started.first_worker, 0)
+        in_thread(os.waitpid, started.first_worker, 0)  # It takes a moment to give back its memory.
         for link in (*started.workers, started.guardian):
             link.end.close()
         os.close(started.listener.descriptor)

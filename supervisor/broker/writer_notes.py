@@ -7,13 +7,16 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from ..classify.package_tools import Writer, writer_of
 from ..policy.path_labels import PathLabels
 from ..state.live_policy import LivePolicy
 from ..state.processes import Processes
-from ..undo import writers
 from .thread_handles import Callers
+
+if TYPE_CHECKING:
+    from ..classify.package_tools import Writer
+    from ..undo.writers import Act
 
 _MAX_LISTED_DELETES = 200  # for each folder and program. `rm -r` makes any number, and those are counted.
 _DEPENDENCY_FOLDERS = ("/node_modules", "venv", "/.tox", "/.nox", "/providers")
@@ -22,8 +25,8 @@ _DEPENDENCY_FOLDERS = ("/node_modules", "venv", "/.tox", "/.nox", "/providers")
 class WriterNotes:
     def __init__(self, view: LivePolicy, processes: Processes, callers: Callers, save_soon: Callable[[], None]) -> None:
         self._view, self._processes, self._callers, self._save_soon = view, processes, callers, save_soon
-        self._counts: dict[writers.Act, int] = {}
-        self._first_times: dict[writers.Act, float] = {}
+        self._counts: dict[Act, int] = {}
+        self._first_times: dict[Act, float] = {}
         self._known: dict[tuple[int, str], Writer] = {}  # by thread and program, until the counts are saved
         self._listed_deletes: Counter[tuple[str, str]] = Counter()
         self._own_cache = f"{view.policy.layout.caches[0]}/"
@@ -46,24 +49,33 @@ class WriterNotes:
 
     def save(self) -> None:
         if self._counts:
+            from ..undo import writers
+
             writers.append(self._view.setup.folder, self._counts, self._first_times)
         self._counts, self._first_times, self._known = {}, {}, {}
 
-    def _writer(self, thread: int) -> Writer:
+    def _writer(self, thread: int) -> "Writer":
         try:
             key = thread, os.readlink(f"/proc/{thread}/exe")
-            if (writer := self._known.get(key)) is None:
-                self._save_soon()
-                chain = self._processes.lineage(self._callers.process_of(thread))
-                if chain and self._view.setup.engine.has_preset:  # It may have been started by npx.
-                    chain = chain[: chain.index(self._processes.command_of(chain)) + 1]
-                writer = self._known[key] = writer_of([process.identity for process in chain])
         except OSError:
+            key = thread, ""
+        if (writer := self._known.get(key)) is None:
             self._save_soon()
-            return Writer()
+            writer = self._known[key] = self._identify(thread)
         return writer
 
-    def _is_listed(self, writer: Writer, action: str, path: str, folder: str, is_cache: bool) -> bool:
+    def _identify(self, thread: int) -> "Writer":
+        from ..classify.package_tools import Writer, writer_of
+
+        try:
+            chain = self._processes.lineage(self._callers.process_of(thread))
+            if chain and self._view.setup.engine.has_preset:  # It may have been started by npx.
+                chain = chain[: chain.index(self._processes.command_of(chain)) + 1]
+            return writer_of([process.identity for process in chain])
+        except OSError:
+            return Writer()
+
+    def _is_listed(self, writer: "Writer", action: str, path: str, folder: str, is_cache: bool) -> bool:
         if folder == f"{self._own_cache}xdg" or (writer.is_python and "/__pycache__/" in path):
             return False  # Any program keeps what it likes in the one, and any import writes to the other.
         if writer.is_run_by_tool and not (is_cache or folder.endswith(_DEPENDENCY_FOLDERS)):

@@ -5,7 +5,7 @@ import os
 
 from ..base import data_cache
 from ..policy.path_labels import GuardedPattern, PathLabels, Zone
-from . import git_repositories, package_tools
+from . import git_repositories
 from .actor import Actor
 
 _MAX_SETTINGS_BYTES = 1 << 20
@@ -59,7 +59,9 @@ def _is_owner(actor: Actor, owner: GuardedPattern, zone: Zone) -> bool:
         return False  # The session can give its own programs any name.
     if os.path.basename(asker.executable) in owner.programs:
         return True
-    tool = package_tools.tool_at_work(asker.lineage)
+    from .package_tools import tool_at_work
+
+    tool = tool_at_work(asker.lineage)
     return tool in owner.programs and (tool in _COME_WITH_A_PROJECT or not _is_the_sessions_script(actor, asker.script))
 
 
@@ -77,7 +79,9 @@ def _as_shadowing(actor: Actor, path: str, guard: GuardedPattern) -> GuardedPatt
     shadowed = next((program for program in found if os.path.isfile(program) and os.access(program, os.X_OK)), None)
     if shadowed is None or os.path.lexists(path):
         return None
-    if not package_tools.is_everyday_program(name) and package_tools.tool_at_work(actor.asker().lineage):
+    from .package_tools import is_everyday_program, tool_at_work
+
+    if not is_everyday_program(name) and tool_at_work(actor.asker().lineage):
         return None
     return guard._replace(what=f"{guard.what}, where it would take the place of {shadowed}")
 

@@ -235,8 +235,9 @@ def _links(home: str, workspace: str | None) -> Iterator[tuple[str, str]]:
     guards = data_cache.load("keys.yaml")["keys"] + data_cache.load("protected.yaml")["files"]
     places = data_cache.load("places.yaml")
     patterns = [pattern for entry in guards for pattern in entry["paths"]] + places["quiet"]
-    wanted: dict[str, set[str]] = {}
-    for pattern in (pattern for pattern in patterns if pattern[0] == "~"):
+    wanted: dict[str, set[str]] = {home: set()}
+    present = set(os.listdir(home)) if os.access(f"{home}/", os.R_OK) else ()
+    for pattern in (pattern for pattern in patterns if pattern[0] == "~" and pattern.split("/")[1] in present):
         folder = home
         for name in pattern.split("/")[1:]:
             wanted.setdefault(folder, set()).add("*" if has_wildcard(name) else name)
