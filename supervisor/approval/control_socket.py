@@ -13,7 +13,7 @@ from typing import Any
 
 from ..audit.sessions import SessionInfo
 from ..base.errors import StoplineError
-from ..base.threads import in_thread
+from ..base.threads import accept_each, in_thread
 from ..kernel.files import closing, own_link
 
 MAX_REQUEST_BYTES = 1 << 20
@@ -46,12 +46,7 @@ def serve(session: SessionInfo, operations: Mapping[str, Callable[..., Any]]) ->
                 reply = {"error": str(error)}
             client.sendall(json.dumps(reply).encode() + b"\n")
 
-    def accept() -> None:
-        with contextlib.suppress(OSError), server:
-            while True:
-                in_thread(answer, server.accept()[0])
-
-    in_thread(accept)
+    in_thread(accept_each, server, answer)
     return server
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..base.secrets import mask, mask_arguments
+from ..base.text import with_texts
 from ..kernel.files import closing
 from .sessions import SessionInfo
 
@@ -85,17 +86,13 @@ class Log:
     def _masked_record(self, record: dict[str, Any]) -> dict[str, Any]:
         if isinstance(record.get("command"), list | tuple):
             record = {**record, "command": mask_arguments(record["command"])}
-        return {name: value if name in _OWN_WORDS else self._masked(value) for name, value in record.items()}
+        return {
+            name: value if name in _OWN_WORDS else with_texts(value, self._masked) for name, value in record.items()
+        }
 
-    def _masked(self, value: Any) -> Any:
-        if isinstance(value, str):
-            text = self._mask_short(value) if len(value) < _SHORT_TEXT else mask(value, self._known)
-            return text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}... ({len(text) - MAX_TEXT} more characters)"
-        if isinstance(value, list | tuple):
-            return [self._masked(item) for item in value]
-        if isinstance(value, dict):
-            return {name: self._masked(item) for name, item in value.items()}
-        return value
+    def _masked(self, value: str) -> str:
+        text = self._mask_short(value) if len(value) < _SHORT_TEXT else mask(value, self._known)
+        return text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}... ({len(text) - MAX_TEXT} more characters)"
 
     def _append(self, line: bytes) -> None:
         try:

@@ -1,10 +1,10 @@
 """Making a value's placeholder: it has the value's shape, and without the user's key it tells nothing else."""
 
-import contextlib
 import json
 import os
 import re
 
+from .atomic_write import create_file
 from .errors import StoplineError
 from .folders import private_folder
 from .secrets import token_shapes
@@ -23,7 +23,7 @@ def users_key() -> bytes:
     path = os.path.join(private_folder(), _KEY_FILE)
     try:
         if not os.path.exists(path):
-            _create(path)
+            create_file(path, _KEY_FORMAT + os.urandom(_KEY_BYTES))
         with open(path, "rb") as file:
             stored = file.read()
     except OSError as error:
@@ -31,18 +31,6 @@ def users_key() -> bytes:
     if not stored.startswith(_KEY_FORMAT) or len(stored) != len(_KEY_FORMAT) + _KEY_BYTES:
         raise StoplineError(f"{path} is damaged, or from a newer Stopline. Delete it, and placeholders are made anew")
     return stored[-_KEY_BYTES:]
-
-
-def _create(path: str) -> None:
-    """Of two sessions that start at once, the first one's key stands."""
-    draft = f"{path}.{os.urandom(4).hex()}.new"
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-        file.write(_KEY_FORMAT + os.urandom(_KEY_BYTES))
-        file.flush()
-        os.fsync(file.fileno())
-    with contextlib.suppress(FileExistsError):
-        os.link(draft, path)
-    os.unlink(draft)
 
 
 def placeholder_for(value: str, key: bytes) -> str:

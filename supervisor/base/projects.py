@@ -27,11 +27,8 @@ def shared_git_folder(workspace: str) -> str | None:
     if folder is None or os.path.basename(worktrees := os.path.dirname(folder)) != "worktrees":
         return None
     back = first_line(f"{folder}/gitdir")
-    return (
-        os.path.dirname(worktrees)
-        if back and os.path.realpath(os.path.join(folder, back)) == f"{workspace}/.git"
-        else None
-    )
+    points_back = back and os.path.realpath(os.path.join(folder, back)) == f"{workspace}/.git"
+    return os.path.dirname(worktrees) if points_back else None
 
 
 def first_line(path: str) -> str:

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+from collections.abc import Callable
+from typing import Any
 
 
 def text_of(path: str, limit: int = 16 << 20) -> str:
@@ -17,6 +19,15 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def with_texts(value: Any, change: Callable[[str], Any]) -> Any:
+    """A value of the kind that JSON holds, with each text in it changed, at any depth. Names stay as they are."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, dict):
+        return {name: with_texts(inner, change) for name, inner in value.items()}
+    return [with_texts(inner, change) for inner in value] if isinstance(value, list | tuple) else value
 
 
 def quoted(text: str) -> str:

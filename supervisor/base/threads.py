@@ -1,5 +1,7 @@
 """Threads that do not keep the process alive, and what they make on need."""
 
+import contextlib
+import socket
 import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -11,6 +13,13 @@ def in_thread(target: Callable[..., object], *arguments: object) -> threading.Th
     thread = threading.Thread(target=target, args=arguments, daemon=True)
     thread.start()
     return thread
+
+
+def accept_each(listener: socket.socket, serve: Callable[[socket.socket], object]) -> None:
+    """Each in a thread of its own, until the listener is shut down."""
+    with contextlib.suppress(OSError), listener:
+        while True:
+            in_thread(serve, listener.accept()[0])
 
 
 class Lazy(Generic[T]):

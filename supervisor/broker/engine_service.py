@@ -68,7 +68,8 @@ class EngineService:
         return Answer(question.call, {EngineStart: subject.name})
 
     def _open(self, question: Question, url: str, login_pages: tuple[str, ...]) -> str | None:
-        from ..engines.browser import open_outside, page_request
+        from ..classify.hosts import page_request
+        from ..engines.browser import open_outside
 
         if (refusal := self._refusal(question, page_request(self._view.policy, url, login_pages))) is None:
             workspace, program = self._view.policy.layout.workspace, question.asker.program

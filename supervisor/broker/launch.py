@@ -12,7 +12,7 @@ import pickle
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple, NoReturn
 
 from ..base import folders, install
@@ -121,16 +121,12 @@ def _live(life: Callable[[], object], sender: socket.socket, copies: int) -> NoR
         life()
         os._exit(0)
     except StoplineError as error:
-        _tell(sender, [str(error)] * copies)
+        for _ in range(copies):
+            sender.send(pickle.dumps(str(error)))
     except BaseException:
         sys.excepthook(*sys.exc_info())
     finally:
         os._exit(FAILURE_STATUS)
-
-
-def _tell(sender: socket.socket, messages: Iterable[object]) -> None:
-    for message in messages:
-        sender.send(pickle.dumps(message))
 
 
 def _receive(deliveries: socket.socket) -> tuple[Listener, Launched]:

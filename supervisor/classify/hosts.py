@@ -4,16 +4,21 @@ import contextlib
 import errno
 import functools
 import os
+import re
 import socket
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlsplit
 
+from ..base.errors import StoplineError
 from ..kernel import sockets
 from ..kernel.libc import fail
 from ..policy import hosts
-from ..policy.model import Asker, Kind, Request, Rule
+from ..policy.model import BROWSER, Asker, Kind, Request, Rule
+from ..policy.policy import Policy
 from ..state.live_policy import LivePolicy, SessionConstants
 from ..state.shared_memory import Fact, Mark
+from ..syntax.endpoint import USUAL_PORTS
 from . import code_listeners
 from .opening import may_open
 
@@ -46,6 +51,18 @@ def host_request(
         view.note_quiet_refusal("connect", request.target, asker().program)
         return None
     return request
+
+
+def page_request(policy: Policy, url: str, login_pages: tuple[str, ...]) -> Request:
+    """The browser has the person's logins, so a rule that allows the host does not answer this."""
+    parts, traits = urlsplit(url), frozenset({BROWSER})
+    if re.split(r"[?#]", url)[0] in login_pages:
+        return Request(Kind.FREE, "open", url, "it is the engine's own login page", traits=traits)
+    if not parts.hostname or "@" in parts.netloc or "\\" in parts.netloc:
+        raise StoplineError("browsers disagree on which host that address names")
+    against = policy.hosts.request(parts.hostname, parts.port or USUAL_PORTS[parts.scheme]).rules_saying("ask", "deny")
+    reason = "it opens in your own browser, outside the sandbox"
+    return Request(Kind.NETWORK, "open", url, reason, parts.netloc.lower(), tightening=against, traits=traits)
 
 
 def is_general(rule: Rule | None) -> bool:

@@ -4,11 +4,11 @@ import contextlib
 import glob
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..base import data_cache
+from ..base.programs import output_of
 from ..base.projects import shared_git_folder
 from ..base.text import text_of
 from ..state.environment import without_workspace_on_path
@@ -64,11 +64,7 @@ class ProjectSurvey:
     def _output_of(self, command: list[str]) -> str:
         quiet = data_cache.load("places.yaml")["default_variables"]  # So that it looks for no update.
         variables = {**without_workspace_on_path(self._environment, self._workspace), **quiet}
-        with contextlib.suppress(OSError, subprocess.SubprocessError):
-            return subprocess.check_output(
-                command, cwd="/", env=variables, text=True, stderr=subprocess.DEVNULL, timeout=_COMMAND_SECONDS
-            )
-        return ""
+        return os.fsdecode(output_of(command, "/", variables, _COMMAND_SECONDS) or b"")
 
 
 def _spellings(pattern: str) -> list[str]:

@@ -23,7 +23,7 @@ def web(port: int, opens: bool) -> None:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt), serving(port) as page:
         if stat.S_ISREG(os.fstat(1).st_mode):  # Such as nohup.out in a project, which its sessions can read.
-            click.echo(printable(f"The link is secret, so it is not written to a file. Open {page.door}"))
+            click.echo(printable(f"The link is secret, so it is not written to a file. Open {page.redirect_file}"))
         else:
             click.echo(f"Open {page.link}\nKeep the link to yourself. Ctrl-C stops the page.")
         if opens:

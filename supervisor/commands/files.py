@@ -24,7 +24,7 @@ def deleting(
     call: Invocation, words: Iterable[str], highlight: Sequence[str], *, recursive: bool, loses_work: bool
 ) -> Iterator[Finding]:
     """Findings for deleting these operands. Unless `loses_work`, undo is trusted with the workspace's files."""
-    survey = LossScan(call)
+    scan = LossScan(call)
     outside, work, unknown = [], [], []
     for word in dict.fromkeys(words):
         path = call.entry(word)
@@ -32,14 +32,14 @@ def deleting(
             unknown += [] if _is_surely_scratch(call, word) else [word]
         elif word and os.path.lexists(path):
             zone = zone_of(call.world, path)
-            if zone == "outside" and survey.loses_outside(path, recursive):
+            if zone == "outside" and scan.loses_outside(path, recursive):
                 outside.append(path)
             elif zone in ("workspace", "rebuildable") and loses_work and not _is_compiled(path):
-                work += [path] if survey.loses_work(path, recursive) else []
+                work += [path] if scan.loses_work(path, recursive) else []
     if unknown:
         rule = shipped_rule("files", "delete-elsewhere" if call.machine else "delete-unknown")
         yield rule.finding(" ".join(unknown), highlight=(*highlight, *unknown))
-    for rule_id, paths, loss in (("delete-outside", outside, survey.outside), ("delete-work", work, survey.work)):
+    for rule_id, paths, loss in (("delete-outside", outside, scan.outside), ("delete-work", work, scan.work)):
         if paths:
             yield shipped_rule("files", rule_id).finding(
                 paths[0],

@@ -1,39 +1,15 @@
 """Opening a web page for the session, in the person's own browser."""
 
 import contextlib
-import re
 import shlex
 import shutil
 import subprocess
 from collections.abc import Mapping
-from urllib.parse import urlsplit
 
 from ..base.errors import StoplineError
 from ..base.folders import path_outside
-from ..policy.model import BROWSER, Kind, Request
-from ..policy.policy import Policy
-from ..syntax.endpoint import USUAL_PORTS
 
 _FAILS_WITHIN_SECONDS = 1  # An opener that starts the browser itself may last as long as that does.
-
-
-def page_request(policy: Policy, url: str, login_pages: tuple[str, ...]) -> Request:
-    """The browser has the person's logins, so a rule that allows the host does not answer this."""
-    parts = urlsplit(url)
-    if re.split(r"[?#]", url)[0] in login_pages:
-        return Request(Kind.FREE, "open", url, "it is the engine's own login page", traits=frozenset({BROWSER}))
-    if not parts.hostname or "@" in parts.netloc or "\\" in parts.netloc:
-        raise StoplineError("browsers disagree on which host that address names")
-    host = policy.hosts.request(parts.hostname, parts.port or USUAL_PORTS[parts.scheme])
-    return Request(
-        Kind.NETWORK,
-        "open",
-        url,
-        "it opens in your own browser, outside the sandbox",
-        parts.netloc.lower(),
-        tightening=host.rules_saying("ask", "deny"),
-        traits=frozenset({BROWSER}),
-    )
 
 
 def open_outside(url: str, environment: Mapping[str, str], workspace: str | None) -> None:

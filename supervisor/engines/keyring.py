@@ -13,7 +13,7 @@ from typing import Any
 
 from jeepney import HeaderFields, Message, MessageType, Parser, new_error
 
-from ..base.threads import in_thread
+from ..base.threads import accept_each, in_thread
 from ..kernel import files
 
 _BUS, _KEYRING = "org.freedesktop.DBus", "org.freedesktop.secrets"
@@ -37,9 +37,7 @@ class KeyringFilter:
         self._own_items: set[str] = set()  # what searches for those have found, and what the engine has stored
 
     def serve(self, listener: socket.socket) -> None:
-        with contextlib.suppress(OSError):
-            while True:
-                in_thread(self._relay, listener.accept()[0])
+        accept_each(listener, self._relay)
 
     def _relay(self, client: socket.socket) -> None:
         finding: set[int] = set()  # the calls whose replies name the engine's items

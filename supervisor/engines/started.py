@@ -19,7 +19,6 @@ from ..kernel.pidfd import open_process
 from ..policy.engine import Engine
 from ..policy.model import Asker, Kind, Request
 from ..state.command import Command
-from ..state.known_secrets import KnownSecrets
 from ..state.live_policy import LivePolicy
 from ..state.processes import Processes
 from ..state.started_engines import Root, StartedEngine
@@ -87,7 +86,8 @@ class StartedEngines:
         withheld = {name for name in own if name in view.engine_of(lambda: caller).secret_variables}
         above = self.launches[caller.engine_root].command.environment
         variables = {name: above[name] for name in withheld & above.keys()} | start.environment
-        start = start._replace(environment=_with_real_values(variables, own, self._around.secrets))
+        real = {name: self._around.secrets.revealed(value) for name, value in variables.items() if name in own}
+        start = start._replace(environment=variables | real)
         engine, channel = engine_of(resolved, start.program, start.environment, names), None
         number = str(next(self._numbers))
         with contextlib.ExitStack() as cleanup:
@@ -123,13 +123,6 @@ def _as_before(variables: Mapping[str, str], above: Command, engine: Engine, pre
         name: value
         for name, value in {**variables, **undone}.items()
         if value is not None and f"{name}={value}" not in engine.private_entries
-    }
-
-
-def _with_real_values(variables: Mapping[str, str], names: Sequence[str], secrets: KnownSecrets) -> dict[str, str]:
-    return {
-        name: os.fsdecode(secrets.revealer.replace(os.fsencode(value))) if name in names else value
-        for name, value in variables.items()
     }
 
 

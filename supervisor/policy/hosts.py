@@ -154,12 +154,9 @@ class HostPolicy:
     def _local_request(self, host: str, port: int | None, *other_names: str) -> Request:
         reason = "it is a port on this machine that the session did not open"
         place = endpoint(other_names[0] if other_names else host, port)
-        request = Request(
-            Kind.NETWORK, "connect", endpoint(host, port), reason, place, *self._match(port, host, *other_names)
-        )
-        return (
-            request._replace(effects=(Effect(Kind.NETWORK, "connect", place),)) if place != request.target else request
-        )
+        target, matched = endpoint(host, port), self._match(port, host, *other_names)
+        effects = (Effect(Kind.NETWORK, "connect", place),) if place != target else ()
+        return Request(Kind.NETWORK, "connect", target, reason, place, *matched, effects=effects)
 
     def _match(self, port: int | None, *names: str) -> Matched:
         matched = self._rules.last("network", lambda pattern: any(matches(pattern, name, port) for name in names))

@@ -88,10 +88,9 @@ class KnownSecrets:
         """From distinctive values to their placeholders."""
         return self._now.concealer
 
-    @property
-    def revealer(self) -> Replacer:
-        """From placeholders to their values, as the sources spell them."""
-        return self._now.revealer
+    def revealed(self, text: str) -> str:
+        """With the values for its placeholders, as the sources spell them."""
+        return os.fsdecode(self._now.revealer.replace(os.fsencode(text)))
 
     def with_placeholder(self, placeholder: bytes) -> Secret | None:
         return self._now.by_placeholder.get(placeholder)

@@ -7,9 +7,9 @@ import json
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Callable, Mapping, Sequence
 
+from ..base.programs import output_of
 from ..base.secrets import has_secret, looks_random
 from ..syntax.git_config import is_helper
 from .file_secrets import GH_KEYRING
@@ -38,7 +38,7 @@ class OutsideLogins:
 
     def for_git(self, question: str) -> str:
         """Both are in the form of `git credential`."""
-        asked = dict(re.findall(_ASKED_FIELDS, os.fsdecode(self._secrets.revealer.replace(os.fsencode(question)))))
+        asked = dict(re.findall(_ASKED_FIELDS, self._secrets.revealed(question)))
         if asked.get("protocol") not in ("http", "https") or not re.fullmatch(r"[\w.:\[\]-]++", asked.get("host", "")):
             return ""
         options = [word for key, value in self._in_force() for word in ("-c", f"{key}={value}")]
@@ -119,17 +119,9 @@ class OutsideLogins:
 
     def _output(self, command: list[str], cwd: str, stdin: str = "", more: Mapping[str, str] = {}) -> str:
         environment = {**self._environment, **_NO_PROMPTS, **more}
-        with contextlib.suppress(OSError, subprocess.SubprocessError):
-            if (program := shutil.which(command[0], path=environment["PATH"])) and self._is_as_at_launch(command[0]):
-                done = subprocess.run(
-                    [program, *command[1:]],
-                    cwd=cwd,
-                    env=environment,
-                    input=os.fsencode(stdin),
-                    capture_output=True,
-                    timeout=TIMEOUT_SECONDS,
-                    check=True,
-                    start_new_session=True,
-                )
-                return os.fsdecode(done.stdout)
-        return ""
+        program = shutil.which(command[0], path=environment["PATH"])
+        if not (program and self._is_as_at_launch(command[0])):
+            return ""
+        return os.fsdecode(
+            output_of([program, *command[1:]], cwd, environment, TIMEOUT_SECONDS, os.fsencode(stdin)) or b""
+        )

@@ -1,13 +1,12 @@
 """Running git for a preview. A repository can name programs for git to run, so git gets a sandbox of its own."""
 
-import contextlib
 import glob
 import logging  # noqa: F401  Its fork hooks print a traceback if another thread loads it in the middle of our fork.
 import os
 import shutil
-import subprocess
 from collections.abc import Mapping, Sequence
 
+from ..base.programs import output_of
 from ..kernel import landlock, privileges, seccomp
 from ..policy.syscall_table import read_only_filter
 
@@ -48,20 +47,8 @@ class ConfinedGit:
             name: value for name, value in (environment or {}).items() if name.startswith(_WHERE_THE_REPOSITORY_IS)
         }
         variables = {**given, "HOME": self._home, "PATH": os.defpath, "LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
-        with contextlib.suppress(OSError, ValueError, subprocess.SubprocessError):
-            return subprocess.run(
-                [self._git, "-c", "core.fsmonitor=false", *arguments],
-                cwd=cwd,
-                env=variables,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                timeout=TIMEOUT_SECONDS,
-                check=True,
-                start_new_session=True,
-                preexec_fn=self._confine,
-            ).stdout
-        return None
+        command = [self._git, "-c", "core.fsmonitor=false", *arguments]
+        return output_of(command, cwd, variables, TIMEOUT_SECONDS, confine=self._confine)
 
     def _confine(self) -> None:
         privileges.drop()

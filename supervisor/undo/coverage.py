@@ -10,16 +10,16 @@ from ..settings.shipped import path_patterns
 
 
 @functools.lru_cache(maxsize=8)
-def _spots(home: str, workspace: str | None, keys: tuple[str, ...] = ()) -> PathLabeler:
+def _labeler(home: str, workspace: str | None, keys: tuple[str, ...] = ()) -> PathLabeler:
     return PathLabeler(MachinePaths(home, workspace), Ruleset(keys=keys), path_patterns())
 
 
 def has_a_tools_name(path: str, workspace: str | None) -> bool:
     """Whether it is, or lies in, a folder with a name that only a tool gives, such as node_modules."""
-    return _spots(folders.home(), workspace).match(path).summary.in_tools_folder
+    return _labeler(folders.home(), workspace).match(path).summary.in_tools_folder
 
 
 def key_style(path: str, workspace: str | None, more_keys: tuple[str, ...]) -> str | None:
     """The `style` of keys.yaml, or None for what is no key."""
-    key = _spots(folders.home(), workspace, more_keys).match(path).summary.key
+    key = _labeler(folders.home(), workspace, more_keys).match(path).summary.key
     return key.style if key else None

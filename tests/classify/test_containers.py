@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stopline.classify.containers import builds, calls, fields, looks, wishes
+from stopline.classify.containers import builds, calls, fields, host_config, inspections
 from stopline.classify.containers.fields import Malformed
 from stopline.network.containers import gate
 from stopline.syntax import protobuf
@@ -69,8 +69,8 @@ VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=2) | st.dic
 def test_any_body_is_judged_or_malformed(host):
     with contextlib.suppress(Malformed):
         call = created(json.dumps({"HostConfig": host}))
-        wishes.replace_peers(call.body["HostConfig"], lambda name, _: name)
-        assert all(bind.path[0] == "/" for bind in wishes.mounts_of(call.body["HostConfig"], print).binds)
+        host_config.replace_peers(call.body["HostConfig"], lambda name, _: name)
+        assert all(bind.path[0] == "/" for bind in host_config.mounts_of(call.body["HostConfig"], print).binds)
 
 
 def test_a_build_names_what_it_would_push_and_be_entitled_to():
@@ -104,5 +104,5 @@ def test_only_names_and_harmless_labels_are_told_of_someone_elses_container():
         "HostConfig": {"LogConfig": {"Config": {"splunk-token": "SECRET"}}},
         "State": {"Health": {"Log": [{"Output": "SECRET"}]}},
     }
-    shown = json.dumps(looks.without_secrets(told, lambda _: False))
+    shown = json.dumps(inspections.without_secrets(told, lambda _: False))
     assert "SECRET" not in shown and "shop" in shown and "A=" in shown

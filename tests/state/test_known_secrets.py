@@ -38,7 +38,7 @@ def test_a_placeholder_has_the_shape_and_leads_back(secrets, name, value, shape)
     shown = secrets.hide(name, value, "a test")
     assert re.fullmatch(shape, shown)
     assert not any(secret.value in shown for secret in secrets)
-    assert secrets.revealer.replace(shown.encode()) == value.encode()
+    assert secrets.revealed(shown) == value
     assert secrets.hide(name, shown, "a test") == shown
 
 

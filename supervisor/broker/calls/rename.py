@@ -131,11 +131,8 @@ def _requests(call: Call, source: Entry, target: Entry, target_labels: PathLabel
             labels = labels._replace(protected=ways_out.in_git_folder(inner.path, guard))  # It brings its neighbours.
         for request in _moving(call, inner, arrival, labels, is_inner=True, changes_project=changes_project):
             # What the folder's own card covers needs no mention.
-            is_notable = (
-                request.kind in (Kind.KEY, Kind.PROTECTED)
-                or (request.kind, request.rule, request.tightening) not in usual
-            )
-            if is_notable and not call.allows(request):
+            is_usual = (request.kind, request.rule, request.tightening) in usual
+            if (request.kind in (Kind.KEY, Kind.PROTECTED) or not is_usual) and not call.allows(request):
                 requests.append(request)
         if len(requests) > _MAX_REQUESTS:
             call.require(*requests)
@@ -152,11 +149,8 @@ def _moving(
     changes_project: bool = False,
 ) -> list[Request]:
     labels, is_link = file_acts.labels_of(call, source), stat.S_ISLNK(source.existing().st_mode)
-    if (
-        file_acts.is_ordinary(call, source, labels)
-        and file_acts.is_ordinary(call, target, target_labels)
-        and not is_link
-    ):
+    is_ordinary = file_acts.is_ordinary(call, source, labels) and file_acts.is_ordinary(call, target, target_labels)
+    if is_ordinary and not is_link:
         return []
     if is_inner and labels.protected == target_labels.protected and not is_link:
         labels = labels._replace(protected=None)

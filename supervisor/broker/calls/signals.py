@@ -9,6 +9,7 @@ import struct
 from collections.abc import Iterable, Sequence
 
 from ...kernel import procfs
+from ...kernel.files import closing
 from ...kernel.libc import fail, signed
 from ...kernel.pidfd import open_process, send_signal
 from ...kernel.procfs import Stat
@@ -27,8 +28,8 @@ def kill(call: Call, pid: int, number: int, *_: int) -> int | None:
     if pid > 0:
         return _to_process(call, pid, number)
     if pid == -1:
-        spared = (1, call.pid())
-        targets = [each for each in procfs.everyone() if each.pid not in spared and not _is_supervisor(call, each)]
+        spared, is_supervisor = (1, call.pid()), call.is_supervisor
+        targets = [each for each in procfs.everyone() if each.pid not in spared and not is_supervisor(each.pid)]
         return _to_outsiders(call, "every process of yours", targets, number)
     group = -pid or procfs.stat(call.thread).group
     with contextlib.suppress(PermissionError):
@@ -125,10 +126,6 @@ def _is_own_group(call: Call, group: int) -> bool:
     return processes.is_inside(group) or any(each.group == group for each in procfs.descendants(processes.guardian))
 
 
-def _is_supervisor(call: Call, process: Stat) -> bool:
-    return call.worker.processes.is_supervisor(process.pid)
-
-
 def _may_signal(pid: int) -> bool:
     try:
         os.kill(pid, 0)
@@ -161,8 +158,7 @@ def _to_outsiders(call: Call, what: str, targets: Sequence[Stat], number: int) -
     asked = [_request(call, what, outsiders, number)] if outsiders else []
     call.require(*asked, *engine_signals.requests_for(call, (target.pid for target in reachable), number))
     for target in reachable:
-        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
-            stack.callback(os.close, process := open_process(target.pid))
+        with contextlib.suppress(OSError), closing(open_process(target.pid)) as process:
             if procfs.stat(target.pid).start == target.start:
                 send_signal(process, number)
     return 0
@@ -172,7 +168,7 @@ def _request(call: Call, what: str, targets: Sequence[Stat], number: int) -> Req
     import psutil
 
     target = what or f"process {targets[0].pid} ({targets[0].name})"
-    if any(_is_supervisor(call, each) for each in targets):
+    if any(call.is_supervisor(each.pid) for each in targets):
         return Request(Kind.OWN, "signal", target, "it is Stopline's supervisor")
     lines = []
     for each in targets[:_MAX_NAMED]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...base.text import counted
 from ...policy.model import Kind, Request
 from ...policy.policy import Policy
-from .wishes import Bind
+from .host_config import Bind
 
 CONTAINER = "container"  # the action
 UNGUARDED = "a container's network is not guarded"

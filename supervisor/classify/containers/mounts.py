@@ -18,7 +18,7 @@ from ..actor import Actor
 from ..classifier import Classifier
 from . import cards, fields
 from .fields import Malformed
-from .wishes import Bind
+from .host_config import Bind
 
 MAX_ENTRIES, MAX_COVERS = 500_000, 500
 # A folder on the way to one of the other two is PINNED: as a mount point, it can't be renamed.

@@ -156,14 +156,14 @@ def _clean(command: GitCommand) -> Iterator[Finding]:
     if listed is None:
         yield from command.finding("git-clean", None, *highlight)
         return
-    survey = LossScan(command.call)
+    scan = LossScan(command.call)
     for line in listed.splitlines():
         name = line.removeprefix("Would remove ")
         if name != line:
             name = os.fsdecode(codecs.escape_decode(os.fsencode(name[1:-1]))[0]) if name.startswith('"') else name
             path = command.call.entry(name.rstrip("/")) or ""
-            survey.add_tree(path)
-    for loss in (survey.outside, survey.work):
+            scan.add_tree(path)
+    for loss in (scan.outside, scan.work):
         if loss.files or loss.is_partial:
             yield from command.finding("git-clean", loss, *highlight)
 

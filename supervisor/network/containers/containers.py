@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from http import HTTPStatus
 from typing import NoReturn
 
-from ...classify.containers import cards, wishes
+from ...classify.containers import cards, host_config
 from ...classify.containers.fields import Json
 from ...policy.model import Request
 from ..http.messages import Body, Passage, WireResponse
@@ -56,7 +56,7 @@ def use_exec(exchange: Exchange) -> Passage:
 
 def update(exchange: Exchange) -> Passage:
     id = exchange.engine.inspect("containers", exchange.call.subject)["Id"]
-    if wishes.restarts_by_itself(exchange.call.body) and binds_of(exchange.holdings.made.details("container", id)):
+    if host_config.restarts_by_itself(exchange.call.body) and binds_of(exchange.holdings.made.details("container", id)):
         exchange.call.rights.append("restarts that mount its folders again unchecked")
     return enter(exchange.about(id))
 

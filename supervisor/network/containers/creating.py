@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from http import HTTPStatus
 from typing import NoReturn
 
-from ...classify.containers import cards, fields, ports, wishes
+from ...classify.containers import cards, fields, host_config, ports
 from ...classify.containers.fields import Json, Malformed, texts, typed
+from ...classify.containers.host_config import Bind
 from ...classify.containers.mounts import HIDDEN, PINNED
-from ...classify.containers.wishes import Bind
 from ...policy.model import COPY_ANSWERS, Kind, Request
 from .engine import EngineReply, content_of
 from .exchange import Exchange
@@ -21,10 +21,10 @@ def create(exchange: Exchange) -> NoReturn:
     host = body["HostConfig"] = typed(body.get("HostConfig"), dict, "HostConfig")
     if not (image := exchange.names.short(typed(body.get("Image"), str, "Image"))):
         raise Malformed("it names no image")
-    mounts = wishes.mounts_of(host, rights.append)
+    mounts = host_config.mounts_of(host, rights.append)
     new_volumes = {name: labels for name, labels in mounts.volumes.items() if not _is_there(exchange, name)}
-    wishes.replace_peers(host, lambda name, shared: _id_of_peer(exchange, name, shared))
-    note_networks(exchange, wishes.networks_of(body))
+    host_config.replace_peers(host, lambda name, shared: _id_of_peer(exchange, name, shared))
+    note_networks(exchange, host_config.networks_of(body))
     published = ports.published(host, _all_ports(exchange), exchange.context.view.policy.hosts, engine.is_local)
     if not engine.is_local:
         rights += [f"{bind.path} of the engine's machine" for bind in mounts.binds]
@@ -108,11 +108,11 @@ def _mount(exchange: Exchange, host: Json, binds: list[Bind]) -> None:
             else:
                 target = os.path.join(bind.target, os.path.relpath(path, bind.path))
                 added.append({"Type": "bind", "Source": source, "Target": target, "ReadOnly": how != PINNED})
-    wishes.replace_binds(host, sources)
+    host_config.replace_binds(host, sources)
     host["Mounts"] = [*(host.get("Mounts") or ()), *added]
 
 
-def _note(exchange: Exchange, id: str, image: str, binds: list[Bind], mounts: wishes.Mounts) -> None:
+def _note(exchange: Exchange, id: str, image: str, binds: list[Bind], mounts: host_config.Mounts) -> None:
     made, session = exchange.holdings.made, exchange.holdings.session
     made.note(
         "container", id, session=session, image=image, rights=exchange.call.rights, binds=binds, targets=mounts.targets

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from http import HTTPStatus
 from typing import Any, NoReturn
 
-from ...classify.containers import cards, looks
+from ...classify.containers import cards, inspections
 from ..http.messages import Body, Passage, WireResponse
 from .engine import EngineReply, content_of, with_content
 from .exchange import Exchange
@@ -24,7 +24,7 @@ def look_if_absent(exchange: Exchange) -> NoReturn:
 
 
 def look_without_secrets(exchange: Exchange) -> Passage:
-    return _changed(exchange, lambda told: looks.without_secrets(told, exchange.holdings.has))
+    return _changed(exchange, lambda told: inspections.without_secrets(told, exchange.holdings.has))
 
 
 def list_containers(exchange: Exchange) -> Passage:
@@ -38,7 +38,11 @@ def inspect(exchange: Exchange) -> Passage:
 def top(exchange: Exchange) -> Passage:
     container = exchange.engine.inspect("containers", exchange.call.subject)
     exchange = exchange.about(container["Id"])
-    return look(exchange) if exchange.holdings.has(container) else _changed(exchange, looks.processes_without_secrets)
+    return (
+        look(exchange)
+        if exchange.holdings.has(container)
+        else _changed(exchange, inspections.processes_without_secrets)
+    )
 
 
 def events(exchange: Exchange) -> Passage:
@@ -49,23 +53,22 @@ def events(exchange: Exchange) -> Passage:
             for line in filter(bytes.strip, whole):
                 event = json.loads(line)
                 is_own = exchange.holdings.has({"Id": (event.get("Actor") or {}).get("ID")})
-                yield (line if is_own else json.dumps(looks.event_without_secrets(event)).encode()) + b"\n"
+                yield (line if is_own else json.dumps(inspections.event_without_secrets(event)).encode()) + b"\n"
 
-    exchange.require()
-    return exchange.passage(lambda told: told._replace(body=Body(lines(told.body), None)) if _is_ok(told) else told)
+    return _if_ok(exchange, lambda told: told._replace(body=Body(lines(told.body), None)))
 
 
 def _of_a_container(exchange: Exchange, told: Any) -> Any:
     if not exchange.holdings.has(told):
-        return looks.without_secrets(told, lambda _: False)
+        return inspections.without_secrets(told, lambda _: False)
     exchange.holdings.open_ports(told)
     return told
 
 
 def _changed(exchange: Exchange, change: Callable[[Any], Any]) -> Passage:
+    return _if_ok(exchange, lambda told: with_content(told, change(content_of(told))))
+
+
+def _if_ok(exchange: Exchange, change: Callable[[WireResponse], WireResponse]) -> Passage:
     exchange.require()
-    return exchange.passage(lambda told: with_content(told, change(content_of(told))) if _is_ok(told) else told)
-
-
-def _is_ok(response: WireResponse) -> bool:
-    return response.status == HTTPStatus.OK
+    return exchange.passage(lambda told: change(told) if told.status == HTTPStatus.OK else told)

@@ -13,8 +13,8 @@ from ...base.folders import ancestors, is_within
 from ...classify import file_acts
 from ...classify.actor import Actor
 from ...classify.containers.fields import Json
+from ...classify.containers.host_config import Bind, file_type
 from ...classify.containers.mounts import HIDDEN, PINNED, READ_ONLY
-from ...classify.containers.wishes import Bind, file_type
 from ...kernel.entry import entry_at
 from ...policy.model import Kind, Request
 from ...policy.paths import MAX_COPY_BYTES, WITH_VALUES

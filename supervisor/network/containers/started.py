@@ -13,8 +13,8 @@ from ...base import data_cache
 from ...base.projects import shared_git_folder
 from ...classify.classifier import Classifier
 from ...classify.containers.fields import Malformed
+from ...classify.containers.host_config import Bind
 from ...classify.containers.mounts import MountJudge
-from ...classify.containers.wishes import Bind
 from ...classify.hard_links import CLOCK_SLACK_NS
 from ...kernel import files
 from ...kernel.entry import Entry, entry_at

@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from ...classify.containers import cards, looks
+from ...classify.containers import cards, inspections
 from ...classify.containers.fields import typed
 from ..http.messages import Passage
 from .containers import entered
@@ -17,7 +17,7 @@ _ONLY_UNNAMED = ("", "{}", '{"dangling":{"true":true}}', '{"dangling":["true"]}'
 def create_volume(exchange: Exchange) -> NoReturn:
     """If there is one of that name, the engine only describes it."""
     response = exchange.perform(_labelled(exchange, "the volume").call.body)
-    raise EngineReply(with_content(response, looks.without_secrets(content_of(response), exchange.holdings.has)))
+    raise EngineReply(with_content(response, inspections.without_secrets(content_of(response), exchange.holdings.has)))
 
 
 def create_network(exchange: Exchange) -> Passage:

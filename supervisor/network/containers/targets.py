@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from ...base.folders import ancestors, is_within
 from ...classify.containers.fields import Json
-from ...classify.containers.wishes import Bind
+from ...classify.containers.host_config import Bind
 from ..http.messages import header
 from .exchange import Exchange
 

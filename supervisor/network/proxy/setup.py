@@ -28,7 +28,7 @@ def point_at_relays(
 ) -> tuple[Command, dict["Proxy", socket.socket]]:
     """Also returns where each proxy's relay listens. It runs before the forks, so it starts no thread."""
     variables = {
-        name: os.fsdecode(secrets.revealer.replace(os.fsencode(value)))  # The relay needs the proxy's real password.
+        name: secrets.revealed(value)  # The relay needs the proxy's real password.
         for name, value in command.environment.items()
         if value and name.lower() in _VARIABLES
     }

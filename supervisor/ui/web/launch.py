@@ -18,7 +18,7 @@ from .server import PageServer
 class Page(NamedTuple):
     server: PageServer
     link: str  # with the token after "#", which a browser sends nowhere
-    door: str  # a private file that leads to the link
+    redirect_file: str  # a private file that leads to the link
 
 
 @contextlib.contextmanager
@@ -30,20 +30,20 @@ def serving(port: int) -> Iterator[Page]:
             # The broker refuses sessions the ports that are named here, so the name comes before the first client.
             stack.enter_context(_held_file("ports", str(server.port), ""))
             redirect = f'<!doctype html><meta http-equiv="refresh" content="0;url={link}"><a href="{link}">Stopline</a>'
-            door = stack.enter_context(_held_file("web", f"{server.port}.html", redirect))
+            redirect_file = stack.enter_context(_held_file("web", f"{server.port}.html", redirect))
             server.server_activate()
         except OSError as error:
             raise StoplineError(f"can't start the page: {error}") from error
         stack.enter_context(watching(server.feed.publish))
         stack.callback(server.server_close)  # While its port is still refused to sessions.
-        yield Page(server, link, door)
+        yield Page(server, link, redirect_file)
 
 
 def open_browser(page: Page) -> None:
     opener = trusted_program("xdg-open", folders.find_workspace(os.getcwd()) or "")
     if opener and (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         quiet = subprocess.DEVNULL
-        command = [opener, pathlib.Path(page.door).as_uri()]
+        command = [opener, pathlib.Path(page.redirect_file).as_uri()]
         subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, cwd="/", start_new_session=True)
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ...base.text import printable
+from ...base.text import printable, with_texts
 
 Json = dict[str, Any]
 
@@ -14,16 +14,8 @@ _MOST_HIGHLIGHTS = 200
 
 
 def encoded(value: Any) -> bytes:
-    return json.dumps(_readable(value)).encode()
-
-
-def _readable(value: Any) -> Any:
     """A browser, like a terminal, obeys the characters that hide or reorder text."""
-    if isinstance(value, str):
-        return printable(value)
-    if isinstance(value, dict):
-        return {name: _readable(item) for name, item in value.items()}
-    return [_readable(item) for item in value] if isinstance(value, list | tuple) else value
+    return json.dumps(with_texts(value, printable)).encode()
 
 
 def key_of(*texts: str) -> str:
