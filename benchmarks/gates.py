@@ -7,9 +7,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
-from harness import STOPLINE, Box
+from harness import PROGRAMS, STOPLINE, Box
 from timing import heading, row
 
 SIZES = {"1 kB": (1_000, 200), "10 kB": (10_000, 200), "1 MB": (1_000_000, 10), "10 MB": (10_000_000, 3)}
@@ -42,7 +41,7 @@ def times(box, words, case):
 
 with tempfile.TemporaryDirectory() as root:
     box = Box(root)
-    puppet = [sys.executable, shutil.copy(Path(__file__).parents[1] / "tests/gateways/puppet.py", box.project)]
+    puppet = [sys.executable, shutil.copy(PROGRAMS / "puppet.py", box.project)]
     box.run("true")  # fills the caches
     heading("Added by", "Start", *(f"A message of {size}" for size in SIZES))
     for gate, case in CASES.items():

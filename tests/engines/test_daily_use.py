@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from desktop_keyring import keyring_for
+from harness import PROGRAMS
 
 LOGIN = "https://toy.example.invalid/login"
 
@@ -33,7 +34,7 @@ def test_the_keyring_shows_an_engine_its_own_entries_and_nothing_else(box):
     (box.home / ".config/stopline/engines").mkdir()
     for name in ("secret-tool", "python3"):
         (box.home / f".config/stopline/engines/{name}.yaml").write_text("keyring: [toy]")
-    shutil.copy(__file__.replace("test_daily_use", "bus_client"), box.project)
+    shutil.copy(PROGRAMS / "bus_client.py", box.project)
     with keyring_for(box):
         tool = "$RUN -- secret-tool"
         result = box.host(f"echo own | {tool} store --label toy service toy; {tool} lookup service toy")

@@ -3,9 +3,9 @@
 import json
 import re
 import shutil
-from pathlib import Path
 
 import pytest
+from harness import PROGRAMS
 
 pytestmark = pytest.mark.engines
 
@@ -135,7 +135,7 @@ def test_a_rule_refuses_a_fetch(rig_for, name, call):
 
 def test_mcp_tools_meet_the_stop_line_and_their_server_gets_no_key(rig):
     home, calls = rig.box.home, rig.box.project / "calls.txt"
-    script = shutil.copy(Path(__file__).with_name("mcp_server.py"), rig.box.project)
+    script = shutil.copy(PROGRAMS / "least_mcp_server.py", rig.box.project)
     server = {"command": "python3", "args": [script, str(calls)]}
     if rig.name == "codex":
         with (home / ".codex/config.toml").open("a") as file:

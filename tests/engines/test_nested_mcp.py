@@ -1,16 +1,15 @@
 import json
 import shutil
 import sys
-from pathlib import Path
 
 import pytest
-from harness import STOPLINE
+from harness import PROGRAMS, STOPLINE
 
 pytestmark = pytest.mark.engines
 
 
 def test_a_gated_server_under_an_engine_with_hooks_asks_once(box, rig_for):
-    script = shutil.copy(Path(__file__).parents[1] / "gateways/mcp_server.py", box.project)
+    script = shutil.copy(PROGRAMS / "mcp_server.py", box.project)
     servers = {"office": {"command": STOPLINE, "args": ["mcp", "--", sys.executable, script]}}
     (box.project / "servers.json").write_text(json.dumps({"mcpServers": servers}))
     result = rig_for("claude").run(

@@ -5,18 +5,17 @@ import shutil
 import subprocess
 import sys
 import threading
-from pathlib import Path
 
 import pytest
-from harness import STOPLINE, wait_for
+from harness import PROGRAMS, STOPLINE, wait_for
 
 
 @pytest.fixture
 def program(box):
-    """Puts one of the programs here where a session may read it, and gives the command that starts it."""
+    """Puts one of the tests' programs where a session may read it, and gives the command that starts it."""
 
     def place(name):
-        return [sys.executable, shutil.copy(Path(__file__).with_name(name), box.project)]
+        return [sys.executable, shutil.copy(PROGRAMS / name, box.project)]
 
     return place
 

@@ -9,6 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+PROGRAMS = Path(__file__).with_name("programs")
 STOPLINE = str(Path(sys.executable).with_name("stopline"))
 PATIENCE = int(os.environ.get("STOPLINE_TEST_PATIENCE", "1"))  # multiplies time-outs, for emulated machines
 
