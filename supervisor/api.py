@@ -53,7 +53,7 @@ class Session:
 
     def __init__(self, options: Options) -> None:
         self.options = options
-        self._running: Future[for_api.Running] = Future()
+        self._running: Future[for_api.Begun] = Future()
         self._ended: Future[for_api.Ended] = Future()
         self._early_ends: list[for_api.End] = []
         self._link: Link | None = None
@@ -115,7 +115,7 @@ class Session:
         for message in link:
             if isinstance(message, Card):
                 in_thread(self._answer, link, message)
-            elif isinstance(message, for_api.Running):
+            elif isinstance(message, for_api.Begun):
                 self._running.set_result(message)
             else:
                 outcome = message

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..base.secrets import PRIVATE_KEY_HEADING, looks_random, secret_parts, token_spans
-from ..base.text import printable
+from ..base.text import printable, with_texts
 from ..base.threads import Lazy
 from ..classify.key_files import learn_values
 from ..classify.workspace_view import read_exactly
@@ -37,11 +37,7 @@ class Concealer:
 
     def whole(self, result: Any) -> Any:
         """For what JSON holds, at any depth."""
-        if isinstance(result, dict):
-            return {name: self.whole(inner) for name, inner in result.items()}
-        if isinstance(result, list):
-            return [self.whole(inner) for inner in result]
-        return self.text(result) if isinstance(result, str) else result
+        return with_texts(result, self.text)
 
     def text(self, text: str) -> str:
         self.learn()

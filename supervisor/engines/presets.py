@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ..base import data_cache
 from ..base.errors import StoplineError
+from ..base.text import with_texts
 from ..policy.model import Outcome
 from ..settings.permission import ACTIONS, VERDICTS
 from ..settings.yaml_tree import Node, decode, parse, read_source, unknown
@@ -120,13 +121,13 @@ def load_preset(name: str, places: Sequence[str]) -> Preset:
 
 def filled(value: Any, values: Mapping[str, Any]) -> Any:
     """With each ${name} replaced, at any depth. One that has no value is left, and one alone may be any value."""
-    if isinstance(value, str):
-        if alone := re.fullmatch(_PLACEHOLDER, value):
-            return values.get(alone[1]) or value
-        return re.sub(_PLACEHOLDER, lambda match: values.get(match[1]) or match[0], value)
-    if isinstance(value, Mapping):
-        return {name: filled(inner, values) for name, inner in value.items()}
-    return [filled(inner, values) for inner in value] if isinstance(value, list | tuple) else value
+
+    def fill(text: str) -> Any:
+        if alone := re.fullmatch(_PLACEHOLDER, text):
+            return values.get(alone[1]) or text
+        return re.sub(_PLACEHOLDER, lambda match: values.get(match[1]) or match[0], text)
+
+    return with_texts(value, fill)
 
 
 def _preset(document: Node, source: bytes) -> Preset:

@@ -52,7 +52,7 @@ def team_asks(request: Request) -> bool:
 
 
 def choices(request: Request, autonomy: Autonomy) -> tuple[str, ...]:
-    """The answers that a card offers at this computer. Remote places drop `project`, `always` and `exact`."""
+    """The answers that a card offers at this computer. Remote surfaces drop `project`, `always` and `exact`."""
     origin, kind = origin_of(autonomy), request.kind
     is_storable = kind not in _NEVER_STORED or request.action == USE
     can_store = is_storable and not is_unattended(autonomy) and not team_asks(request)

@@ -1,6 +1,6 @@
 """The process that supervises one session for the Python API, so that the caller's own is never forked or changed.
 
-It gets a `Start`, then answers and orders to end. It sends `Running` or an error, cards, and at last `Ended`.
+It gets a `Start`, then answers and orders to end. It sends `Begun` or an error, cards, and at last `Ended`.
 """
 
 import os
@@ -33,7 +33,7 @@ class End(NamedTuple):
     why: str
 
 
-class Running(NamedTuple):
+class Begun(NamedTuple):
     session: str
 
 
@@ -82,12 +82,12 @@ def _supervise(link: Link) -> Ended:
 
     plan = make_plan(options := options._replace(approver=ask) if has_callback else options)
     if plan.program is None:
-        link.send(Running(new_id()))
+        link.send(Begun(new_id()))
         return Ended(run(options), [])
     session = Session(options, plan)
     threading.Thread(target=obey, daemon=True).start()
     _let_go_of({*options.streams[:2]} - {options.streams[2]})
-    link.send(Running(session.info.id))
+    link.send(Begun(session.info.id))
     status = session.wait()
     records = read_records(session.info)
     return Ended(

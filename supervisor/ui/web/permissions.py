@@ -24,7 +24,7 @@ MAX_ROWS = 10_000
 _CLOCK_SLACK_SECONDS = 2  # A file's time is coarser than a record's.
 
 
-class _Query(NamedTuple):
+class _RowFilters(NamedTuple):
     event: str
     kind: str
     outcome: str  # allow, deny, or an answer
@@ -43,7 +43,7 @@ def records(
     """The newest `limit` rows that match, newest first."""
     if not (re.fullmatch("[0-9]{1,9}", limit) and 0 < (count := int(limit)) <= MAX_ROWS):
         raise StoplineError(f"the limit is a number from 1 to {MAX_ROWS}")
-    wanted = _Query(event, kind, outcome, _shortened(text.strip(), folders.home()).lower())
+    wanted = _RowFilters(event, kind, outcome, _shortened(text.strip(), folders.home()).lower())
     logs = [(_last_written(info), info) for info in find_folder(workspace)[1] if session in ("", info.id)]
     found: list[Json] = []
     damaged: set[str] = set()
@@ -66,7 +66,7 @@ def _last_written(info: SessionInfo) -> float:
     return status.st_mtime if status else 0
 
 
-def _rows(info: SessionInfo, wanted: _Query, damaged: set[str]) -> Iterator[Json]:
+def _rows(info: SessionInfo, wanted: _RowFilters, damaged: set[str]) -> Iterator[Json]:
     home, closed = folders.home(), set()
     held_commands = functools.cache(lambda: _held_commands(info))
     for record in _candidates(info, wanted, damaged):
@@ -100,7 +100,7 @@ def _held_commands(info: SessionInfo) -> dict[str, str]:
     return held | {str(record.get("command")): "hindered" for record in having(verdict="deny")}
 
 
-def _candidates(info: SessionInfo, wanted: _Query, damaged: set[str]) -> Iterator[Record]:
+def _candidates(info: SessionInfo, wanted: _RowFilters, damaged: set[str]) -> Iterator[Record]:
     """Those that may match, newest first. The reader rules out most of the others unparsed."""
     filters = {"kind": wanted.kind, "text": _logged_part(wanted.text)}
     if wanted.outcome != "allow":
