@@ -50,6 +50,9 @@ cache_variables:
   NUGET_PACKAGES: nuget
   VIRTUALENV_OVERRIDE_APP_DATA: virtualenv
 
+# direnv and mise keep a packed copy of what they have set, secrets included. Without it, they start afresh.
+dropped_variables: [DIRENV_DIFF, DIRENV_WATCHES, DIRENV_DIR, DIRENV_FILE, __MISE_DIFF, __MISE_SESSION, __MISE_WATCH]
+
 # Checks for a newer version, and reports of use, would raise a card for a host that the work does not need.
 default_variables:
   npm_config_update_notifier: "false"

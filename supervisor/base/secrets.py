@@ -175,7 +175,7 @@ def is_secret_variable(name: str, value: str) -> bool:
 
 def _is_like_a_token(value: str) -> bool:
     """Also as in `header=VALUE`. Checksums and most ids have letters of one case only."""
-    word = value.rstrip("=").rpartition("=")[2]
+    word = "" if " " in value else value.rstrip("=").rpartition("=")[2]
     is_one_word = len(word) >= _SHORTEST_TOKEN and word.replace("-", "").replace("_", "").replace("+", "").isalnum()
     return is_one_word and not (word.islower() or word.isupper() or word.isdigit()) and looks_random(word)
 
@@ -214,6 +214,8 @@ def secret_parts(name: str, value: str) -> list[_Span]:
     origin = _compiled(r"[\w+.:-]++//[^/?#\s]*+/?").match(value, start)
     if not origin and (is_secret_name(name) or not (has_secret(value) or any(_named(value)))):
         scheme = _compiled(r"(?i)(?:authorization: ?)?(?:bearer|basic|token) (?=\S++\s*$)").match(value, start)
+        if not is_secret_name(name):
+            scheme = scheme or _compiled(r"[a-z]++(?:-[a-z]++)++=(?=[\w+-]{20})").match(value, start)  # a header's name
         return [(scheme.end() if scheme else start, end)]
     parts: list[_Span] = []
     for first, last in sorted([*shaped_spans(value), *_named(value)]):

@@ -43,10 +43,11 @@ def for_session(
 ) -> dict[str, str]:
     """`passed` holds NAME or NAME=VALUE."""
     real = {*engine.secret_variables, *settings.env, *(entry.partition("=")[0] for entry in passed)}
-    variables = with_placeholders(launch, real, secrets)
+    places = data_cache.load("places.yaml")
+    kept = {name: value for name, value in launch.items() if name not in places["dropped_variables"]}
+    variables = with_placeholders(kept, real, secrets)
     if layout.temp:
         variables["TMPDIR"] = layout.temp
-    places = data_cache.load("places.yaml")
     unless = places["default_unless_configured"]
     defaults = {name: value for name, (value, file) in unless.items() if not _has_settings(file)}
     variables = {**places["default_variables"], **defaults, **trust_variables(), **variables}

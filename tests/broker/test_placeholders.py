@@ -175,3 +175,18 @@ def test_a_repositorys_store_helper_gives_placeholders_and_saves_nothing(box):
 def test_an_editors_save_by_way_of_a_backup_takes_one_card(box):
     result = box.run("vim -N -es -c 'set backupskip=' -c 'normal oA=1' -c wq .env", ["placeholders", "once"])
     assert (result.kinds, box.setup("cat .env*")) == (["key", "key"], "API_KEY=SECRET-env\nA=1\n"), result.output
+
+
+def test_a_variable_is_known_by_its_value_and_direnvs_copy_of_them_is_left_out(box):
+    value = "q7Wd2LmZ0xRb9TfK4hNc8VyA"
+    result = box.run(
+        "env", HEADERS=f"x-team={value}", DIRENV_DIFF=f"eJx/{value}", OPTS="-Da=1 -Db=Zq7Wd2LmZ0xRb9TfK4hN"
+    )
+    assert value not in result.output and "HEADERS=x-team=stopline" in result.stdout and "-Db=Zq7" in result.stdout
+
+
+def test_a_token_in_gits_settings_does_not_hide_from_the_card_what_else_changes(box):
+    box.setup("git remote add origin https://me:SECRET9x@example.test/a")
+    result = box.run("git config core.pager more; git remote set-url origin https://other.test/a", ["once"])
+    assert result.kinds == ["protected", "key"] and "core.pager" in result.cards[0]["reason"]
+    assert box.setup("grep -c 'SECRET9x\\|more' .git/config") == "2\n"

@@ -55,7 +55,7 @@ def renameat2(call: Call, old_base: int, old: int, new_base: int, new: int, flag
     judged, vetted = (
         (target_labels, None) if exchanges else config_files.vetted(call, source, target, target_labels, restored)
     )
-    if vetted is not None and key_copies.keeps_gits_secrets(target, target_labels, restored or vetted):
+    if (saved := restored or vetted) is not None and key_copies.keeps_gits_secrets(target, target_labels, saved):
         judged = judged._replace(key=None)
     requests = _requests(call, source, target, judged)
     if exchanges:

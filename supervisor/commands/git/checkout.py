@@ -162,11 +162,14 @@ def _stash(repository: Repository, arguments: Arguments) -> list[str]:
     return changes
 
 
-def _staged_from(repository: Repository, pattern: str, files: Sequence[str]) -> list[str]:
-    """These commands go past the work tree, so no write of the file is ever seen. git's own steps add nothing new."""
+def _goes_past_the_work_tree(repository: Repository) -> bool:
+    """Then no write of a file is ever seen. git's own steps, as in `add -p` or `filter-branch`, add nothing new."""
     call = repository.call
-    if call.argv[0] == f"{call.environment.get('GIT_EXEC_PATH')}/git" or not repository.top:
-        return []
+    return call.argv[0] != f"{call.environment.get('GIT_EXEC_PATH')}/git" and bool(repository.top)
+
+
+def _staged_from(repository: Repository, pattern: str, files: Sequence[str]) -> list[str]:
+    call, files = repository.call, files if _goes_past_the_work_tree(repository) else ()
     texts = (call.peek_stdin() if file == "-" else call.read(file, _MAX_PATCH_BYTES) or "" for file in files)
     return [os.path.join(repository.top, name) for text in texts for name in re.findall(pattern, text)]
 
@@ -186,6 +189,8 @@ def _update_index(repository: Repository, arguments: Arguments) -> list[str]:
 
 def _commit_tree(repository: Repository, arguments: Arguments) -> list[str]:
     """What is in the tree, and neither in the index nor on disk."""
+    if not _goes_past_the_work_tree(repository):
+        return []
     tree = ("--diff-filter=MT", "--end-of-options", *arguments.operands[:1])
     unstaged = repository.differing("--cached", "--diff-filter=D", *tree) or set()
     changed = (repository.differing(*tree) or ()) if unstaged else ()
