@@ -33,7 +33,7 @@ TESTS = """policy classify broker state commands undo settings/test_config.py se
 # Words in the names of modules and tests. With a guard off, a test of signals or sockets could reach a process or a
 # service that is not its own.
 LEFT_OUT = "syscall_table code_listeners database_servers supervisor_is_within outsiders_memory go_round_the_broker"
-SECONDS_FOR_A_CHANGE = 3
+SECONDS_FOR_A_CHANGE = 5
 
 # The table is a mapped file, because workers are forked, close their descriptors, and end by being killed.
 _SWITCH = """
@@ -41,15 +41,18 @@ import mmap, os
 
 with open(os.devnull if "STOPLINE_SESSION" in os.environ else {table!r}, "r+b") as file:
     table = mmap.mmap(-1, {size}) if file.name == os.devnull else mmap.mmap(file.fileno(), 0)
-REACHED, THROWN = 1, 2
+REACHED, RAISED, THROWN = 1, 2, 3
 
 def switch(number, value, forced):
     if bool(value) is forced:
         return value
     if table[number] == THROWN:
         return forced
-    table[number] = REACHED
+    table[number] = table[number] or REACHED
     return value
+
+def note_error(number):
+    table[number] = RAISED
 """
 
 
@@ -69,7 +72,9 @@ class Switches(ast.NodeTransformer):
     def add_to(self, module):
         self.module, self.source = module, (PROJECT / "supervisor" / module).read_text()
         tree = self.visit(ast.parse(self.source))
-        tree.body[1:1] = ast.parse("from stopline.mutation_switch import switch as _switch").body
+        tree.body[1:1] = ast.parse(
+            "from stopline.mutation_switch import note_error as _note_error, switch as _switch"
+        ).body
         (COPY / "supervisor" / module).write_text(ast.unparse(tree))
 
     def switched(self, node, forced, what, value=None):
@@ -99,7 +104,9 @@ class Switches(ast.NodeTransformer):
             case ast.comprehension():
                 node.ifs = [self.switched(test, True, "always") for test in node.ifs]
             case ast.Expr(ast.Call(function)) if ast.unparse(function) != "fail":
-                return ast.If(self.switched(node.value, False, "skipped", ast.Constant(True)), [node], [])
+                is_made = self.switched(node.value, False, "skipped", ast.Constant(True))
+                noting = ast.parse(f"_note_error({len(self.changes) - 1}); raise").body
+                return ast.If(is_made, [ast.Try([node], [ast.ExceptHandler(None, None, noting)], [], [])], [])
         return node
 
 
@@ -140,7 +147,7 @@ class Run:
 
         self.changes, self.prefixes, self.switches = changes, prefixes, mutation_switch
         self.seconds, self.reached_by = {}, collections.defaultdict(list)
-        self.noticed = collections.Counter()
+        self.noticed, self.raised = collections.Counter(), set()
 
     def passes(self, test, seconds, thrown=None):
         self.switches.table[:] = bytes(len(self.changes))
@@ -156,8 +163,10 @@ class Run:
             return print(f"{test.nodeid} fails with no change made, and is left out")
         self.seconds[test] = time.monotonic() - start
         for number, state in enumerate(self.switches.table[:]):
-            if state == self.switches.REACHED:
+            if state:
                 self.reached_by[number].append(test)
+            if state == self.switches.RAISED:
+                self.raised.add((number, test))
         return None
 
     def likeliest_first(self, number):
@@ -169,7 +178,8 @@ class Run:
         for test in sorted(self.reached_by[number], key=promise.get, reverse=True):
             turns[test.path] += 1
             promise[test] /= turns[test.path] ** 2
-        return sorted(self.reached_by[number], key=promise.get, reverse=True)
+        # Most calls of a guard do nothing, and only one that raised an error is missed when it is skipped.
+        return sorted(self.reached_by[number], key=lambda test: ((number, test) not in self.raised, -promise[test]))
 
     def attempt(self, number):
         """None if a test notices the change. Otherwise, how many were tried."""
