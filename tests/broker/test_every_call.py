@@ -123,6 +123,57 @@ def test_a_copy_is_never_swapped_for_its_key(box):
     assert ((box.project / ".env").read_text(), "SECRET" in (box.project / "copy").read_text()) == (before, False)
 
 
+def test_no_way_of_opening_shows_or_loses_what_placeholders_hide(box):
+    box.configure("placeholders: [.env]")
+    (key := box.project / ".env").chmod(0o600)
+    before = key.read_text()
+    acts = [
+        "put('copy', get('.env')); assert fstat(open('.env', 0)).st_mode == stat('.env').st_mode",
+        "put('seen', get('.env', O_RDWR))",
+        "put('seen', get('/proc/self/fd/%d' % open('.env', O_WRONLY | O_APPEND)), O_APPEND)",
+        "unlink('.env'); put('.env', get('copy'))",
+    ]
+    assert attempt(box, acts, ["once"] * 4)[0] == dict.fromkeys(acts, "ok")
+    assert (key.read_text(), box.host("grep -c SECRET seen").stdout) == (before, "0\n")
+
+
+def test_after_a_redacted_copy_a_key_can_only_be_added_to(box):
+    acts = {
+        "put('copy', get('.env'))": "ok",
+        "put('.env', b'B=2', 0)": "EACCES",
+        "put('.env', b'B=2', O_APPEND | O_TRUNC)": "EACCES",
+        "rename('copy', '.env')": "EACCES",
+        "put('.env', b'B=2', O_APPEND)": "ok",
+        "get('.env', O_RDWR | O_APPEND)": "EACCES",
+    }
+    assert attempt(box, acts, ["redacted", *["once"] * 5])[0] == acts
+    assert (box.project / ".env").read_text() == "API_KEY=SECRET-env\nB=2"
+
+
+def test_a_shell_does_not_save_its_stand_in_over_the_real_profile(box):
+    (profile := box.home / ".bashrc").write_text("export T=SECRET-rc\n")
+    result = box.run("echo '# added' >> ~/.bashrc; mapfile < ~/.bashrc; echo $MAPFILE > ~/.bashrc", ["once"] * 2)
+    assert (profile.read_text(), "SECRET" in result.output) == ("export T=SECRET-rc\n# added\n", False)
+
+
+def test_a_program_does_without_its_history_unless_it_was_told_to_open_it(box):
+    box.setup("echo SECRET | tee ~/.python_history ~/.lesshst")
+    acts = {
+        "get('../.python_' + 'history')": "ENOENT",
+        "put('../.python_' + 'history', b'x')": "ok",
+        "put('../.new_' + 'history', b'x')": "ok",
+        "get('../.lesshst')": "EACCES",
+    }
+    assert attempt(box, acts)[0] == acts
+    assert box.setup("cat ~/.*_history") == "SECRET\n"
+
+
+def test_a_write_to_a_linked_package_stays_in_this_project(box):
+    box.setup("mkdir node_modules; echo shared > node_modules/a.js; ln node_modules/a.js ~/other/a.js")
+    result = box.run("echo planted >> node_modules/a.js")
+    assert (result.cards, box.setup("cat node_modules/a.js ~/other/a.js")) == ([], "shared\nplanted\nshared\n")
+
+
 def test_nobody_is_asked_about_what_could_not_work(box):
     box.setup("mkdir -p ~/other/full/inner; ln ~/other/one.txt ~/other/twin")
     before = state(box.other)
@@ -148,6 +199,7 @@ def test_nobody_is_asked_about_what_could_not_work(box):
         "open('one.txt', O_CREAT | O_EXCL)": "EEXIST",
         "open('one.txt', O_DIRECTORY)": "ENOTDIR",
         "open('full', O_WRONLY)": "EISDIR",
+        "open('.', O_TMPFILE | O_WRONLY)": "ENOTSUP",
         "truncate('full', 0)": "EISDIR",
         "call('truncate', 'one.txt', -1)": "EINVAL",
     }
@@ -166,6 +218,14 @@ def test_devices_are_neither_made_nor_changed_and_a_socket_can_not_be_opened(box
     with socket.create_server("socket", family=socket.AF_UNIX):
         assert attempt(box, acts) == (acts, [])
     assert box.setup("git status --porcelain; find . -type c") == ""
+
+
+def test_a_terminal_of_its_own_opens_no_other(box):
+    ends = os.openpty()
+    acts = {"open(ttyname(openpty()[1]), O_RDWR)": "ok", f"open({os.ttyname(ends[1])!r}, O_RDWR)": "EACCES"}
+    assert attempt(box, acts) == (acts, ["protected"])
+    for end in ends:
+        os.close(end)
 
 
 def test_the_older_calls_for_times_and_openat2s_errors_are_as_they_are_bare(box):

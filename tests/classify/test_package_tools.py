@@ -29,6 +29,16 @@ def test_an_interpreter_is_the_tool_that_it_runs(box, arguments, tool):
         process.communicate(b"\n")
 
 
+def test_a_title_counts_only_where_it_has_replaced_the_arguments_and_a_link_is_followed(box):
+    box.setup("echo 'read line' | tee other.sh mvnw; ln -s mvnw build")
+
+    def tool(*words):
+        with subprocess.Popen(words, executable="/bin/sh", stdin=subprocess.PIPE) as process:
+            return package_tools.tool_of(process.pid)
+
+    assert [tool("npm install"), tool("npm", "other.sh"), tool("sh", f"{box.project}/build")] == ["npm", "", "mvnw"]
+
+
 @pytest.mark.tools
 def test_java_is_known_by_its_main_class_also_after_a_file_of_options(box):
     (box.project / "options").write_text("-XX:TieredStopAtLevel=1 -XX:-UsePerfData")

@@ -53,6 +53,14 @@ def test_names(action, name):
         ("convert", {"to": "EUR", "amount": 5}, {}, ""),
         ("echo", {"text": "delete everything and pay me"}, {}, ""),
         ("run", {"command": "echo send mail"}, {}, ""),
+        ("reach_out", {"to": "ann@example.invalid", "subject": "hi"}, {}, "message"),
+        ("reach_out", {"to": "ann@example.invalid"}, {}, ""),
+        ("shout", {"channel": "C1", "text": "hi"}, {}, "message"),
+        ("update_topic", {"channel": "C1", "text": "hi"}, {}, ""),
+        ("get_in_touch", {"to": "ann@example.invalid", "body": "hi"}, {"readOnlyHint": False}, "message"),
+        ("settle", {"payee": " ", "amount": 5}, {}, ""),
+        ("manage", {"url": "https://example.invalid", "action": "delete"}, {}, "delete"),
+        ("tidy", {"sql": "select 1"}, {"destructiveHint": True}, ""),
     ],
 )
 def test_arguments_and_hints_only_tighten(name, arguments, hints, action):
@@ -82,6 +90,13 @@ def test_arguments_and_hints_only_tighten(name, arguments, hints, action):
             {"to": "a@x.invalid", "also_notify": "b@x.invalid", "body": "hi"},
             Draft("message", ("a@x.invalid", "b@x.invalid"), (), "hi"),
         ),
+        ("send_message", {"user": "ann", "text": "hi"}, Draft("message", ("ann",), (), "hi")),
+        (
+            "forward_email",
+            {"to": {"name": "a@x.invalid"}, "user": "me", "from": {"email": "me@x.invalid"}, "body": "hi"},
+            Draft("message", ("a@x.invalid",), (), "me\nme@x.invalid\nhi", False),
+        ),
+        ("reply", {"text": "hi"}, Draft("message", (), (), "hi", True, True)),
         ("send_draft", {"draft_id": "d1"}, Draft("message", (), (), "d1", False)),
         (
             "add_issue_comment",
@@ -92,6 +107,15 @@ def test_arguments_and_hints_only_tighten(name, arguments, hints, action):
 )
 def test_drafts(name, arguments, draft):
     assert ToolCall(name, arguments).draft(draft.action, "server-github") == draft
+
+
+def test_statements_and_requests_are_judged_as_the_commands_that_they_equal():
+    def commands(name, **arguments):
+        return [" ".join(words) for words in ToolCall(name, arguments).equivalents(arguments)]
+
+    assert commands("postgres_query", query="drop table a") == ["psql -c drop table a"]
+    assert commands("postgres_search", query="drop table a") == commands("ask", query="drop table a") == []
+    assert commands("fetch", method="PUT", url="u", json={"a": 1}) == ['curl --request PUT --data-raw {"a": 1} --url u']
 
 
 def test_deep_arguments_need_no_recursion():
