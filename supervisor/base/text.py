@@ -9,8 +9,8 @@ from typing import Any
 def text_of(path: str, limit: int = 16 << 20) -> str:
     """The start of a regular file. Empty for anything else, or if it can't be read."""
     if os.path.isfile(path):
-        with contextlib.suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read(limit)
+        with contextlib.suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+            return file.read(limit + 1).removeprefix("\ufeff")[:limit]  # utf-8-sig would cost each start an import.
     return ""
 
 

@@ -8,6 +8,7 @@ from ..approval.approvals import Approvals
 from ..base.threads import in_thread
 from ..classify import code_listeners, related_paths
 from ..classify.classifier import Classifier
+from ..classify.database_servers import by_listener, is_a_container_engine
 from ..classify.opening import relay_data
 from ..commands.index import program_name
 from ..kernel.notify import Listener
@@ -70,12 +71,8 @@ class ControlHandler(NamedTuple):
             case Exec() as started:
                 return self._on_exec(question, started)
             case WhoListens(inode, address) as listener:
-                from ..classify.database_servers import by_listener
-
                 self.classifier.view.shared.facts.note(Fact.SPEAKS, (tuple(listener), by_listener(inode, address)))
             case WhoseSocket(path) as named:
-                from ..classify.database_servers import is_a_container_engine
-
                 self.classifier.view.shared.facts.note(Fact.SPEAKS, tuple(named), is_a_container_engine(path))
             case NewKey(path):
                 self.classifier.own_keys.expect(path)

@@ -1,5 +1,6 @@
 """The control process's side of what engines need: being started within a session, a browser, and the keyring."""
 
+import contextlib
 import errno
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -19,8 +20,6 @@ from .questions import Answer, Question
 from .subjects import EngineStart, Keyring, WebPage
 
 if TYPE_CHECKING:
-    import contextlib
-
     from ..engines.started import StartedEngines
 
 
@@ -32,7 +31,7 @@ class EngineService:
         engines: Callable[[], "StartedEngines"],
         environment: Mapping[str, str],
         passed: Sequence[str],
-        cleanup: "contextlib.ExitStack",
+        cleanup: contextlib.ExitStack,
     ) -> None:
         """`environment` is as at launch, and `passed` holds the user's --env flags."""
         self._approvals, self._view, self._listener, self._engines = approvals, approvals.view, listener, engines

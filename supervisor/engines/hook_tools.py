@@ -74,7 +74,7 @@ class HookedToolUse:
             return [request for url in _URL.findall(self.subject) for request in self._of_url(url)] or [self._tool()]
         tool = self._tool()
         if self.action == "question":  # It is put to the person already, so only a `deny` has a say.
-            return [tool] if any(rule and rule.verdict == "deny" for rule in (tool.rule, *tool.tightening)) else []
+            return [tool] if tool.rules_saying("deny") else []
         return [tool]
 
     @property
@@ -129,7 +129,7 @@ class HookedToolUse:
         # Reading is free, and editing has a row of its own. Only at `ask` does each tool call ask.
         if self._policy.autonomy.level is Level.ASK and all(each.kind is Kind.FREE for each in found):
             return [tool, *found]
-        is_held_back = is_search and any(rule and rule.verdict != "allow" for rule in (tool.rule, *tool.tightening))
+        is_held_back = is_search and bool(tool.rules_saying("ask", "deny"))
         return [tool, *found] if is_held_back else found
 
     def _file_actions(self) -> Iterator[tuple[str, str]]:

@@ -22,6 +22,7 @@ from ..state.environment import secrets_in
 from ..state.known_secrets import ENVIRONMENT, KnownSecrets
 from ..state.live_policy import LivePolicy
 from ..state.started_engines import Root
+from ..syntax.env_files import pieces
 from .hook_socket import listen
 from .presets import filled
 from .resolve import ResolvedPreset, has_flag, hook_client
@@ -138,8 +139,6 @@ def _variables_in(file: str) -> dict[str, str]:
         with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
             return {name: str(value) for name, value in json.loads(text)["env"].items()}
         return {}
-    from ..syntax.env_files import pieces
-
     return {piece.name: text[piece.start : piece.end] for piece in pieces(text) if piece.name}
 
 

@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from ..base.programs import output_of
 from ..base.secrets import has_secret, looks_random
 from ..syntax.git_config import is_helper
+from ..syntax.image_names import hosts_at
 from .file_secrets import GH_KEYRING
 from .known_secrets import KnownSecrets
 
@@ -82,8 +83,6 @@ class OutsideLogins:
         return json.dumps(settings | {"auths": logins}, indent="\t") if helpers or store else settings_file
 
     def _registry_login(self, address: str, helper: str) -> dict[str, str]:
-        from ..syntax.image_names import hosts_at
-
         program, hosts = f"docker-credential-{helper}", hosts_at(address)
         try:
             given = json.loads("" if "/" in program else self._output([program, "get"], "/", address))

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..base.secrets import BUNDLER_HOST, has_secret, is_secret_name, looks_random, shaped_spans
+from .env_files import pieces
+from .image_names import hosts_at
 from .secret_values import is_called_secret, is_harmless
 
 _compiled = functools.cache(re.compile)
@@ -140,8 +142,6 @@ def _is_odd_word(word: str) -> bool:
 
 
 def _in_env_file(text: str) -> Iterator[SecretPlace]:
-    from .env_files import pieces
-
     for start, end, name, _, is_comment in pieces(text):
         if is_comment:
             yield from _in_prose(text, start, end)
@@ -186,8 +186,6 @@ def _of_forge_hosts(text: str) -> Iterator[SecretPlace]:
 
 def _of_registries(text: str) -> Iterator[SecretPlace]:
     """In Docker's settings, each login is an object under its registry's address."""
-    from .image_names import hosts_at
-
     for login in _compiled(r'"([^"\n]++)"\s*+:\s*+\{((?:[^{}"]|"(?:\\.|[^"\\])*+")*+)\}').finditer(text):
         hosts = hosts_at(login[1])
         for field in _compiled(_REGISTRY_FIELD).finditer(text, *login.span(2)):
