@@ -14,7 +14,7 @@ from ..kernel.entry import PIN_A_FOLDER
 from ..kernel.libc import AT_FDCWD, signed
 from ..policy.path_labels import PathLabels
 from ..undo.kept_files import CannotKeep
-from .resolve import is_normal, spelled_out
+from .resolve import is_normal
 from .undo_hooks import is_covered
 from .worker_state import WorkerState
 
@@ -29,7 +29,7 @@ def unlinkat(worker: WorkerState, call: int, thread: int, base: int, address: in
         return False
     view.shared.names.take(False)
     try:
-        if not is_normal(path := spelled_out(worker.callers, thread, base, path)):
+        if not is_normal(path := worker.callers.spelled_out(thread, base, path)):
             return False
         labels = view.policy.paths.labeler.match(path).summary
         head, _slash, name = path.rpartition("/")

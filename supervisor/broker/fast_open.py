@@ -21,7 +21,8 @@ from ..kernel.libc import AT_FDCWD
 from ..kernel.memory import read_path
 from ..policy.path_labels import PathLabeler, PathLabels
 from ..state.shared_memory import Fact
-from .resolve import is_normal, name_of, past_root_links, spelled_out
+from .resolve import is_normal, name_of
+from .thread_handles import past_root_links
 from .undo_hooks import created_file
 from .worker_state import WorkerState
 
@@ -31,10 +32,10 @@ _READING = _HARMLESS | os.O_DIRECTORY
 _WRITING = _HARMLESS | os.O_ACCMODE | os.O_CREAT | os.O_EXCL | os.O_TRUNC | os.O_APPEND
 _REMEMBERED_PATHS = 2048
 _PLAIN_DEVICES = frozenset({"/dev/null", "/dev/urandom"})
+_MET_A_LINK = -errno.ELOOP
 _ABSENT = (-errno.ENOENT, -errno.ENOTDIR)
 # Another mount may be /proc, where `self` would mean this worker.
 _THROUGH_LINKS = open_how(os.O_PATH, 0, files.RESOLVE_NO_XDEV | files.RESOLVE_NO_MAGICLINKS)
-_NOT_BY_NAME_ALONE = (stat.S_IFIFO, stat.S_IFCHR, stat.S_IFBLK)
 
 
 def open(worker: WorkerState, call: int, thread: int, address: int, flags: int, mode: int, _: int) -> bool:
@@ -45,24 +46,31 @@ def open(worker: WorkerState, call: int, thread: int, address: int, flags: int, 
 def openat(worker: WorkerState, call: int, thread: int, base: int, address: int, flags: int, mode: int) -> bool:
     """True if the call has been answered. An OSError is the answer to give."""
     flags &= 0xFFFFFFFF
-    reads = flags | _READING == _READING
-    if not reads and flags | _WRITING != _WRITING:
+    how = _how_to_read(flags)
+    if not how and flags | _WRITING != _WRITING:
         return False
     path = read_path(thread, address)
     labeler = worker.view.policy.paths.labeler
     if path[:1] == "/":
         path, is_plain, labels = _placed_from_root(labeler, path)
-    elif path and (path := spelled_out(worker.callers, thread, base, path)):
+    elif path and (path := worker.callers.spelled_out(thread, base, path)):
         is_plain = is_normal(path)
         labels = labeler.match(path).summary if is_plain else _placed(labeler, path)[2]
     else:
         return False
     if path in _PLAIN_DEVICES and not labels.rules:
         return _try_device(worker, call, path, flags)
-    if reads:
-        return _try_read(worker, call, thread, path, flags, labels, is_plain)
+    if how:
+        return _try_read(worker, call, thread, path, flags, how, labels, is_plain)
     is_ordinary = is_plain and labels.is_plain and worker.view.edits_freely
     return is_ordinary and bool(flags & os.O_CREAT) and _try_create(worker, call, thread, path, flags, labels, mode)
+
+
+@functools.lru_cache(64)
+def _how_to_read(flags: int) -> bytes:
+    """Empty unless these flags do nothing but read. It never blocks, whatever is there."""
+    is_reading = flags | _READING == _READING
+    return open_how(flags | os.O_NONBLOCK | os.O_NOCTTY, 0, files.RESOLVE_NO_SYMLINKS) if is_reading else b""
 
 
 def _placed(labeler: PathLabeler, path: str) -> tuple[str, bool, PathLabels]:
@@ -89,17 +97,20 @@ def _try_device(worker: WorkerState, call: int, path: str, flags: int) -> bool:
 
 
 def _try_read(
-    worker: WorkerState, call: int, thread: int, path: str, flags: int, labels: PathLabels, is_plain: bool
+    worker: WorkerState, call: int, thread: int, path: str, flags: int, how: bytes, labels: PathLabels, is_plain: bool
 ) -> bool:
-    how = open_how(flags | os.O_NONBLOCK | os.O_NOCTTY, 0, files.RESOLVE_NO_SYMLINKS)
-    if not (labels.reads_freely or labels.reads_freely_if_clean):
-        if not (is_plain and path.startswith("/proc/self/")):  # Runtimes read their own memory use many times a second.
+    key = None
+    if not labels.reads_freely:
+        if labels.reads_freely_if_clean:
+            key = labels.key
+        elif is_plain and path.startswith("/proc/self/"):  # Runtimes read their own memory use many times a second.
+            path = f"/proc/{worker.callers.process_of(thread)}{path[10:]}"
+        else:
             return False
-        path = f"/proc/{worker.callers.process_of(thread)}{path[10:]}"
-    if (labels.protected or labels.key) and worker.view.shared.facts.has(Fact.HAS_DRAFT, path):
+    if (key or labels.protected) and worker.view.shared.facts.has(Fact.HAS_DRAFT, path):
         return False
-    opened = try_openat2(AT_FDCWD, path, how) if is_plain else -errno.ELOOP
-    if opened == -errno.ELOOP and not flags & os.O_NOFOLLOW and not labels.key:
+    opened = try_openat2(AT_FDCWD, path, how) if is_plain else _MET_A_LINK
+    if opened == _MET_A_LINK and not (key or flags & os.O_NOFOLLOW):
         opened = try_openat2(AT_FDCWD, path, _THROUGH_LINKS)
         if opened >= 0:
             try:
@@ -117,14 +128,16 @@ def _try_read(
     try:
         status = os.fstat(opened)
         kind = status.st_mode & 0o170000
-        if kind in _NOT_BY_NAME_ALONE:
+        if key and not worker.contents.is_known_clean(status, key.style):
+            return False
+        if kind == stat.S_IFREG:
+            if status.st_nlink > 1 and may_be_alias(worker.view, path, labels):
+                return False
+            may_be_key = path not in worker.contents.known_tracked and labels.is_judged_by_contents
+            if may_be_key and worker.contents.key_of(opened, "", path, status):
+                return False
+        elif kind != stat.S_IFDIR:
             worker.probed = os.dup(opened) if kind == stat.S_IFIFO else -1
-            return False
-        if status.st_nlink > 1 and kind == stat.S_IFREG and may_be_alias(worker.view, path, labels):
-            return False
-        if labels.key and not worker.contents.is_known_clean(status, labels.key.style):
-            return False
-        if labels.is_judged_by_contents and kind == stat.S_IFREG and worker.contents.key_of(opened, "", path, status):
             return False
         if not flags & os.O_NONBLOCK:
             os.set_blocking(opened, True)

@@ -92,7 +92,7 @@ class Watch:
         with contextlib.suppress(OSError):
             started.guardian.send(Order.EXIT)
         os.kill(started.first_worker, signal.SIGKILL)
-        in_thread(os.waitpid, started.first_worker, 0)  # It takes a moment to give back its memory.
+        os.waitpid(started.first_worker, 0)
         for link in (*started.workers, started.guardian):
             link.end.close()
         os.close(started.listener.descriptor)

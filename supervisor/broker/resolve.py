@@ -12,14 +12,8 @@ from ..kernel import files
 from ..kernel.entry import MAX_LINKS, PIN_A_FOLDER, PROCESS_PATH, Entry
 from ..kernel.libc import AT_FDCWD, fail, signed
 from .call import Call
-from .thread_handles import Callers
 
 _DELETED = " (deleted)"
-_CWD = AT_FDCWD & 0xFFFFFFFF
-# Every program is loaded by way of these, and they are the same for as long as the machine runs.
-_ROOT_LINKS = {
-    f"{top}/": f"{os.path.realpath(top)}/" for top in ("/bin", "/sbin", "/lib", "/lib64") if os.path.islink(top)
-}
 
 
 def pinned(call: Call, entry: Entry) -> Entry:
@@ -87,25 +81,6 @@ def resolve(call: Call, base: int, path: str, follow: bool, keep_dots: bool = Fa
         path, names = target, (*names, whole)
 
 
-def spelled_out(callers: Callers, thread: int, base: int, path: str) -> str:
-    """The path from the root, as text. Empty if the folder that it starts at has no name."""
-    if path[0] == "/":
-        return past_root_links(path)
-    base &= 0xFFFFFFFF
-    try:
-        folder = callers.path_behind(thread, None if base == _CWD else base)
-    except OSError:
-        return ""
-    if folder[0] != "/" or folder[-1] == ")":  # It may end in "(deleted)".
-        return ""
-    return f"{folder}/{path[2:] if path[:2] == './' else path}"
-
-
-def past_root_links(path: str) -> str:
-    top = path[: path.find("/", 1) + 1]
-    return _ROOT_LINKS[top] + path[len(top) :] if top in _ROOT_LINKS else path
-
-
 def is_normal(path: str) -> bool:
     has_dots = "/." in path and ("/./" in path or "/../" in path or path.endswith(("/.", "/..")))
     return not has_dots and "//" not in path and path[-1:] not in ("/", "")
@@ -113,7 +88,7 @@ def is_normal(path: str) -> bool:
 
 def _without_links(call: Call, base: int, path: str) -> Entry | None:
     """The usual case: if the folder can be pinned by its spelling with no link allowed, that is its real name."""
-    whole = spelled_out(call.worker.callers, call.thread, base, path)
+    whole = call.worker.callers.spelled_out(call.thread, base, path)
     head, _, name = whole.rpartition("/")
     folder = files.try_openat2(AT_FDCWD, head or "/", PIN_A_FOLDER) if is_normal(whole) else -1
     if folder < 0:

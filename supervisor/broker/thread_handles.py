@@ -7,10 +7,21 @@ import os
 from collections.abc import Callable
 
 from ..kernel import procfs, threads
+from ..kernel.libc import AT_FDCWD
 from ..kernel.pidfd import PIDFD_THREAD, open_process, take_descriptor
 
 _MAX_HANDLES = 16
 _MAX_THREADS = 1024
+_CWD = AT_FDCWD & 0xFFFFFFFF
+# Every program is loaded by way of these, and they are the same for as long as the machine runs.
+_ROOT_LINKS = {
+    f"{top}/": f"{os.path.realpath(top)}/" for top in ("/bin", "/sbin", "/lib", "/lib64") if os.path.islink(top)
+}
+
+
+def past_root_links(path: str) -> str:
+    top = path[: path.find("/", 1) + 1]
+    return _ROOT_LINKS[top] + path[len(top) :] if top in _ROOT_LINKS else path
 
 
 class _Handles(dict[int, int]):
@@ -42,14 +53,23 @@ class Callers:
         except (KeyError, ProcessLookupError):
             return os.pread(handles.renew(thread, lambda: os.open(f"/proc/{thread}/{name}", os.O_RDONLY)), 4096, 0)
 
-    def path_behind(self, thread: int, number: int | None) -> str:
-        """What /proc says that a descriptor leads to, or with None the working folder. Each relative path needs it."""
-        handles, name = (self._folders, "cwd") if number is None else (self._descriptor_folders, f"{number}")
+    def spelled_out(self, thread: int, base: int, path: str) -> str:
+        """The path from the root, as text. Empty if the folder that it starts at has no name."""
+        if path[0] == "/":
+            return past_root_links(path)
+        base &= 0xFFFFFFFF
+        handles, link = (self._folders, "cwd") if base == _CWD else (self._descriptor_folders, f"{base}")
         try:
-            return os.readlink(name, dir_fd=handles[thread])
+            folder = os.readlink(link, dir_fd=handles[thread])
         except (KeyError, OSError):
-            folder = f"/proc/{thread}" if number is None else f"/proc/{thread}/fd"
-            return os.readlink(name, dir_fd=handles.renew(thread, lambda: os.open(folder, os.O_PATH)))
+            try:
+                place = f"/proc/{thread}" if base == _CWD else f"/proc/{thread}/fd"
+                folder = os.readlink(link, dir_fd=handles.renew(thread, lambda: os.open(place, os.O_PATH)))
+            except OSError:
+                return ""
+        if folder[0] != "/" or folder[-1] == ")":  # It may end in "(deleted)".
+            return ""
+        return f"{folder}/{path.removeprefix('./')}"
 
     def field(self, thread: int, name: bytes, base: int = 10) -> int:
         return procfs.field(self.read(thread, "status"), name, base)

@@ -25,7 +25,7 @@ MAX_CONTENT_BYTES = 16 << 20  # of a file that its name makes a key
 # For source in a vendored or generated tree, or in a project without git. Past these it is being read in bulk.
 _LOOKS_IN_A_ROW = 32
 _LOOKS_A_SECOND = 10
-_REMEMBERED_FOLDERS = 256
+_REMEMBERED_FOLDERS, _REMEMBERED_FILES = 256, 1024
 _HELD_A_SECRET = Fact.HELD_A_SECRET  # An enum's member is slow to look up.
 _SECRET = GuardedPattern("a file that git does not track, with a secret in it", "by contents", style="found")
 _WITH_NO_COPY = _SECRET._replace(style="")
@@ -42,11 +42,12 @@ class KeysByContents:
         self._settings_tails = frozenset(stem[-3:] for stem in self._settings_stems)
         self._next_look, self._has_fact = 0.0, view.shared.facts.has
         self._index_for = functools.lru_cache(_REMEMBERED_FOLDERS)(self._find_index)
+        self.known_tracked: set[str] = set()  # those met lately, and their neighbours
 
     def key_of(self, folder: int, name: str, path: str, status: os.stat_result) -> GuardedPattern | None:
         """For a file whose labels say `is_judged_by_contents`, given by the fields of its Entry."""
         above, _, last = path.rpartition("/")
-        if index.tracks(path) if (index := self._index_for(above)) else self._is_read_in_bulk(path, last):
+        if self._is_tracked(index, path) if (index := self._index_for(above)) else self._is_read_in_bulk(path, last):
             return None
         return self._look_into(Entry(folder, name, path, status)) if stat.S_ISREG(status.st_mode) else None
 
@@ -72,6 +73,14 @@ class KeysByContents:
             return index
         outermost = folder[: f"{folder}/".index("/", len(index.top) + 1)]  # It answers for all of a vendored tree.
         return index if (outermost == folder or self._index_for(outermost)) and index.tracks_any_in(folder) else None
+
+    def _is_tracked(self, index: GitIndex, path: str) -> bool:
+        if path in self.known_tracked:
+            return True
+        if len(self.known_tracked) > _REMEMBERED_FILES:
+            self.known_tracked.clear()
+        self.known_tracked.update(neighbours := index.around(path))
+        return path in neighbours
 
     def _is_read_in_bulk(self, path: str, name: str) -> bool:
         stem, _, suffix = name.rpartition(".")

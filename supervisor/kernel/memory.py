@@ -16,6 +16,7 @@ _USUAL_PATH = 256
 _ENCODING = sys.getfilesystemencoding()
 
 _readv, _writev = libc.process_vm_readv, libc.process_vm_writev
+_quick_readv = ctypes.PyDLL(None).process_vm_readv  # It saves time by keeping the GIL, and keeps no errno.
 
 # One buffer for all paths, since a worker handles one call at a time.
 _buffer = ctypes.create_string_buffer(PATH_MAX)
@@ -36,7 +37,7 @@ def _bytes_type(size: int) -> "type[ctypes.Array[ctypes.c_char]]":
 
 def read_path(thread: int, address: int) -> str:
     # A read stops short at an unmapped page, so asking for too much is harmless. It is slower, though.
-    count = _readv(thread, _local, 1, _iovec(address, _USUAL_PATH), 1, 0)
+    count = _quick_readv(thread, _local, 1, _iovec(address, _USUAL_PATH), 1, 0)
     text = _buffer.value
     if len(text) >= count:
         count = _readv(thread, _local, 1, _iovec(address, PATH_MAX), 1, 0)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from ..syntax import globs
-from ..syntax.git_argv import git_subcommand
 from .model import Rule, Ruleset
 
 Matched = tuple[Rule | None, tuple[Rule, ...]]  # the rule that governs, and those that can only tighten
@@ -36,6 +35,8 @@ class Rules:
         name = words[0].rpartition("/")[2]
         rule, tightening = self.match("bash", " ".join([name, *words[1:]]), as_typed)
         if name == "git" and words[1:2] and words[1].startswith("-"):
+            from ..syntax.git_argv import git_subcommand
+
             # `git -C . push` is still a push. Since such options can also run programs, this only tightens.
             subcommand, rest = git_subcommand(words)
             plain_rule, plain_bounds = self.match("bash", " ".join([name, subcommand, *rest]))

@@ -1,12 +1,11 @@
 """Which files git tracks, read from its index where that can be done without running git.
 
-The index is sorted and may be huge, so it is searched by halving, and only the blocks that are met are parsed.
+The index is sorted and may be huge. So it is cut into blocks, and only those that are met are parsed.
 """
 
 import bisect
 import contextlib
 import functools
-import itertools
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -14,7 +13,7 @@ from collections.abc import Callable, Sequence
 Git = Callable[[Sequence[str], str], bytes | None]  # its output for these arguments in this folder, or None
 
 _WHOLE_PATHS = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")  # In version 4, paths share their starts.
-_HEADER, _BLOCK = 12, 32 << 10
+_HEADER, _BLOCK, _LONGEST_ENTRY = 12, 16 << 10, 4200
 _LENGTH = 0xFFF  # of an entry's path, in its flags
 _MODE, _MORE_FLAGS = rb"(?s).{24}\0\0[\x81\xa0\xe0@]", rb"[@-\x7f\xc0-\xff]"
 _PATH, _PADDED = rb"(?:%b...|..)([^\0]++)" % _MORE_FLAGS, rb"(?:.{7}[^\0])*+.{8}"  # with zeros, to a multiple of 8
@@ -23,6 +22,7 @@ _ENTRIES = {
     60: rb"%b.{29}(?=.{4}%b)(?:.{4}%b...)?+%b" % (_MODE, _PATH, _MORE_FLAGS, _PADDED),
     72: rb"%b.{45}(?=%b)%b" % (_MODE, _PATH, _PADDED),
 }
+_PAST_EVERY_NAME = b"\xff" * 256
 _READ = os.O_RDONLY | os.O_NONBLOCK
 
 
@@ -33,72 +33,89 @@ class GitIndex:
         self.top, self._git = top, git
         self._path = f"{_git_folder(top)}/index"
         self._version = self._version_now()
-        self._contents = self._read() if self._version else b""
-        self._flags_at = 0
-        self._met: set[bytes] = set()
-        self._first_in, self._names_in = functools.cache(self._find_first), functools.cache(self._parse)
+        contents = self._read() if self._version else b""
+        self._is_spelled_out, self._contents = contents is not None, contents or b""
+        self._starts: dict[int, int] = {}  # by block, where its first entry is
+        self._first_name = functools.cache(self._find_first)
         self._beneath: dict[str, list[str] | None] = {}
 
     def is_current(self) -> bool:
         return self._version == self._version_now()
 
-    def tracks(self, path: str) -> bool:
-        """For a path beneath the top."""
-        name = path[len(self.top) + 1 :].encode(errors="surrogateescape")
-        if name in self._met:
-            return True
-        self._names_in(self._block_of(name))
-        return name in self._met
+    def around(self, path: str) -> list[str]:
+        """Some of the tracked paths beneath its folder. It is among them if it is tracked."""
+        block = self._block_of(name := self._name_of(path))
+        contents, prefix, (entry, flags_at) = self._contents, name[: name.rfind(b"/") + 1], self._entry
+        start, end = self._starts[block], self._starts[block + 1]
+        if (first := contents.find(prefix, start, end)) < 0:
+            return []
+        start = max(start, first - flags_at - 4)
+        end = min(end, contents.find(0, contents.rfind(prefix, start, end)) + 8) if prefix else end
+        return self._paths(entry.findall(contents, start, end))
 
     def tracks_any_in(self, folder: str) -> bool:
-        return bool(self._starting_with(folder, 1))
+        prefix, first, last = self._range_of(folder)
+        return self._contents.find(prefix, self._starts[first], self._starts[last + 1]) >= 0
 
     def beneath(self, folder: str) -> list[str] | None:
         """Their paths, sorted. None if that can't be told."""
         if folder not in self._beneath:
-            listed = self._listed_by_git(folder) if self._contents is None else self._starting_with(folder, None)
-            paths = None if listed is None else sorted(f"{self.top}/{os.fsdecode(path)}" for path in listed if path)
-            self._beneath[folder] = paths
+            listed = self._listed(folder) if self._is_spelled_out else self._listed_by_git(folder)
+            self._beneath[folder] = None if listed is None else sorted(self._paths(listed))
         return self._beneath[folder]
+
+    def _listed(self, folder: str) -> list[bytes]:
+        prefix, first, last = self._range_of(folder)
+        return [name for name in self._names_in(first, last) if name.startswith(prefix)]
 
     def _listed_by_git(self, folder: str) -> list[bytes] | None:
         name = os.path.relpath(folder, self.top)
         output = self._git(["--literal-pathspecs", "ls-files", "-z", "--", name], self.top)
-        return None if output is None else output.split(b"\0")
+        return None if output is None else output.split(b"\0")[:-1]
 
-    def _starting_with(self, folder: str, most: int | None) -> list[bytes]:
-        start = os.fsencode(f"{folder}/".removeprefix(f"{self.top}/"))
-        blocks = map(self._names_in, range(self._block_of(start), len(self._contents or b"") // _BLOCK + 1))
-        later = (name for names in blocks for name in names[bisect.bisect_left(names, start) :])
-        return [*itertools.islice(itertools.takewhile(lambda name: name.startswith(start), later), most)]
+    def _name_of(self, path: str) -> bytes:
+        return os.fsencode(path.removeprefix(f"{self.top}/"))
+
+    def _paths(self, names: list[bytes]) -> list[str]:
+        """Decoded all at once, since a search waits for it."""
+        return os.fsdecode(os.fsencode(f"\0{self.top}/").join([b"", *names])).split("\0")[1:]
+
+    def _range_of(self, folder: str) -> tuple[bytes, int, int]:
+        """What the names beneath it start with, and the first and last block that may hold any."""
+        prefix = self._name_of(f"{folder}/")
+        return prefix, self._block_of(prefix), self._block_of(prefix + _PAST_EVERY_NAME[1:])
 
     def _block_of(self, name: bytes) -> int:
-        """The last that starts no later than it."""
+        """It and the next have their starts found."""
+        self._first_name(0)
+        blocks = range(len(self._contents) // _BLOCK + 2)  # The last one is empty, and marks the end.
+        return bisect.bisect(blocks, name, 1, key=self._first_name) - 1
 
-        def is_later(block: int) -> bool:
-            return not (first := self._first_in(block)) or first[1] > name
+    def _names_in(self, first: int, last: int) -> list[bytes]:
+        return self._entry[0].findall(self._contents, self._starts[first], self._starts[last + 1])
 
-        return bisect.bisect(range(1, len(self._contents or b"") // _BLOCK + 1), False, key=is_later)
+    @functools.cached_property
+    def _entry(self) -> tuple[re.Pattern[bytes], int]:
+        """The pattern of an entry, and where its flags are."""
+        kinds = ((re.compile(pattern), flags_at) for flags_at, pattern in _ENTRIES.items())
+        return next((kind for kind in kinds if self._name_at(_HEADER, *kind)), None) or (re.compile(b"(?!)"), 0)
 
-    def _parse(self, block: int) -> list[bytes]:
-        if not (first := self._first_in(block)):
-            return []
-        end = following.start() if (following := self._first_in(block + 1)) else len(first.string)
-        names = first.re.findall(first.string, first.start(), end)
-        self._met.update(names)
-        return names
+    def _find_first(self, block: int) -> bytes:
+        """The name of the first entry from a block's start on."""
+        start, size = _HEADER + block * _BLOCK, len(self._contents)
+        for at in range(start, min(start + _LONGEST_ENTRY, size), 8):
+            if name := self._name_at(at, *self._entry):
+                self._starts[block] = at
+                return name
+        self._starts[block] = size
+        return _PAST_EVERY_NAME
 
-    def _find_first(self, block: int) -> re.Match[bytes] | None:
+    def _name_at(self, at: int, pattern: re.Pattern[bytes], flags_at: int) -> bytes:
         """Entries have no separator, so one is known by its mode, and by flags that hold its path's length."""
-        contents, start = self._contents or b"", _HEADER + block * _BLOCK
-        for at in range(start, min(start + _BLOCK, len(contents)), 8):
-            for flags_at in [self._flags_at] if self._flags_at else _ENTRIES:
-                entry = re.compile(_ENTRIES[flags_at]).match(contents, at)
-                flags = int.from_bytes(contents[at + flags_at : at + flags_at + 2])
-                if entry and flags & _LENGTH == min(len(entry[1]), _LENGTH):
-                    self._flags_at = flags_at
-                    return entry
-        return None
+        if not (entry := pattern.match(self._contents, at)):
+            return b""
+        length = int.from_bytes(self._contents[at + flags_at : at + flags_at + 2]) & _LENGTH
+        return entry[1] if length == min(len(entry[1]), _LENGTH) else b""
 
     def _read(self) -> bytes | None:
         """None unless every path is spelled out in it."""

@@ -110,7 +110,8 @@ def test_the_index_is_read_as_git_reads_it(box, hash_name):
     )
     index = GitIndex(top)
     pick.shuffle(names)
-    assert {name for name in [*names, "new", "zz"] if index.tracks(f"{top}/{name}")} == {*tracked, "new"}
+    found = {name for name in [*names, "new", "zz"] if f"{top}/{name}" in index.around(f"{top}/{name}")}
+    assert found == {*tracked, "new"}
     for folder in ("d0", "d1", "d1/in", "d39.x", "d9", "d", "src"):
         expected = sorted(f"{top}/{name}" for name in tracked if name.startswith(f"{folder}/"))
         assert GitIndex(top).beneath(f"{top}/{folder}") == expected
