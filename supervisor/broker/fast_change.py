@@ -25,7 +25,7 @@ def unlink(worker: WorkerState, call: int, thread: int, address: int, *_: int) -
 
 def unlinkat(worker: WorkerState, call: int, thread: int, base: int, address: int, flags: int, _: int) -> bool:
     view = worker.view
-    if flags or not view.edits_freely or not (path := memory.read_path(thread, address)):
+    if flags or not view.edits_freely or not (path := worker.read_path(thread, address)):
         return False
     view.shared.names.take(False)
     try:

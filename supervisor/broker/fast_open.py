@@ -18,7 +18,6 @@ from ..classify.file_acts import may_be_alias
 from ..kernel import files
 from ..kernel.files import open_how, try_openat2
 from ..kernel.libc import AT_FDCWD
-from ..kernel.memory import read_path
 from ..policy.path_labels import PathLabeler, PathLabels
 from ..state.shared_memory import Fact
 from .resolve import is_normal, name_of
@@ -49,7 +48,7 @@ def openat(worker: WorkerState, call: int, thread: int, base: int, address: int,
     how = _how_to_read(flags)
     if not how and flags | _WRITING != _WRITING:
         return False
-    path = read_path(thread, address)
+    path = worker.read_path(thread, address)
     labeler = worker.view.policy.paths.labeler
     if path[:1] == "/":
         path, is_plain, labels = _placed_from_root(labeler, path)

@@ -13,6 +13,7 @@ from ..kernel.notify import Listener
 from ..state.live_policy import LivePolicy
 from ..state.processes import Launched, Processes
 from ..undo.recorder import Recorder
+from .path_reader import PathReader
 from .questions import Link, Tally
 from .thread_handles import Callers
 from .writer_notes import WriterNotes
@@ -29,7 +30,7 @@ class WorkerState:
         self.aliases = Aliases()
         self.contents = KeysByContents(view, self.aliases)
         self.copies: dict[Hashable, bytes] = {}  # by their CopyOf
-        self.callers = Callers()
+        self.callers, self.read_path = Callers(), PathReader(view.shared.latest_exec).read
         self.writers = WriterNotes(view, self.processes, self.callers, self._tally_soon)
         self.probed = -1  # a FIFO that the quick path has opened
         self.refused: dict[Hashable, int] = {}  # the errno, by thread and request

@@ -12,7 +12,7 @@ from .libc import PAGE_SIZE, fail, libc
 PATH_MAX = 4096
 MAX_ARGUMENT_BYTES = 8 << 20  # The kernel's own limit is three quarters of this.
 _MAX_STRING_BYTES = 32 * PAGE_SIZE  # as in the kernel
-_USUAL_PATH = 256
+USUAL_PATH = 256
 _ENCODING = sys.getfilesystemencoding()
 
 _readv, _writev = libc.process_vm_readv, libc.process_vm_writev
@@ -37,7 +37,7 @@ def _bytes_type(size: int) -> "type[ctypes.Array[ctypes.c_char]]":
 
 def read_path(thread: int, address: int) -> str:
     # A read stops short at an unmapped page, so asking for too much is harmless. It is slower, though.
-    count = _quick_readv(thread, _local, 1, _iovec(address, _USUAL_PATH), 1, 0)
+    count = _quick_readv(thread, _local, 1, _iovec(address, USUAL_PATH), 1, 0)
     text = _buffer.value
     if len(text) >= count:
         count = _readv(thread, _local, 1, _iovec(address, PATH_MAX), 1, 0)

@@ -225,6 +225,7 @@ class Shared:
         self.hand_overs = HandOvers()
         self.write_times = WriteTimes()
         self.commands_asked = _integers(1, "q")  # about how many execs have gone to the control process
+        self.latest_exec = _integers(1, "Q")  # the id of its call
         self.port_owners = _integers(1 << 16, "q")  # which process connected from a port to one of our own servers
 
     def descriptors(self) -> tuple[int, ...]:

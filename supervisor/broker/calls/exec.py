@@ -49,6 +49,7 @@ def execve(call: Call, path: int, arguments: int, environment: int, *_: int) -> 
 
 
 def execveat(call: Call, base: int, address: int, arguments: int, environment: int, flags: int, *_: int) -> None:
+    call.view.shared.latest_exec[0] = call.id
     path = call.path(address)
     if not path and flags & files.AT_EMPTY_PATH:
         entry = of_descriptor(call, base)
