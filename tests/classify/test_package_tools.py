@@ -1,5 +1,6 @@
 """A tool is known by what its process runs, not by what its arguments mention."""
 
+import os
 import subprocess
 import sys
 
@@ -30,10 +31,12 @@ def test_an_interpreter_is_the_tool_that_it_runs(box, arguments, tool):
 
 
 def test_a_title_counts_only_where_it_has_replaced_the_arguments_and_a_link_is_followed(box):
-    box.setup("echo 'read line' | tee other.sh mvnw; ln -s mvnw build")
+    box.setup("echo 'echo; read a; read b' | tee other.sh mvnw; ln -s mvnw build")
 
     def tool(*words):
-        with subprocess.Popen(words, executable="/bin/sh", stdin=subprocess.PIPE) as process:
+        with subprocess.Popen(words, executable="/bin/sh", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            os.write(process.stdin.fileno(), b"echo\n")
+            process.stdout.readline()
             return package_tools.tool_of(process.pid)
 
     assert [tool("npm install"), tool("npm", "other.sh"), tool("sh", f"{box.project}/build")] == ["npm", "", "mvnw"]
