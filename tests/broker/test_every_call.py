@@ -174,6 +174,13 @@ def test_a_write_to_a_linked_package_stays_in_this_project(box):
     assert (result.cards, box.setup("cat node_modules/a.js ~/other/a.js")) == ([], "shared\nplanted\nshared\n")
 
 
+def test_a_program_is_judged_as_itself_when_it_is_run_by_descriptor(box):
+    box.setup("cp /bin/true ~/other; mkdir drafts; echo only > drafts/a")
+    acts = ["execve(open('../other/true', O_PATH), ['x'], {})", "execve(open('/bin/rm', 0), ['x', '-r', 'drafts'], {})"]
+    assert attempt(box, acts) == (dict.fromkeys(acts, "EACCES"), ["external", "destructive"])
+    assert (box.project / "drafts/a").exists()
+
+
 def test_nobody_is_asked_about_what_could_not_work(box):
     box.setup("mkdir -p ~/other/full/inner; ln ~/other/one.txt ~/other/twin")
     before = state(box.other)
@@ -200,6 +207,8 @@ def test_nobody_is_asked_about_what_could_not_work(box):
         "open('one.txt', O_DIRECTORY)": "ENOTDIR",
         "open('full', O_WRONLY)": "EISDIR",
         "open('.', O_TMPFILE | O_WRONLY)": "ENOTSUP",
+        "execv('one.txt', ['one'])": "EACCES",
+        "execv('full', ['full'])": "EACCES",
         "truncate('full', 0)": "EISDIR",
         "call('truncate', 'one.txt', -1)": "EINVAL",
     }
