@@ -14,7 +14,7 @@ import sys
 from stopline.kernel import memory, pidfd, privileges, seccomp
 from stopline.kernel.libc import AT_FDCWD, signed
 from stopline.kernel.notify import Listener
-from stopline.policy.syscall_table import session_filter
+from stopline.state.filters import session_filter
 
 FILTERS = session_filter(signals_are_scoped=True)
 SET_FLAGS = 0x40082104

@@ -4,15 +4,12 @@ import contextlib
 import signal
 from collections.abc import Iterable
 
+from ..classify.signals import engine_request
 from ..kernel import procfs
-from ..policy.model import Kind, Request
+from ..policy.model import Request
 from .call import Call
 
 _HARMLESS = (0, signal.SIGCHLD, signal.SIGCONT, signal.SIGURG, signal.SIGWINCH)
-
-
-def signal_name(number: int) -> str:
-    return next((each.name for each in signal.Signals if each == number), f"signal {number}")
 
 
 def engines_in_group(call: Call, group: int) -> Iterable[int]:
@@ -35,5 +32,4 @@ def requests_for(call: Call, targets: Iterable[int], number: int) -> list[Reques
             is_beneath = root is None or root in caller.lineage
             if not call.works_for_the_engine() if root == caller.engine_root else is_beneath:
                 names.add(view.engine_at(root).name)
-    reason = f"it sends {signal_name(number)} to the engine that issued this command, which may end its work"
-    return [Request(Kind.SIGNAL, "signal", f"{name} itself", reason, f"{name} itself") for name in sorted(names)]
+    return [engine_request(name, number) for name in sorted(names)]

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from ..base import folders
 from ..base.errors import StoplineError
 from ..kernel import requirements, sockets
-from ..policy.syscall_table import session_filter
 from ..settings.load import load
 from ..settings.model import PolicyOptions
+from ..state.filters import session_filter
 
 
 class CheckResult(NamedTuple):

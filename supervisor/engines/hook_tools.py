@@ -1,31 +1,21 @@
-"""From a call of one of an engine's own tools to its requests."""
+"""Reading a hook's message about one of an engine's own tools: what it would do, and to what."""
 
 import json
 import os
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
-from urllib.parse import urlsplit
 
 from ..base.folders import ancestors
 from ..classify.classifier import Classifier
-from ..policy.command_rules import covered_by_a_command
-from ..policy.model import ALWAYS_ASKS, READ_ONLY, Asker, Kind, Level, Request
+from ..classify.engine_tools import SETUP_REASONS, page_requests, setup_request, tool_request
+from ..policy.model import Asker, Kind, Level, Request
 from ..policy.rules import Matched
 from ..syntax import globs
-from ..syntax.endpoint import USUAL_PORTS
 from .resolve import ResolvedPreset
 
 _MAX_SHOWN_CHARACTERS = 2000
 _ON_FILES = ("read", "edit", "patch", "list", "glob", "grep")
-_CHANGING = ("edit", "patch", "")
-_SETUP_REASONS = {
-    "install": "it installs a skill, which later sessions will follow",
-    "update": "it changes a skill, which later sessions will follow",
-    "propose": "it sets up a routine, which will run without you",
-    "trust": "it trusts a folder, whose settings can then run code",
-    "connect-app": "it connects an app to the agent",
-}
 _PATCH_HEADER = re.compile(r"^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$", re.MULTILINE)
 _WORD = re.compile(r"[\w./~@+-]+")
 _MAX_WORDS = 2000
@@ -66,12 +56,13 @@ class HookedToolUse:
             context = self._mcp or {}
             name, server = context.get("tool_name", self.name), context.get("server_name", "")
             return self._classifier.tool(name, self._input, server=server)
-        if self.action in _SETUP_REASONS:
-            return [_setup(self.action, self.spelled)]
+        if self.action in SETUP_REASONS:
+            return [setup_request(self.action, self.spelled)]
         if self.action in _ON_FILES:
             return self._of_files()
         if self.action == "webfetch":
-            return [request for url in _URL.findall(self.subject) for request in self._of_url(url)] or [self._tool()]
+            pages = (page_requests(self._policy, self.name, self.spelled, url) for url in _URL.findall(self.subject))
+            return [request for page in pages for request in page] or [self._tool()]
         tool = self._tool()
         if self.action == "question":  # It is put to the person already, so only a `deny` has a say.
             return [tool] if tool.rules_saying("deny") else []
@@ -91,17 +82,8 @@ class HookedToolUse:
                 yield real
 
     def _tool(self, matched: Matched | None = None) -> Request:
-        return Request(
-            Kind.TOOL,
-            "tool",
-            self.spelled,
-            "it is one of the engine's tools, and this level asks about each",
-            self.name,
-            *(matched or self._policy.rules.match(self.action, self.subject)),
-            # What an unknown tool does in the workspace is part of it.
-            effects=() if self.action else covered_by_a_command(self._policy, [])[1:],
-            traits=frozenset(() if self.action in _CHANGING else {READ_ONLY}),
-        )
+        matched = matched or self._policy.rules.match(self.action, self.subject)
+        return tool_request(self._policy, self.action, self.name, self.spelled, matched)
 
     def _of_command(self) -> list[Request]:
         """Asked here, a card does not run down the tool's time limit, and a refusal reaches the model."""
@@ -110,16 +92,6 @@ class HookedToolUse:
             return []  # Codex takes that line for a call of its patch tool. If it does run it, the exec is judged.
         folder = _as_text(self._fields.get("workdir") or self._fields.get("dir_path"))
         return self._classifier.issued_line(line, True, Asker(cwd=self._real(folder)), self._environment)
-
-    def _of_url(self, url: str) -> Iterator[Request]:
-        tool = self._tool(self._policy.rules.match("webfetch", url))
-        yield tool
-        parts = urlsplit(url.rstrip(".,;)"))
-        if parts.hostname:
-            host = self._policy.hosts.request(parts.hostname, parts.port or USUAL_PORTS.get(parts.scheme, 443))
-            # A rule that names the page has named its host.
-            names_it = tool.rule and tool.rule.verdict == "allow" and parts.hostname in (tool.rule.pattern or "")
-            yield host._replace(rule=tool.rule) if names_it and not host.rule else host
 
     def _of_files(self) -> list[Request]:
         found = [request for action, path in self._file_actions() for request in self._of_file(action, path)]
@@ -164,20 +136,15 @@ class HookedToolUse:
 
     def _of_setup_file(self, real: str) -> Iterator[Request]:
         if real in self._resolved.paths(self._resolved.preset.trust_files):
-            yield _setup("trust", real)
+            yield setup_request("trust", real)
         homes = self._resolved.paths(self._resolved.preset.skill_folders)
         for skill in ancestors(real)[:-1]:
             parent = os.path.dirname(skill)
             if any(parent == home or parent.endswith(f"/{home}") for home in homes):
-                yield _setup("update" if os.path.lexists(skill) else "install", real)
+                yield setup_request("update" if os.path.lexists(skill) else "install", real)
 
     def _real(self, path: str) -> str:
         return os.path.realpath(os.path.join(self.cwd, os.path.expanduser(path)))
-
-
-def _setup(action: str, target: str) -> Request:
-    traits = frozenset({ALWAYS_ASKS} if action == "connect-app" else ())
-    return Request(Kind.SETUP, action, target, _SETUP_REASONS[action], traits=traits)
 
 
 def _as_text(value: Any) -> str:

@@ -25,7 +25,6 @@ from .model import (
     Verdict,
 )
 
-RULE_ASKS = "a rule says to ask"
 _CLOSED_TO_STRANGERS = frozenset({DISPLAY, BROWSER, MCP})
 _DRY_RUN_ACTIONS = frozenset({"read", "run", "command", "listen"})
 
@@ -85,7 +84,7 @@ def _weigh(request: Request, autonomy: Autonomy, grants: Grants, asker: Callable
 def _without_grants(request: Request, autonomy: Autonomy) -> Verdict:
     kind, rule = request.kind, request.rule
     if questions := request.rules_saying("ask"):
-        reason = request.reason if kind in GUARDS else RULE_ASKS
+        reason = request.reason if kind in GUARDS else questions[0].reason
         return Verdict("ask", Kind.EXTERNAL if kind is Kind.FREE else kind, reason, str(questions[0]), Source.RULE)
     if rule and (kind not in GUARDS or _lifts_guard(rule, request)):
         return Verdict("allow", kind, "a rule allows it", str(rule), Source.RULE)

@@ -84,6 +84,7 @@ class Rule(NamedTuple):
     line: int = 0
     users_own: bool = False  # from the user's own settings file, the only place that can allow a protected path
     teams: bool = False  # from the team's settings file: no stored grant answers its `ask`
+    reason: str = "a rule says to ask"  # for the card, if it asks
 
     def __str__(self) -> str:
         pattern = "" if self.pattern is None else f' "{self.pattern}"'

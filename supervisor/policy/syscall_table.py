@@ -5,8 +5,7 @@ import os
 import signal
 import socket
 
-from ..kernel import seccomp
-from ..kernel.seccomp import Fate, Filter, Row, When, equals, has, lacks
+from ..kernel.seccomp_rows import Fate, Row, When, equals, has, lacks
 
 # These act on the caller itself, or on a descriptor that the broker has already judged.
 _OWN_BUSINESS = """
@@ -56,7 +55,7 @@ _NOT_PERMITTED = """
 # INT is meant to interrupt, and a shell changes its handler several times for each command.
 _SURVIVED = "CHLD WINCH ALRM VTALRM PROF USR1 USR2 IO URG HUP TERM CONT RTMIN"
 
-F_SETOWN, F_SETOWN_EX = 8, 15
+_F_SETOWN, _F_SETOWN_EX = 8, 15
 _CLONE_FILES, _CLONE_THREAD, _CLONE_UNTRACED = 0x400, 0x10000, 0x800000
 _CLONE_NEW = (0x20000, 0x2000000, 0x4000000, 0x8000000, 0x10000000, 0x20000000, 0x40000000)
 _PR_SET_DUMPABLE = 4
@@ -175,7 +174,7 @@ def session_rows(signals_are_scoped: bool, calls_restart: bool = False) -> tuple
     """The allow-list and its exceptions. Where Landlock can't stop SIGIO, naming its receiver is trapped too."""
     instead = [] if calls_restart else _against_interruptions(os.uname().machine)
     if not signals_are_scoped:
-        instead += _trap_only("fcntl", 1, [F_SETOWN, F_SETOWN_EX])
+        instead += _trap_only("fcntl", 1, [_F_SETOWN, _F_SETOWN_EX])
     replaced = {row.call for row in instead}
     return [row for row in allow_list() if row.call not in replaced] + instead, exceptions()
 
@@ -187,12 +186,3 @@ def read_only_rows() -> tuple[list[Row], list[Row]]:
         row._replace(fate="allow" if row.call in needed else errno.EPERM) if row.fate == "trap" else row
         for row in allow_list()
     ], exceptions()
-
-
-def session_filter(signals_are_scoped: bool) -> Filter:
-    features = signals_are_scoped, seccomp.can_restart_calls()
-    return seccomp.cached_filter(f"session {features}", __file__, lambda: session_rows(*features))
-
-
-def read_only_filter() -> Filter:
-    return seccomp.cached_filter("read only", __file__, read_only_rows)

@@ -20,9 +20,9 @@ from ..commands.index import watched_programs
 from ..kernel import requirements
 from ..network.dns.listener import Resolver
 from ..network.proxy.setup import point_at_relays
-from ..policy.syscall_table import session_filter
 from ..state import environment
 from ..state.command import Command
+from ..state.filters import session_filter
 from ..state.known_secrets import KnownSecrets
 from . import leftovers, project_caches, setup, temp_files
 from .git_backstop import GitBackstop

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Concatenate, NamedTuple, ParamSpec
 
-from ..policy.decide import RULE_ASKS, decide
+from ..policy.decide import decide
 from ..policy.engine import Engine
 from ..policy.grants import Grants
 from ..policy.matrix import goes_ahead
@@ -16,7 +16,6 @@ from .shared_memory import Shared
 from .started_engines import Arrival, Root, StartedEngine, may_be_under, with_their_files
 
 _MAX_NAMES_PER_ADDRESS = 64
-_UNHEARD = Rule("hooks", None, "ask", "the engine's preset")
 _Details = ParamSpec("_Details")
 
 
@@ -98,12 +97,13 @@ class LivePolicy:
         if (bound := self._bound_to) and request.tightening:
             kept = (rule for rule in request.tightening if rule not in bound or may_be_under(bound[rule], asker()))
             request = request._replace(tightening=tuple(kept))
-        if not (self.unheard and self._needed_a_hook(request, asker)):
-            return decide(request, self.policy.autonomy, self.grants, asker)
-        held_back = request._replace(tightening=(*request.tightening, _UNHEARD))
-        verdict, name = decide(held_back, self.policy.autonomy, self.grants, asker), self.engine_of(asker).name
-        why = f"{name}'s hooks have not arrived, so no rule for its tools applies (`stopline doctor --engine {name}`)"
-        return verdict._replace(reason=verdict.reason.replace(RULE_ASKS, why))
+        if self.unheard and self._needed_a_hook(request, asker):
+            name = self.engine_of(asker).name
+            why = f"{name}'s hooks have not arrived, so no rule for its tools applies"
+            why += f" (`stopline doctor --engine {name}`)"
+            held_back = Rule("hooks", None, "ask", "the engine's preset", reason=why)
+            request = request._replace(tightening=(*request.tightening, held_back))
+        return decide(request, self.policy.autonomy, self.grants, asker)
 
     def _needed_a_hook(self, request: Request, asker: Callable[[], Asker]) -> bool:
         """What only a model does. An engine keeps files of its own under hidden names."""

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from ..base.programs import output_of
 from ..kernel import landlock, privileges, seccomp
-from ..policy.syscall_table import read_only_filter
+from .filters import read_only_filter
 
 TIMEOUT_SECONDS = 10
 _WHERE_THE_REPOSITORY_IS = (

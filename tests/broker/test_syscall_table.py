@@ -3,7 +3,7 @@
 import pytest
 
 from stopline.broker.worker import FAMILIES, handler_for
-from stopline.kernel import seccomp
+from stopline.kernel import seccomp_rows
 from stopline.policy import syscall_table
 
 # Every call in the allow-list that takes a path, an address, or another process or object by number, and why it needs
@@ -64,7 +64,7 @@ def test_libseccomp_knows_every_name():
 
 @pytest.mark.parametrize(("machine", "openat"), [("x86_64", 257), ("aarch64", 56)])
 def test_the_filter_builds_for_both_architectures(machine, openat):
-    built = seccomp.compile_filter(*syscall_table.session_rows(signals_are_scoped=False), machine)
+    built = seccomp_rows.compile_filter(*syscall_table.session_rows(signals_are_scoped=False), machine)
     assert built.trapped[openat] == "openat"
     assert ("open" in built.trapped.values()) == (machine == "x86_64")
     assert 0 < len(built.allow_list) // 8 < 4096

@@ -8,19 +8,17 @@ import signal
 import struct
 from collections.abc import Iterable, Sequence
 
+from ...classify.signals import outside_request
 from ...kernel import procfs
 from ...kernel.files import closing
 from ...kernel.libc import fail, signed
 from ...kernel.pidfd import open_process, send_signal
 from ...kernel.procfs import Stat
-from ...policy.model import Kind, Request
-from ...policy.syscall_table import F_SETOWN
 from .. import engine_signals
 from ..call import Call
 
 _F_OWNER_PGRP = 2
 _PIDFD_SIGNAL_THREAD, _PIDFD_SIGNAL_THREAD_GROUP, _PIDFD_SIGNAL_PROCESS_GROUP = 1, 2, 4
-_MAX_NAMED = 12
 
 
 def kill(call: Call, pid: int, number: int, *_: int) -> int | None:
@@ -93,7 +91,7 @@ def _pid_behind(held: int) -> int:
 
 def fcntl(call: Call, descriptor: int, command: int, argument: int, *_: int) -> int:
     """F_SETOWN and F_SETOWN_EX, which choose who gets SIGIO."""
-    if signed(command) == F_SETOWN:
+    if signed(command) == _fcntl.F_SETOWN:
         given: int | bytes = signed(argument)
         is_group, owner = signed(argument) < 0, abs(signed(argument))
     else:
@@ -155,28 +153,10 @@ def _to_outsiders(call: Call, what: str, targets: Sequence[Stat], number: int) -
     if not number:
         return 0  # It only asks whether the process is there, which /proc tells anyone.
     outsiders = [target for target in reachable if not call.worker.processes.is_inside(target.pid)]
-    asked = [_request(call, what, outsiders, number)] if outsiders else []
+    asked = [outside_request(call, what, outsiders, number)] if outsiders else []
     call.require(*asked, *engine_signals.requests_for(call, (target.pid for target in reachable), number))
     for target in reachable:
         with contextlib.suppress(OSError), closing(open_process(target.pid)) as process:
             if procfs.stat(target.pid).start == target.start:
                 send_signal(process, number)
     return 0
-
-
-def _request(call: Call, what: str, targets: Sequence[Stat], number: int) -> Request:
-    import psutil
-
-    target = what or f"process {targets[0].pid} ({targets[0].name})"
-    if any(call.is_supervisor(each.pid) for each in targets):
-        return Request(Kind.OWN, "signal", target, "it is Stopline's supervisor")
-    lines = []
-    for each in targets[:_MAX_NAMED]:
-        with contextlib.suppress(psutil.Error):
-            process = psutil.Process(each.pid)
-            lines.append(f"{each.pid}, run by {process.username()}: {' '.join(process.cmdline())[:200] or each.name}")
-    if len(targets) > _MAX_NAMED:
-        lines.append(f"and {len(targets) - _MAX_NAMED} more")
-    name = engine_signals.signal_name(number)
-    reason = f"it sends {name} to {'processes' if targets[1:] else 'a process'} outside the session"
-    return Request(Kind.SIGNAL, "signal", target, reason, "" if what else target, loss=tuple(lines))

@@ -13,6 +13,7 @@ from ...approval.named_grants import grant_for
 from ...approval.permission_sentences import permissions_in
 from ...base.errors import StoplineError
 from ...base.folders import is_within
+from ...classify.engine_tools import page_requests
 from ...classify.predict import Predictor
 from ...classify.tool_calls import spelled_call
 from ...policy.decide import decide
@@ -146,10 +147,8 @@ class Permissions:
         if kind == "execute":
             return predictor.line(line) if (line := _line_of(call)) else []
         if kind == "fetch" and (url := text_at(given, "url")):
-            rule, tightening = session.view.policy.rules.match("webfetch", url)
-            with contextlib.suppress(StoplineError):
-                fetch = Request(Kind.TOOL, "tool", "webfetch", "it fetches a page", "webfetch", rule, tightening)
-                return [fetch, *predictor.host(url)]
+            with contextlib.suppress(ValueError):
+                return list(page_requests(session.view.policy, "webfetch", "webfetch", url))
         named = [text_at(each, "path") for field in ("locations", "content") for each in objects(call.get(field))]
         named += [text_at(given, key) for key in ("path", "file_path", "filePath", "filepath")]
         paths = [path for path in dict.fromkeys(named) if path and "\0" not in path]
