@@ -24,9 +24,9 @@ def reads(*paths):
 
 
 def test_files_of_one_tree_become_a_folder_and_never_the_home(lesson):
-    paths = ("~/notes/a/1", "~/notes/a/b/2", "~/x", "~/y", "~/.config/p/1", "~/.config/q/1", "/srv/a", "/srv/b")
+    paths = ("~/notes/a/1", "~/notes/a/b/2", "~/x", "~/y", "~/.config/p/1", "~/.config/q/1", "/absent/a", "/absent/b")
     assert lesson(*reads(*paths))[0] == {
-        "read": ["/srv/a", "/srv/b", "~/.config/p/1", "~/.config/q/1", "~/notes/a/**", "~/x", "~/y"]
+        "read": ["/absent/a", "/absent/b", "~/.config/p/1", "~/.config/q/1", "~/notes/a/**", "~/x", "~/y"]
     }
 
 
