@@ -208,6 +208,14 @@ def test_at_full_only_questions_and_the_stop_line_reach_the_person(box, edit):
     assert editor.reports == [["yes", "no", "no"]] and editor.kinds == ["a step", "stop_line"]
 
 
+def test_a_rule_that_names_a_page_names_its_host_as_it_does_for_hooks(box, edit):
+    rules = 'permission: {webfetch: {"https://docs.example.invalid/*": allow}}'
+    (box.home / ".config/stopline/config.yaml").write_text(rules)
+    steps = [("ask", "fetch", {"url": f"https://{name}.example.invalid/a"}) for name in ("docs", "other")]
+    editor = edit(steps, answers=["deny"])
+    assert editor.reports == [["yes", "no"]] and editor.kinds == ["network"]
+
+
 def test_at_level_ask_a_command_raises_one_card(box, edit):
     line = "echo made > made.txt"
     editor = edit(
