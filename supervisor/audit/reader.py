@@ -181,8 +181,8 @@ def verify(session: SessionInfo) -> Verification:
             body, _, ending = line.rpartition(HASH_FIELD)
             following = next_hash(digest, body)
             if ending != following + b'"}\n':
-                is_in_place = line.startswith(b'{"seq":%d,' % (count + 1))
-                return result(f"record {count + 1} was {'edited' if is_in_place else 'dropped, moved or replaced'}")
+                has_its_number = line.startswith(b'{"seq":%d,' % (count + 1))
+                return result(f"record {count + 1} was {'edited' if has_its_number else 'dropped, moved or replaced'}")
             count, digest = count + 1, following
             if count == expected and digest != expected_hash:
                 return result(f"the records up to number {count} were rewritten")

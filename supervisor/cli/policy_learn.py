@@ -128,10 +128,10 @@ def _host_patterns(targets: set[str], refused: set[str]) -> Iterator[str]:
     for target in targets:
         by_host[split_port(target)[0]].append(target)
     refused_hosts = {split_port(target)[0] for target in refused}
-    for host, places in by_host.items():
+    for host, endpoints in by_host.items():
         # Each port of an address, this machine's above all, is a service of its own.
         is_name = host != "localhost" and not re.fullmatch(r"[\d.]+|.*:.*", host)
-        yield from [host] if is_name and len(places) > 1 and host not in refused_hosts else places
+        yield from [host] if is_name and len(endpoints) > 1 and host not in refused_hosts else endpoints
 
 
 def _path_patterns(targets: set[str], refused: set[str], session: SessionInfo) -> Iterator[str]:

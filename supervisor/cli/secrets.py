@@ -60,9 +60,9 @@ def _row(name: str, source: str, is_real: bool, belongs_to: tuple[str, ...], all
 
 def _granted(secret: Secret, project: str) -> Iterator[str]:
     for grant in stored_grants():
-        place = re.fullmatch(rf"{re.escape(secret.name)}(?: \(…(.+)\))? at (\S+)", grant.place)
-        if place and grant.action == USE and grant.project in ("", project):
-            yield from [place[2]] if secret.placeholder.endswith(place[1] or "") else ()
+        found = re.fullmatch(rf"{re.escape(secret.name)}(?: \(…(.+)\))? at (\S+)", grant.place)
+        if found and grant.action == USE and grant.project in ("", project):
+            yield from [found[2]] if secret.placeholder.endswith(found[1] or "") else ()
 
 
 def _where_to(row: dict[str, Any]) -> str:

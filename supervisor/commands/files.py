@@ -56,7 +56,7 @@ def _is_compiled(path: str) -> bool:
 
 
 def _is_surely_scratch(call: Invocation, word: str) -> bool:
-    """Whether the known start of a path already places it among temp files or build output."""
+    """Whether the known start of a path already puts it among temp files or build output."""
     if call.machine:
         return call.disposable or bool(_TEMP_ELSEWHERE.fullmatch(os.path.normpath(os.path.join(call.cwd, word))))
     start = word.partition(VAGUE)[0]

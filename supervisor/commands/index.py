@@ -57,7 +57,7 @@ def index() -> Index:
 
 
 @functools.cache
-def _index(*_what_places_the_config_folder: str | None) -> Index:
+def _index(*_what_locates_the_config_folder: str | None) -> Index:
     built = Index()
     files = _rule_files(folders.shipped("profiles", "commands"))
     versions = [(path, (status := os.stat(path)).st_size, status.st_ctime_ns) for path in files]

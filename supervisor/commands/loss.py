@@ -151,6 +151,6 @@ class LossScan:
 
 def shared_folder(paths: Iterable[str]) -> str:
     """The folder that a lasting grant would cover, unless the paths lie apart."""
-    places = {path if is_folder(path) else os.path.dirname(path) for path in paths}
-    common = os.path.commonpath(list(places))
-    return common if common in places else ""
+    folders = {path if is_folder(path) else os.path.dirname(path) for path in paths}
+    common = os.path.commonpath(list(folders))
+    return common if common in folders else ""

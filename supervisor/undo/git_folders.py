@@ -20,24 +20,24 @@ class GitFolder(NamedTuple):
 
 def find_repositories(history: History) -> list[GitFolder]:
     """The git folders that the session changed."""
-    places: dict[TreeNode, tuple[TreeNode, str]] = {}  # the git folder that a node is in, and its path there
+    positions: dict[TreeNode, tuple[TreeNode, str]] = {}  # the git folder that a node is in, and its path there
     nodes = history.nodes()
     for node in nodes:
         name = node.home_name if node.home else node.name
-        if above := places.get(node.home or node.parent):
-            places[node] = (above[0], f"{above[1]}/{name}".lstrip("/"))
+        if above := positions.get(node.home or node.parent):
+            positions[node] = (above[0], f"{above[1]}/{name}".lstrip("/"))
         elif node.is_folder and (name == ".git" or _is_bare_repository(node)):
-            places[node] = (node, "")
+            positions[node] = (node, "")
 
-    roots = {root for root, inner in places.values() if not inner}
+    roots = {root for root, inner in positions.values() if not inner}
     whole = {root for root in roots if root.home is None or root.is_moved or root.gone or root.replaced}
-    for node, (root, inner) in places.items():
+    for node, (root, inner) in positions.items():
         if inner in _VITAL and ((node.gone and node.is_changed) or node.is_moved or (node.replaced and node.is_folder)):
             whole.add(root)
 
     members: dict[TreeNode, list[TreeNode]] = {root: [] for root in roots}
     deleted_annexes: set[TreeNode] = set()
-    for node, (root, inner) in places.items():
+    for node, (root, inner) in positions.items():
         top, *rest = inner.split("/")
         if node.gone and top in _ANNEXES and (node.home in deleted_annexes or (len(rest) < 2 and node.is_folder)):
             deleted_annexes.add(node)

@@ -44,13 +44,13 @@ class History:
                 if event == "foreign" and old.kept:
                     self._touched.setdefault(old.inode, len(self._looks))
         elif event in ("created", "arrived"):
-            parent, name = self._place(path)
+            parent, name = self._parent_and_name(path)
             node = parent.children[name] = TreeNode(parent, name, made=True)
             node.inode, node.touched = details[0] if details else 0, len(self._looks)
             if event == "arrived":
                 self.arrivals.append(node)
         elif event == "build":
-            parent, name = self._place(path)
+            parent, name = self._parent_and_name(path)
             parent.build_folders = tuple({*parent.build_folders, name})
             # Its first entries were made before it showed itself for what it is.
             if (begun := parent.children.get(name)) and all(node.home is None for node in begun.walk()):
@@ -70,14 +70,14 @@ class History:
             node = self.find(path)
             node.lost = node.home is not None and not node.can_come_back
         elif event == "found":  # It came with its folder.
-            parent, name = self._place(path)
+            parent, name = self._parent_and_name(path)
             parent.children[name] = TreeNode(parent, name, made=True)
         elif event == "fresh":
             self.find(path).home = None
 
     def find(self, path: str) -> TreeNode:
         """The node at a path. One that has not been met yet is as old as its folder."""
-        parent, name = self._place(path)
+        parent, name = self._parent_and_name(path)
         return self._entry(parent, name) if name else parent
 
     def peek(self, path: str) -> TreeNode | None:
@@ -88,7 +88,7 @@ class History:
                 node = node.children.get(name)
         return node
 
-    def _place(self, path: str) -> tuple[TreeNode, str]:
+    def _parent_and_name(self, path: str) -> tuple[TreeNode, str]:
         folder, _, name = path.rpartition("/")
         # No record moves the folder that it has just looked up.
         if folder != self._last_folder[0]:
@@ -134,7 +134,7 @@ class History:
     def _rename(self, node: TreeNode, source: str, destination: str, exchanged: bool) -> None:
         if f"{destination}/".startswith(f"{source}/") or source.startswith(f"{destination}/"):
             return  # Onto itself. The kernel refuses the other two.
-        parent, name = self._place(destination)
+        parent, name = self._parent_and_name(destination)
         other = self._entry(parent, name) if exchanged else parent.children.get(name)
         node.detach()
         if other and exchanged:
@@ -143,7 +143,7 @@ class History:
         elif other and other.edited:
             node.edited = True
         node.attach(parent, name)
-        if node.touched < 0 or node.children or exchanged:  # It may come from a place where writes are not noted.
+        if node.touched < 0 or node.children or exchanged:  # It may come from a folder where writes are not noted.
             node.touched = len(self._looks)
 
     def _keep(self, node: TreeNode, old: Old) -> None:
@@ -163,7 +163,7 @@ class History:
     def _keep_saved(self, node: TreeNode, old: Old) -> None:
         """The person's version takes the place of all before it."""
         key = old.device, old.inode
-        holders = [node if node.home and node not in self.taken else self._original_in_place_of(node, old)]
+        holders = [node if node.home and node not in self.taken else self._original_replaced_by(node, old)]
         if old.links > 1:
             holders += [twin for twin in self.originals if twin.old and (twin.old.device, twin.old.inode) == key]
         for holder in holders:
@@ -174,7 +174,7 @@ class History:
         node.inode, node.edited = old.inode, False
         self._touched[old.inode] = len(self._looks)
 
-    def _original_in_place_of(self, made: TreeNode, old: Old) -> TreeNode:
+    def _original_replaced_by(self, made: TreeNode, old: Old) -> TreeNode:
         """One that the session has deleted there, or else a stand-in for such. So too for each folder that it made."""
         lineage = [made]
         while lineage[-1].parent.home is None:

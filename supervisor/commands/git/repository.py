@@ -15,8 +15,8 @@ from ..invocation import VAGUE, Invocation, plain
 NAMES_ONLY = ("--name-only", "-z", "--no-renames", "--no-ext-diff", "--no-relative")
 _MAX_COMMITS_NAMED = 10
 _MAX_COMMITS_COUNTED = 1000
-_PLACING_VARIABLE = re.compile(r"GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|NAMESPACE|CONFIG\w*|\w+_PATHSPECS)")
-_PLACING_OPTIONS = ("--git-dir", "--work-tree", "--namespace", "--bare", "--literal-pathspecs", "--icase-pathspecs")
+_LOCATING_VARIABLE = re.compile(r"GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|NAMESPACE|CONFIG\w*|\w+_PATHSPECS)")
+_LOCATING_OPTIONS = ("--git-dir", "--work-tree", "--namespace", "--bare", "--literal-pathspecs", "--icase-pathspecs")
 _UNMERGED = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
 _REMOTE_URL = re.compile(r"(?:\w+://)?(?:[^/@]*@)?([^/:]+)(?::\d+)?[:/]+(.+?)(?:\.git)?/?")
 # git ignores an alias that has the name of one of its commands, so these need no look-up.
@@ -48,8 +48,8 @@ class Repository:
         words = ["--no-optional-locks", *self.options, *arguments]
         if cwd is None or any(VAGUE in word or "\0" in word for word in words):
             return None
-        placing = {name: value for name, value in self.call.environment.items() if _PLACING_VARIABLE.fullmatch(name)}
-        output = self.call.world.git(words, cwd, {**placing, "LC_ALL": "C"})
+        locating = {name: value for name, value in self.call.environment.items() if _LOCATING_VARIABLE.fullmatch(name)}
+        output = self.call.world.git(words, cwd, {**locating, "LC_ALL": "C"})
         return None if output is None else os.fsdecode(output)
 
     def line(self, *arguments: str) -> str:
@@ -120,7 +120,7 @@ def resolve(call: Invocation) -> tuple[Repository, str, list[str]]:
                 call = call.inside(option.value or "")
             elif option.name == "-c" and VAGUE not in (option.value or ""):
                 options += ["-c", option.value or ""]
-            elif option.name in _PLACING_OPTIONS:
+            elif option.name in _LOCATING_OPTIONS:
                 options.append(option.name if option.value is None else f"{option.name}={option.value}")
         repository = Repository(call, options)
         name, *rest = [""] if own.has("--help", "--version", "-h") else own.operands or [""]

@@ -79,11 +79,11 @@ def _push(command: GitCommand) -> Iterator[Finding]:
             kept = [f"--exclude={theirs}", "--remotes"] if spec in deleted else [repository.commit(source) or "HEAD"]
             lines = repository.commit_lines(f"would be gone from {theirs}", f"refs/remotes/{theirs}", "--not", *kept)
             loss += lines or []
-    is_placed = url != remote or ":" in url
+    has_a_place = url != remote or ":" in url
     target = f"{', '.join(names) or 'every branch'} on {remote_name(url)}"
     yield shipped_rule("git", "git-delete-remote" if deleted or arguments.has("--prune") else "git-force-push").finding(
         target,
-        place=(target if ":" in url else f"{target} of {repository.top}") if is_placed else "",
+        place=(target if ":" in url else f"{target} of {repository.top}") if has_a_place else "",
         loss=tuple(loss),
         highlight=("push", *arguments.words(*flags, "--delete", "--prune"), *(s for s in refspecs if s[:1] in "+:")),
     )

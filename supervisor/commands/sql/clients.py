@@ -88,7 +88,7 @@ class Client:
             yield from self.in_piece(piece, call)
 
     def in_piece(self, piece: Piece, script: Invocation | None = None) -> Iterator[Finding]:
-        """`script` is placed in the folder of the file that holds the piece."""
+        """The folder of `script` is that of the file that holds the piece."""
         if piece.code is None:
             target = f"a statement of more than {MAX_STATEMENT_BYTES:,} bytes"
             yield self._placed(shipped_rule("databases", "sql-unread").finding(target))

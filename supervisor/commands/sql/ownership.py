@@ -42,8 +42,8 @@ class Ownership:
                 case Renames(old, new):
                     self._rename(locate(old, entered), locate(new, entered))
                 case Loses(harm):
-                    places = [locate(thing, entered) for thing in harm.things or [CURRENT_DATABASE]]
-                    at_stake = [found for found in places if not (found and self._may_go(found, harm.is_optional))]
+                    located = [locate(thing, entered) for thing in harm.things or [CURRENT_DATABASE]]
+                    at_stake = [found for found in located if not (found and self._may_go(found, harm.is_optional))]
                     if at_stake:
                         yield _in_plain_words(step), at_stake[0].path[0] if at_stake[0] else ""
 

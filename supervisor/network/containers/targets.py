@@ -1,4 +1,4 @@
-"""By way of a link in a container, a folder could be mounted in one place and what covers its keys in another."""
+"""By way of a link in a container, a folder could be mounted at one path and what covers its keys at another."""
 
 import base64
 import json

@@ -24,10 +24,10 @@ def parse(url: str) -> tuple[str, Proxy] | None:
     found = re.fullmatch(r"(?:(\w+)://)?(?:([^:]*?)(?::(.*))?@)?([^@/]+)/?", url.strip())
     if not found or (scheme := (found[1] or "http").lower()) not in ("http", "https", *SOCKS_SCHEMES):
         return None
-    if not (place := parse_authority(found[4], USUAL_PORTS[scheme])):
+    if not (endpoint := parse_authority(found[4], USUAL_PORTS[scheme])):
         return None
     user, password = (unquote_to_bytes((part or "").encode(errors="surrogateescape")) for part in found.group(2, 3))
-    proxy = Proxy(*place, (user, password) if user or password else None, scheme == "https")
+    proxy = Proxy(*endpoint, (user, password) if user or password else None, scheme == "https")
     return "http" if proxy.uses_tls else scheme, proxy
 
 

@@ -29,24 +29,24 @@ def _admit(talk: Conversation, request: WireRequest) -> Passage:
     """The proxy gets the one spelling of the host that was judged."""
     target = request.target.decode("ascii")
     if request.method == b"CONNECT":
-        place, scheme, path = parse_authority(target) if request.body.length == 0 else None, "", ""
+        endpoint, scheme, path = parse_authority(target) if request.body.length == 0 else None, "", ""
     elif url := re.fullmatch(r"(?i)(https?|ftp)://([^/?#]*)([/?].*)?", target):
         scheme, path = url[1].lower(), "/" + (url[3] or "").removeprefix("/")
-        place = parse_authority(url[2], USUAL_PORTS[scheme])
+        endpoint = parse_authority(url[2], USUAL_PORTS[scheme])
     else:
-        place = None
-    if not place:
+        endpoint = None
+    if not endpoint:
         why = "it must be a CONNECT to host:port with no body, or name a whole URL"
         raise Refusal(HTTPStatus.BAD_REQUEST, f"stopline: this is no request for a proxy: {why}")
-    if refusal := talk.refusal(*place):
+    if refusal := talk.refusal(*endpoint):
         raise Refusal(HTTPStatus.FORBIDDEN, refusal)
-    authority = hosts.endpoint(*place).removesuffix(f":{USUAL_PORTS.get(scheme)}").encode()
+    authority = hosts.endpoint(*endpoint).removesuffix(f":{USUAL_PORTS.get(scheme)}").encode()
     request = request._replace(headers=[(b"Host", authority), *without(request.headers, b"host")])
     if request.method == b"CONNECT":
         request = _logged_in(request._replace(target=authority), talk.proxy)
         again = functools.partial(_tunnel_again, talk, request)
-        return Passage(request, on_switch=lambda _, server: talk.serve_tunnel(*place, server, again))
-    passage = talk.admit(*place, request._replace(target=path.encode()))
+        return Passage(request, on_switch=lambda _, server: talk.serve_tunnel(*endpoint, server, again))
+    passage = talk.admit(*endpoint, request._replace(target=path.encode()))
     whole = b"%s://%s%s" % (scheme.encode(), authority, passage.request.target)
     return passage._replace(request=_logged_in(passage.request._replace(target=whole), talk.proxy))
 

@@ -96,13 +96,13 @@ class Relays:
 
     def _refusal(self, proxy: Proxy, asker: Asker, outside: set[tuple[str, int]], host: str, port: int) -> str | None:
         """It keeps `outside` to those that are not the session's own."""
-        place = hosts.endpoint(host, port)
+        endpoint = hosts.endpoint(host, port)
         if self._is_a_proxy(host, port):
-            return f"stopline: refused to connect to {place}: through a proxy, it would hide the host behind it"
+            return f"stopline: refused to connect to {endpoint}: through a proxy, it would hide the host behind it"
         try:
             requests = self._requests(proxy, asker, host, port)
         except OSError as error:
-            return f"stopline: can't connect to {place}: {error.strerror}"
+            return f"stopline: can't connect to {endpoint}: {error.strerror}"
         way = f"through the proxy {hosts.endpoint(proxy.host, proxy.port)}"
         shown = [request._replace(reason=f"{request.reason} ({way})") for request in requests]
         if shown and (refusal := self._clients.refusal(self._relay().uses.with_foreseen(shown, asker), asker)):

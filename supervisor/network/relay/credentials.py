@@ -120,8 +120,8 @@ def _spellings(placeholder: str) -> set[bytes]:
     return {placeholder.encode(), quote_from_bytes(placeholder.encode(), "").encode()}
 
 
-def _is_webhook(secret: Secret, place: bytes) -> bool:
+def _is_webhook(secret: Secret, address: bytes) -> bool:
     """The user's own URL has it in the path, or the secret is named for a webhook, or it is a Telegram bot's."""
     own_path = re.sub(r"^.*?//[^/]*", "", secret.url)
-    is_bots = place.startswith(b"api.telegram.org") and f"/bot{secret.placeholder}/".encode() in place
+    is_bots = address.startswith(b"api.telegram.org") and f"/bot{secret.placeholder}/".encode() in address
     return secret.placeholder in own_path or "HOOK" in secret.name.upper() or is_bots

@@ -5,7 +5,7 @@ import { byId, h, update } from "./dom.js";
 const TOAST_MS = 6000;
 let timer;
 
-// It has a place of its own in the status bar, so it never lies over a button.
+// It has a spot of its own in the status bar, so it never lies over a button.
 export function toast(message, tone = "") {
   update(byId("toast"), h("p", { class: tone }, message));
   clearTimeout(timer);
