@@ -1,6 +1,5 @@
 """Programs that delete or empty files: rm and its kin, mv and rsync."""
 
-import contextlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -79,15 +78,10 @@ def rm(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
 
 
 def rmdir(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:
-    words = [word for word in _operands(arguments_of(call, entry)) if not _is_full_folder(call.entry(word))]
+    """It fails on a folder that holds anything, and scripts count on that."""
+    paths = {word: call.entry(word) or "" for word in _operands(arguments_of(call, entry))}
+    words = [word for word, path in paths.items() if not (is_folder(path) and listing(path))]
     return deleting(call, words, call.argv[:1], recursive=False, loses_work=False)
-
-
-def _is_full_folder(path: str | None) -> bool:
-    """rmdir fails on it, and scripts count on that."""
-    with contextlib.suppress(OSError):
-        return path is not None and is_folder(path) and bool(os.listdir(path))
-    return False
 
 
 def remove_trees(call: Invocation, entry: ProgramRules) -> Iterator[Finding]:

@@ -55,9 +55,10 @@ def script_reader(
         for client, entries in reached(call):
             for entry in entries:
                 if entry.client:
-                    from .sql.clients import reader_for
+                    from .sql.clients import Client, StatementReader
 
-                    return reader_for(client, entry)
+                    run = Client(client, entry)
+                    return StatementReader(client, run) if run.reads_stdin and not run.is_idle else None
     except Unreadable:
         pass  # judge_exec asks about such a command.
     return None

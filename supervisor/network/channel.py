@@ -100,11 +100,15 @@ class Channel:
 Copier = Callable[[Channel, Channel], None]
 
 
-def connect(host: str, port: int) -> Channel:
-    connection = socket.create_connection((host, port), _CONNECT_SECONDS)
-    connection.settimeout(None)
-    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+def channel_of(connection: socket.socket) -> Channel:
+    connection.setblocking(True)
+    if connection.family != socket.AF_UNIX:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return Channel(connection)
+
+
+def connect(host: str, port: int) -> Channel:
+    return channel_of(socket.create_connection((host, port), _CONNECT_SECONDS))
 
 
 def first_ready(channels: list[Channel], seconds: float | None = None) -> Channel | None:

@@ -14,7 +14,7 @@ from .compare import compare_contents, find_relinked
 from .final_state import Sealed, load
 from .tree import Old, TreeNode
 
-_FORCED_BACK = "it has changed since"
+CHANGED_SINCE = "it has changed since"
 
 
 def load_settled(session: SessionInfo, since: int) -> Sealed:
@@ -53,7 +53,7 @@ def load_with_undos(session: SessionInfo, since: int) -> tuple[Sealed, dict[str,
             if not (node and final) or (entry.is_folder and not entry.is_changed and node.final):
                 continue
             # Taking back a forced undo brings back the person's edits.
-            doubt = _FORCED_BACK if was_forced and _contents(entry) not in own_work else final.doubt
+            doubt = CHANGED_SINCE if was_forced and _contents(entry) not in own_work else final.doubt
             node.final = final._replace(doubt=doubt, has_old_contents=False)
             updated.add(node.final)
     _settle(sealed, lambda node: since != 0 or node.final in updated)

@@ -20,7 +20,7 @@ from .coverage import has_a_tools_name
 from .history import History
 from .journal import EXPIRED, INCOMPLETE, JOURNAL, SEAL, UNDO_FOLDER, finish_journal, read_journal
 from .kept_files import KeptFiles
-from .tree import FileState, TreeNode, child_path
+from .tree import FileState, TreeNode
 
 # Past these, a file is known by its size and times alone, which keeps the end of a session quick.
 _MAX_DIGESTED_FILE = 4_000_000
@@ -66,8 +66,7 @@ def load(session: SessionInfo, is_ending: bool = False, settle: bool = True) -> 
         return Sealed(History(), store, 0, True, [], [])
     history = History().replay(records)
     if os.path.exists(seal):
-        notes = _read_seal(seal)
-        _apply_seal(history, notes, seal)
+        notes = _read_seal(seal, history)
         if settle:
             history.settle()
     else:
@@ -81,33 +80,28 @@ def load(session: SessionInfo, is_ending: bool = False, settle: bool = True) -> 
             _write_seal(seal, notes)
         if not settle:
             history = History().replay(records)
-            _apply_seal(history, notes, seal)
+            _apply_seal(history, notes)
     if settle:
         find_relinked(history)
     is_complete = not os.path.exists(os.path.join(store, INCOMPLETE))
     return Sealed(history, store, notes["ended"], is_complete, records, notes["records"])
 
 
-def _damaged(path: str) -> StoplineError:
-    return StoplineError(f"{path} is damaged; delete it to undo the session as one that was killed")
-
-
-def _read_seal(path: str) -> Any:
+def _read_seal(path: str, history: History) -> Any:
+    """It is applied to the history too."""
     try:
         with open(path, "rb") as file:
-            return json.load(file)
-    except ValueError as error:
-        raise _damaged(path) from error
-
-
-def _apply_seal(history: History, notes: Any, path: str) -> None:
-    try:
-        history.replay(notes["records"])
-        for node, state in zip(history.root.walk(), notes["finals"], strict=True):
-            node.final = state and FileState._make(state)
-        notes["ended"] = int(notes["ended"])
+            notes = json.load(file)
+        _apply_seal(history, notes)
+        return notes | {"ended": int(notes["ended"])}
     except (ValueError, KeyError, TypeError) as error:
-        raise _damaged(path) from error
+        raise StoplineError(f"{path} is damaged; delete it to undo the session as one that was killed") from error
+
+
+def _apply_seal(history: History, notes: Any) -> None:
+    history.replay(notes["records"])
+    for node, state in zip(history.root.walk(), notes["finals"], strict=True):
+        node.final = state and FileState._make(state)
 
 
 def _write_seal(path: str, seal: dict[str, Any]) -> None:
@@ -175,7 +169,7 @@ class _Sealer:
     def _is_fresh(self, node: TreeNode, status: os.stat_result) -> bool:
         if node in self._history.taken:  # It is rebuildable, so it need not stand in the way if it has no way back.
             folder = node.home and files.look(node.home.path)
-            is_free = node.home and not files.look(child_path(node.home.path, node.home_name))
+            is_free = node.home and not files.look(os.path.join(node.home.path, node.home_name))
             return node.is_moved and not (folder and stat.S_ISDIR(folder.st_mode) and is_free)
         kept = self._history.first_seen.get((status.st_dev, status.st_ino))
         came_back = kept is not None and (kept.links == 1 or stat.S_ISDIR(kept.mode))
@@ -187,7 +181,7 @@ class _Sealer:
         with contextlib.suppress(OSError):
             for name, status in files.list_folder(folder.path).items():
                 if not folder.children.get(name):
-                    self._note("found", child_path(folder.path, name))
+                    self._note("found", os.path.join(folder.path, name))
                 entry = folder.children[name]
                 if entry and not entry.is_moved and stat.S_ISDIR(status.st_mode):
                     yield entry
@@ -210,8 +204,8 @@ class _Sealer:
             with contextlib.suppress(OSError), files.open_folder(path := pending.pop(), os.R_OK | os.X_OK) as folder:
                 for entry in list(os.scandir(own_link(folder))):
                     if entry.is_dir(follow_symlinks=False) and entry.name != ".git":
-                        pending.append(child_path(path, entry.name))
+                        pending.append(os.path.join(path, entry.name))
                     elif old := wanted.get(entry.inode()):
                         device, _, birth = identity(folder, entry.name)
                         if device == old.device and birth < self._session.started * 1e9:  # Or the number was reused.
-                            self._note("old", child_path(path, entry.name), *old)
+                            self._note("old", os.path.join(path, entry.name), *old)

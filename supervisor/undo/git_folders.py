@@ -1,10 +1,11 @@
 """Git folders. Their files only make sense together, so undo puts one back whole or not at all."""
 
+import os
 from typing import NamedTuple
 
 from . import files
 from .history import History
-from .tree import TreeNode, child_path
+from .tree import TreeNode
 
 # Without any of these, a repository is broken.
 _VITAL = ("HEAD", "config", "objects", "objects/pack", "refs")
@@ -50,4 +51,4 @@ def find_repositories(history: History) -> list[GitFolder]:
 def _is_bare_repository(node: TreeNode) -> bool:
     if not {"objects", "refs", "HEAD", "packed-refs"} & node.children.keys():
         return False
-    return all(files.look(child_path(node.path, name)) for name in ("HEAD", "objects", "refs"))
+    return all(files.look(os.path.join(node.path, name)) for name in ("HEAD", "objects", "refs"))

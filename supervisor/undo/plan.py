@@ -10,14 +10,13 @@ from collections.abc import Collection
 from ..audit.sessions import UNDO_ORIGIN, SessionInfo
 from ..kernel.space import BLOCK
 from . import files
-from .chain import load_with_undos
+from .chain import CHANGED_SINCE, load_with_undos
 from .changes import Change, describe, resolve, summarize
 from .checkpoints import since_words
 from .coverage import has_a_tools_name
 from .git_folders import GitFolder, find_repositories
-from .tree import FileState, TreeNode, child_path
+from .tree import FileState, TreeNode
 
-CHANGED_SINCE = "it has changed since"
 IN_THE_WAY = "something else is in its place"
 _ROOM_FOR_RECORDS = 100_000
 
@@ -215,7 +214,7 @@ class UndoPlan:
             return is_from_then or name == "index"
         if not is_from_then or folder in self.by_products:
             return is_from_then
-        path = child_path(folder.path, name)
+        path = os.path.join(folder.path, name)
         is_build_folder = name in folder.build_folders or has_a_tools_name(path, self._session.workspace)
         return is_build_folder and stat.S_ISDIR(status.st_mode)
 
@@ -241,7 +240,7 @@ class UndoPlan:
         while pending:
             with contextlib.suppress(OSError):
                 for name, status in files.list_folder(folder := pending.pop()).items():
-                    path = child_path(folder, name)
+                    path = os.path.join(folder, name)
                     if stat.S_ISDIR(status.st_mode):
                         pending.append(path)
                     elif status.st_mtime_ns > self._sealed.ended and name != "index" and path not in known:

@@ -14,7 +14,7 @@ from . import files
 from .kept_files import CannotKeep
 from .plan import IN_THE_WAY, UndoPlan
 from .recorder import Recorder
-from .tree import Old, TreeNode, child_path
+from .tree import Old, TreeNode
 
 _WRITE = os.W_OK | os.X_OK
 _Keep = Callable[[int, str, str, os.stat_result, bool], None]
@@ -211,7 +211,7 @@ class Restorer:
         occupant = home.children.get(node.home_name)
         if occupant and occupant in self._plan.steps:
             self._move(occupant, home, _spare_name())
-        if files.look(path := child_path(home.path, node.home_name)):
+        if files.look(path := os.path.join(home.path, node.home_name)):
             raise OSError(errno.EEXIST, IN_THE_WAY)
         return path
 

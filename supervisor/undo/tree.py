@@ -144,7 +144,3 @@ class TreeNode:
     def attach(self, parent: "TreeNode", name: str) -> None:
         self.parent, self.name = parent, name
         parent.children[name] = self
-
-
-def child_path(folder: str, name: str) -> str:
-    return f"{folder.rstrip('/')}/{name}"

@@ -55,11 +55,11 @@ class Walk:
 
     @property
     def _words(self) -> Words:
-        return Words(self._variables, self._cwd if self._sees_files else None, self._substitute)
+        return Words(self._variables, self._cwd if self._sees_files else None, self._in_subshell)
 
-    def _substitute(self, node: Node) -> str | None:
+    def _in_subshell(self, node: Node, stdin: str | None = None) -> str | None:
         with self._subshell():
-            return self._walk_children(node, None)
+            return self._walk_children(node, stdin)
 
     def _walk(self, node: Node, stdin: str | None, redirects: Sequence[Node] = ()) -> str | None:
         """Returns what the node prints, if that is known."""
@@ -69,19 +69,16 @@ class Walk:
         with self._deeper():
             if node.type == "command":
                 return self._command(node, stdin, redirects)
-            if redirects:
-                stdin, is_diverted = self._redirect(redirects, stdin)
-                output = self._compound(node, stdin)
-                return "" if is_diverted else output
-            return self._compound(node, stdin)
+            stdin, is_diverted = self._redirect(redirects, stdin)
+            output = self._compound(node, stdin)
+            return "" if is_diverted else output
 
     def _compound(self, node: Node, stdin: str | None) -> str | None:
         kind = node.type
         if kind in ("list", "pipeline", "redirected_statement"):
             return self._chain(steps_of(node), stdin)
         if kind in ("subshell", "command_substitution", "process_substitution"):
-            with self._subshell():
-                return self._walk_children(node, stdin)
+            return self._in_subshell(node, stdin)
         if kind == "file_redirect":  # $(<file)
             return self._redirect([node], None)[0]
         if kind == "variable_assignment":
@@ -240,7 +237,7 @@ class Walk:
                 operator = next(child.type for child in node.children if not child.is_named)
                 descriptor = "".join(map(source, node.children_by_field_name("descriptor")))
                 if destination.type == "process_substitution":
-                    output = self._substitute(destination)
+                    output = self._in_subshell(destination)
                     stdin = output if operator == "<" else stdin
                     continue
                 word = "".join(self._words.expand([destination])[:1])

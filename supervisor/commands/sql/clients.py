@@ -63,11 +63,11 @@ class Client:
 
     def findings(self) -> Iterator[Finding]:
         for text in [*self._each("setup"), *self.commands]:
-            yield from self._in_text(text, self._call)
+            yield from self._in_bytes(os.fsencode(text), self._call)
         for name in self.files:
             yield from self._in_file(name, self._call) if name not in ("-", "/dev/stdin") else ()
         if self.reads_stdin and self._call.stdin:
-            yield from self._in_text(self._call.stdin, self._call)
+            yield from self._in_bytes(os.fsencode(self._call.stdin), self._call)
 
     def _in_file(self, name: str, call: Invocation) -> Iterator[Finding]:
         self._files_left -= 1
@@ -79,9 +79,6 @@ class Client:
             yield from self._in_bytes(content, call.child(call.argv).inside(os.path.dirname(name)))
         elif path is None or os.path.exists(path) or name.startswith(("/dev/fd/", "/proc/self/")):
             yield shipped_rule("databases", "sql-unread").finding(f"the statements in {name}", highlight=(name,))
-
-    def _in_text(self, text: str, call: Invocation) -> Iterator[Finding]:
-        return self._in_bytes(os.fsencode(text), call)
 
     def _in_bytes(self, content: bytes, call: Invocation) -> Iterator[Finding]:
         for piece in Splitter(self.language).split(content):
@@ -195,8 +192,3 @@ class StatementReader:
             return piece.raw, list(map(self._call.located, merged(self._run.in_piece(piece))))
         except Unreadable as error:
             return piece.raw, [error.finding(os.fsdecode(piece.raw))]
-
-
-def reader_for(call: Invocation, entry: ProgramRules) -> StatementReader | None:
-    run = Client(call, entry)
-    return StatementReader(call, run) if run.reads_stdin and not run.is_idle else None

@@ -14,6 +14,7 @@ from ..http.messages import Body, Passage, Refusal, WireRequest, WireResponse, b
 from . import logins
 from .exchange import Exchange
 from .images import require_build
+from .looking import look
 
 _CONTROL, _CREDENTIALS = "/moby.buildkit.v1.Control/", b"/moby.filesync.v1.Auth/Credentials"
 _GATEWAY = "/moby.buildkit.v1.frontend.LLBBridge/"
@@ -23,16 +24,14 @@ _HOST, _SECRET = 1, 2  # in CredentialsRequest and CredentialsResponse
 
 
 def build_control(exchange: Exchange) -> Passage:
-    exchange.require()
-    return exchange.passage()._replace(on_switch=functools.partial(_serve, functools.partial(_admit, exchange)))
+    return look(exchange)._replace(on_switch=functools.partial(_serve, functools.partial(_admit, exchange)))
 
 
 def build_session(exchange: Exchange) -> Passage:
     def serve_the_engine(client: Channel, engine: Channel) -> None:
         _serve(functools.partial(_call_back, exchange), engine, client)
 
-    exchange.require()
-    return exchange.passage()._replace(on_switch=serve_the_engine)
+    return look(exchange)._replace(on_switch=serve_the_engine)
 
 
 def _serve(gate: Callable[[WireRequest], Passage], caller: Channel, callee: Channel) -> None:

@@ -31,8 +31,7 @@ class EngineReply(Refusal):
 
 class ApiError(Refusal):
     def response(self) -> WireResponse:
-        body = body_of(json.dumps({"message": self.text}).encode() + b"\n")
-        return WireResponse(self.status.value, [JSON], body, self.status.phrase.encode())
+        return with_content(super().response()._replace(headers=[JSON]), {"message": self.text})
 
 
 def content_of(response: WireResponse) -> Any:

@@ -15,6 +15,7 @@ from .containers import entered
 from .creating import note_networks
 from .engine import content_of, with_content
 from .exchange import Exchange
+from .looking import look
 
 _UNNAMED = "an image with no name"
 
@@ -102,8 +103,7 @@ def build(exchange: Exchange) -> Passage:
     call = exchange.call
     is_upload = call.value("version") == "2" and call.value("buildid").startswith("upload-request:")
     if is_upload and not exchange.engine.is_podman:
-        exchange.require()  # It only brings the files for a build that is judged by its own request.
-        return exchange.passage()
+        return look(exchange)  # It only brings the files for a build that is judged by its own request.
     if (network := call.value("networkmode")) not in ("", "default", "none", "bridge"):
         note_networks(exchange, [network])
     require_build(exchange, builds.of_call(call))

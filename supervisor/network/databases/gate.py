@@ -2,10 +2,11 @@
 
 import contextlib
 import functools
+import importlib
 import os
 import ssl
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, unquote
 
 from ...base.seen import Seen
@@ -20,7 +21,7 @@ from ...policy.grants import is_carrying_out
 from ...policy.model import Kind
 from ...state.known_secrets import Secret
 from ...state.shared_memory import Mark
-from ..channel import Channel, first_ready
+from ..channel import Channel, first_ready, splice
 from ..clients import Clients
 from ..relay import hello
 from ..relay.relayed import Relayed
@@ -38,12 +39,6 @@ class LoginRefused(Exception):
     """The message is for the client."""
 
 
-class Secured(NamedTuple):
-    client: Channel
-    server: Channel
-    own_identity: str  # the certificate that the client was shown, as PEM
-
-
 _OWN_CHOICE = "it trusts only its server's own authority, or needs a certificate of its own"
 
 
@@ -57,6 +52,14 @@ class Databases:
         self.distrustful, self.trusting = Seen(), Seen()  # by program, command and server
         self.ownerships: dict[tuple[str, int], Ownership] = {}  # by server
         self.good_certificates: dict[tuple[str, int, str], bool] = {}  # by server, and the name that was checked
+
+    def serve(self, protocol: str, relayed: Relayed, is_tunnel: bool) -> None:
+        """Each protocol's module is loaded on need."""
+        gate = DatabaseGate(self, protocol, relayed, is_tunnel)
+        if gate.is_let_pass():
+            splice(relayed.client, relayed.server)
+        else:
+            importlib.import_module(f".{protocol}", __package__).serve(relayed.client, relayed.server, gate)
 
     @functools.cached_property
     def untrusted_certificates(self) -> "Certificates":
@@ -91,8 +94,11 @@ class DatabaseGate:
 
     def secured(
         self, client: Channel, server: Channel, ask_for_tls: Callable[[Channel], None], alpn: str = ""
-    ) -> Secured:
-        """Both ends are about to shake hands. `ask_for_tls` brings another connection to the server to that point."""
+    ) -> tuple[Channel, Channel, str]:
+        """Both ends are about to shake hands. `ask_for_tls` brings another connection to the server to that point.
+
+        Returns both ends, and the certificate that the client was shown, as PEM.
+        """
         wanted = (hello.peek(client) or hello.Hello(None, [])).name
         name, protocols = wanted or self._name, [alpn] if alpn else []
         can_dial = bool(self._relayed.port) and not self._is_tunnel
@@ -113,7 +119,7 @@ class DatabaseGate:
             self._note_distrust()
             raise EOFError
         self._databases.trusting.is_new(self._subject)
-        return Secured(own, upstream, certificates.certificate_for(name))
+        return own, upstream, certificates.certificate_for(name)
 
     def _has_good_certificate(self, name: str, ask_for_tls: Callable[[Channel], None], protocols: list[str]) -> bool:
         """Found out on a connection of its own, since a failed handshake can't be tried again."""

@@ -17,7 +17,7 @@ from ...kernel.libc import fail
 from ...policy import hosts
 from ...policy.model import Asker, Request
 from ...state.live_policy import LivePolicy
-from ..channel import Channel, shut, splice
+from ..channel import Channel, channel_of, shut, splice
 from ..clients import Clients
 from ..http.messages import Passage, WireRequest
 from ..relay.gate import Route
@@ -72,8 +72,7 @@ class Relays:
             # The client speaks first, and by then the broker has noted whose socket it is.
             connection.recv(1, socket.MSG_PEEK)
             asker, relay = self._clients.asker_at(peer, forget=True), self._relay()
-            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            client, outside = Channel(connection), set[tuple[str, int]]()
+            client, outside = channel_of(connection), set[tuple[str, int]]()
 
             def route(host: str, port: int) -> Route | None:
                 """None unless it is to be opened. The session's own servers never are."""

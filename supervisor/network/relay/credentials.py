@@ -6,7 +6,7 @@ import json
 import os
 import re
 from http import HTTPStatus
-from urllib.parse import quote_from_bytes, unquote_to_bytes
+from urllib.parse import quote, quote_from_bytes, unquote_to_bytes
 
 from ...state.known_secrets import KnownSecrets, Secret
 from ..http.messages import Refusal, WireRequest, body_of, header
@@ -74,8 +74,8 @@ class Insertion:
                 self.used[secret.placeholder] = secret
                 # One that came from a URL is spelled for a URL already.
                 value = quote_from_bytes(os.fsencode(secret.value), "/:@=,+" + "%?&" * bool(secret.url)).encode()
-                for spelling in _spellings(secret.placeholder):
-                    path = path.replace(spelling, value)
+                for spelling in {secret.placeholder, quote(secret.placeholder, "")}:
+                    path = path.replace(spelling.encode(), value)
         return path + mark + self._in_form(query)
 
     def _in_form(self, form: bytes, names: tuple[str, ...] = ()) -> bytes:
@@ -114,10 +114,6 @@ def _decoded(encoded: bytes) -> bytes:
         return base64.b64decode(encoded + b"==")
     except binascii.Error:
         return b""
-
-
-def _spellings(placeholder: str) -> set[bytes]:
-    return {placeholder.encode(), quote_from_bytes(placeholder.encode(), "").encode()}
 
 
 def _is_webhook(secret: Secret, address: bytes) -> bool:

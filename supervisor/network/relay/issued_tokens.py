@@ -7,7 +7,7 @@ from collections.abc import Callable
 from http import HTTPStatus
 from urllib.parse import quote, unquote
 
-from ..http.messages import Refusal, WireResponse, body_of, without
+from ..http.messages import Body, Refusal, WireResponse, body_of, without
 from .credentials import MAX_TOKEN_MESSAGE_BYTES
 from .scrubbing import encoding_of, inflated
 
@@ -22,12 +22,10 @@ _FORMATS: tuple[tuple[str, Callable[[str], str], Callable[[str], str]], ...] = (
 
 
 def concealed(response: WireResponse, placeholder_for: Callable[[str], str]) -> WireResponse:
-    content = b""
-    for piece in inflated(response.body) if encoding_of(response) else response.body:
-        content += piece
-        if len(content) > MAX_TOKEN_MESSAGE_BYTES:
-            limit = f"{MAX_TOKEN_MESSAGE_BYTES >> 10} KiB"
-            raise Refusal(HTTPStatus.BAD_GATEWAY, f"stopline: a response with tokens may hold at most {limit}")
+    body = Body(inflated(response.body), None) if encoding_of(response) else response.body
+    if len(content := body.peek(MAX_TOKEN_MESSAGE_BYTES)) > MAX_TOKEN_MESSAGE_BYTES:
+        limit = f"{MAX_TOKEN_MESSAGE_BYTES >> 10} KiB"
+        raise Refusal(HTTPStatus.BAD_GATEWAY, f"stopline: a response with tokens may hold at most {limit}")
     text = os.fsdecode(content)
     for pattern, read, spell in _FORMATS:
         for found in reversed(list(re.finditer(pattern, text))):

@@ -18,7 +18,7 @@ from ...kernel.libc import fail
 from ...policy import hosts
 from ...policy.model import Asker
 from ...state.hand_overs import CONTAINERS, WEB, Destination, HandOver
-from ..channel import Channel, connect
+from ..channel import Channel, channel_of, connect
 from ..clients import Clients
 from .relayed import Relayed
 from .uses import Uses
@@ -50,10 +50,10 @@ class Relay:
         destination, asker = handed.destination, handed.asker
         with handed.doorway:
             connection = handed.doorway.dup() if handed.server.family == socket.AF_UNIX else _meet(handed)
-        with self.serving(_channel(connection), asker) as client:
+        with self.serving(channel_of(connection), asker) as client:
             dial = functools.partial(self._dial_again, destination, asker)
             where = destination.names, destination.port, destination.is_local
-            self._serve(destination, Relayed(client, _channel(handed.server), dial, *where, asker))
+            self._serve(destination, Relayed(client, channel_of(handed.server), dial, *where, asker))
 
     @contextlib.contextmanager
     def serving(self, client: Channel, asker: Asker) -> Iterator[Channel]:
@@ -88,9 +88,7 @@ class Relay:
         elif destination.protocol == CONTAINERS:
             self._containers().serve(relayed)
         else:
-            from ..databases.service import serve
-
-            serve(self._databases(), destination.protocol, relayed, destination.is_own)
+            self._databases().serve(destination.protocol, relayed, destination.is_own)
 
     def _dial_again(self, destination: Destination, asker: Asker) -> Channel:
         server = connect(destination.address[0], destination.port)
@@ -137,10 +135,3 @@ def _meet(handed: HandOver) -> socket.socket:
         connection.connect(handed.client)
         on_failure.pop_all()
     return connection
-
-
-def _channel(connection: socket.socket) -> Channel:
-    connection.setblocking(True)
-    if connection.family != socket.AF_UNIX:
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return Channel(connection)
