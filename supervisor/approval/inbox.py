@@ -96,8 +96,8 @@ def waiting_cards(session_id: str | None = None) -> list[Waiting]:
         return _oldest_first([entry for entries in lists for entry in entries])
 
 
-def answer_card(card_id: str, answer: str, by: str) -> Waiting:
-    matches = [entry for entry in waiting_cards() if entry.card.id == card_id]
+def answer_card(card_id: str, answer: str, by: str, session_id: str | None = None) -> Waiting:
+    matches = [entry for entry in waiting_cards(session_id) if entry.card.id == card_id]
     if not matches:
         raise CardClosed(card_id)
     if len(matches) > 1:

@@ -13,7 +13,7 @@ _SECTIONS = {
     "Decide what is allowed": ("check", "secrets", "allow", "grants", "reset", "trust", "policy"),
     "Set up": ("init", "doctor", "clean", "completion"),
 }
-_IN_ANOTHERS_MODULE = {"approve": "inbox", "deny": "inbox", "reset": "grants"}
+_IN_ANOTHERS_MODULE = {"approve": "inbox", "deny": "inbox", "reset": "grants", "mcp": "run", "acp": "run"}
 _MODULES = {name: _IN_ANOTHERS_MODULE.get(name, name) for names in _SECTIONS.values() for name in names}
 
 

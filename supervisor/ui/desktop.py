@@ -1,6 +1,5 @@
 """A desktop notification that a card waits. It can't be answered there."""
 
-import contextlib
 import os
 import threading
 import time
@@ -48,7 +47,8 @@ class Desktop:
 
 def _notify(cards: list[Card]) -> None:
     import html
-    import subprocess
+
+    from ..base.programs import output_of
 
     card = cards[0]
     program = trusted_program("notify-send", card.workspace)
@@ -58,15 +58,7 @@ def _notify(cards: list[Card]) -> None:
     # The body is markup, and notify-send expands backslash escapes in it.
     body = html.escape(text, quote=False).replace("\\", "\\\\")
     summary = "Stopline: a card is waiting" if len(cards) == 1 else f"Stopline: {len(cards)} cards are waiting"
-    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-        subprocess.run(
-            [program, "--app-name=Stopline", "--icon=dialog-question", "--", summary, body],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            cwd="/",
-            timeout=10,
-        )
+    output_of([program, "--app-name=Stopline", "--icon=dialog-question", "--", summary, body], "/", os.environ, 10)
 
 
 def trusted_program(name: str, workspace: str) -> str | None:

@@ -1,7 +1,7 @@
 """The waiting cards as the page shows them, and answering one."""
 
 from ...approval import card_text, control_socket
-from ...approval.inbox import CardClosed, Waiting, waiting_cards
+from ...approval.inbox import Waiting, answer_card
 from ...audit.sessions import find_session
 from ...base.errors import StoplineError
 from .wire import Json, command_lines
@@ -27,10 +27,7 @@ def shown_card(entry: Waiting) -> Json:
 
 
 def answer(session: str, card: str, answer: str) -> Json:
-    entry = next((entry for entry in waiting_cards(session) if entry.card.id == card), None)
-    if entry is None:
-        raise CardClosed(card)
-    entry.answer(answer, "web")
+    answer_card(card, answer, "web", session)
     return {}
 
 

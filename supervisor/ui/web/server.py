@@ -21,6 +21,7 @@ from typing import Any
 from ...approval.inbox import Waiting
 from ...base.errors import StoplineError
 from ...kernel.files import polling
+from ...network.http.messages import Refusal
 from . import api
 from .cards import shown_card
 from .wire import encoded
@@ -41,12 +42,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-
-
-class _Rejected(Exception):
-    def __init__(self, status: HTTPStatus, message: str) -> None:
-        super().__init__(message)
-        self.status = status
 
 
 class Feed:
@@ -118,7 +113,7 @@ class _PageRequest(BaseHTTPRequestHandler):
                 self._stream_cards()
             else:
                 self._send_json(HTTPStatus.OK, self._call(path.removeprefix("/api/"), query))
-        except _Rejected as refusal:
+        except Refusal as refusal:
             self._send_json(refusal.status, {"error": str(refusal)})
         except (StoplineError, OSError) as error:
             self._send_json(HTTPStatus.CONFLICT, {"error": str(error)})
@@ -129,30 +124,30 @@ class _PageRequest(BaseHTTPRequestHandler):
         """Host stops a name that was pointed at loopback; Origin stops another site, or another local port."""
         host, origin = self.headers["Host"], self.headers["Origin"]
         if host not in (f"127.0.0.1:{self.server.port}", f"localhost:{self.server.port}"):
-            raise _Rejected(HTTPStatus.FORBIDDEN, "this page answers only at its own loopback address")
+            raise Refusal(HTTPStatus.FORBIDDEN, "this page answers only at its own loopback address")
         if origin != f"http://{host}" and (origin is not None or self.command == "POST"):
-            raise _Rejected(HTTPStatus.FORBIDDEN, "the request did not come from this page")
+            raise Refusal(HTTPStatus.FORBIDDEN, "the request did not come from this page")
 
     def _check_token(self) -> None:
         given = self.headers.get("Authorization", "")
         if not hmac.compare_digest(given.encode(), f"Bearer {self.server.token}".encode()):
-            raise _Rejected(HTTPStatus.UNAUTHORIZED, "open the link that `stopline web` printed")
+            raise Refusal(HTTPStatus.UNAUTHORIZED, "open the link that `stopline web` printed")
 
     def _call(self, name: str, query: str) -> Any:
         function = (api.ACTIONS if self.command == "POST" else api.QUERIES).get(name)
         if function is None:
-            raise _Rejected(HTTPStatus.NOT_FOUND, "no such call")
+            raise Refusal(HTTPStatus.NOT_FOUND, "no such call")
         try:
             arguments = self._body() if self.command == "POST" else dict(urllib.parse.parse_qsl(query))
             api.check_arguments(function, arguments)
         except (ValueError, TypeError, RecursionError) as error:
-            raise _Rejected(HTTPStatus.BAD_REQUEST, f"bad request: {error}") from error
+            raise Refusal(HTTPStatus.BAD_REQUEST, f"bad request: {error}") from error
         return function(**arguments)
 
     def _body(self) -> Any:
         length = int(self.headers.get("Content-Length", 0))
         if not 0 <= length <= MAX_BODY_BYTES:
-            raise _Rejected(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"a request may have {MAX_BODY_BYTES} bytes")
+            raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"a request may have {MAX_BODY_BYTES} bytes")
         return json.loads(self.rfile.read(length))
 
     def _stream_cards(self) -> None:
@@ -168,7 +163,7 @@ class _PageRequest(BaseHTTPRequestHandler):
 
     def _send_file(self, name: str) -> None:
         if name not in os.listdir(_STATIC):
-            raise _Rejected(HTTPStatus.NOT_FOUND, "no such page")
+            raise Refusal(HTTPStatus.NOT_FOUND, "no such page")
         with open(os.path.join(_STATIC, name), "rb") as file:
             self._start(HTTPStatus.OK, _TYPES[os.path.splitext(name)[1]])
             self.wfile.write(file.read())
