@@ -1,6 +1,7 @@
 """Trying each kernel feature for real."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -84,6 +85,6 @@ def _trial() -> str:
             text=True,
             start_new_session=True,
         )
-    if done.stdout != "worked\n" or "stopline: refused to read" not in done.stderr:
+    if done.stdout != "worked\n" or not re.search(r"(?m)^stopline: .*/outside", done.stderr):
         raise StoplineError(done.stderr.strip().removeprefix("stopline: ") or "the sandbox did not hold")
     return "a write inside went ahead, and a read outside was refused"

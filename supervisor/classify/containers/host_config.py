@@ -13,6 +13,7 @@ from .fields import Json, Malformed, texts, typed
 
 _VOLUME_NAME = r"[a-zA-Z0-9][\w.-]*"
 _JOINING = "container:"
+MOUNTS = "mounts"  # what VolumesFrom shares
 
 
 class Bind(NamedTuple):
@@ -103,7 +104,7 @@ def replace_peers(host: Json, id_of: Callable[[str, str], str]) -> None:
     for name, shared in (("NetworkMode", "network"), ("PidMode", "processes"), ("IpcMode", "shared memory")):
         if (mode := typed(host.get(name), str, name)).startswith(_JOINING):
             host[name] = _JOINING + id_of(mode.removeprefix(_JOINING), shared)
-    for name, shared in (("VolumesFrom", "mounts"), ("Links", "variables")):
+    for name, shared in (("VolumesFrom", MOUNTS), ("Links", "variables")):
         for at, text in enumerate(texts(host.get(name), name)):
             peer, _, rest = text.lstrip("/").partition(":")
             rest = rest or (peer if name == "Links" else "")

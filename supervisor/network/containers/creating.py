@@ -73,7 +73,7 @@ def _id_of_peer(exchange: Exchange, name: str, shared: str) -> str:
     peer = exchange.engine.inspect("containers", name)
     record = exchange.holdings.made.details("container", peer["Id"])
     # Mounts that are taken over would not be checked as the container starts.
-    if record is None or record["rights"] or (shared == "mounts" and record["binds"]):
+    if record is None or record["rights"] or (shared == host_config.MOUNTS and record["binds"]):
         exchange.call.rights.append(f"the {shared} of {name_of(peer)}")
     return str(peer["Id"])
 
