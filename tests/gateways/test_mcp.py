@@ -162,6 +162,15 @@ def test_the_server_cannot_answer_a_card(wire):
     assert gate.next()["result"]["isError"] and gate.calls() == []
 
 
+def test_a_client_that_fails_to_answer_is_not_taken_for_the_user(wire):
+    gate = wire("mcp")
+    gate.request("initialize", capabilities={"elicitation": {}})
+    gate.send(id=1, method="tools/call", params=PAY)
+    gate.send(id=gate.next()["id"], error={"code": -32603, "message": "no form can be shown"})
+    refusal = gate.next()["result"]["content"][0]["text"]
+    assert "it went to the MCP client, which failed" in refusal and gate.calls() == []
+
+
 def test_a_call_that_comes_back_with_input_for_its_server_asks_once(box, wire):
     gate = wire("mcp", answers=["once", "deny"], WANTS_INPUT="mine")
     assert gate.request("tools/call", **PAY)["result"]["requestState"] == "mine"

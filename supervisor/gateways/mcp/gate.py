@@ -270,7 +270,7 @@ class McpGate:
             card, reply = self._cards[card_id]
             answer = text_at(outcome, "content", "answer") if member(outcome, "action") == "accept" else "deny"
             is_valid = member(outcome, "action") and answer in card.for_remote().choices
-            reply(answer if is_valid else "deny", "MCP client" if is_valid else "MCP client, which failed to answer")
+            reply(answer if is_valid else "deny", "MCP client", failure="" if is_valid else "it gave no valid answer")
 
 
 def _offers_forms(capabilities: Any) -> bool:
