@@ -6,36 +6,25 @@ a brokered connect shows the broker's credentials, so the peer's would prove not
 
 import contextlib
 import json
-import os
 import socket
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ..audit.sessions import SessionInfo
 from ..base.errors import StoplineError
 from ..base.threads import accept_each, in_thread
-from ..kernel.files import closing, own_link
+from ..kernel.unix_address import address_of, listen_at
 
 MAX_REQUEST_BYTES = 1 << 20
+_SOCKET = "control.sock"
 
 
 class SessionGone(StoplineError):
     pass
 
 
-@contextlib.contextmanager
-def _address(session: SessionInfo) -> Iterator[str]:
-    # A socket's path may have 107 bytes, and a home folder can use up most of them.
-    with closing(os.open(session.folder, os.O_PATH | os.O_DIRECTORY)) as folder:
-        yield f"{own_link(folder)}/control.sock"
-
-
-def serve(session: SessionInfo, operations: Mapping[str, Callable[..., Any]]) -> socket.socket:
-    """Answer each call in a thread of its own, so that an operation may wait. Shut the socket down to stop."""
-    server = socket.socket(socket.AF_UNIX)
-    with _address(session) as address:
-        server.bind(address)
-    server.listen()
+def serve(session: SessionInfo, operations: Mapping[str, Callable[..., Any]], cleanup: contextlib.ExitStack) -> None:
+    """Answer each call in a thread of its own, so that an operation may wait."""
 
     def answer(client: socket.socket) -> None:
         with contextlib.suppress(OSError), client, client.makefile("rb") as stream:
@@ -46,13 +35,12 @@ def serve(session: SessionInfo, operations: Mapping[str, Callable[..., Any]]) ->
                 reply = {"error": str(error)}
             client.sendall(json.dumps(reply).encode() + b"\n")
 
-    in_thread(accept_each, server, answer)
-    return server
+    in_thread(accept_each, listen_at(f"{session.folder}/{_SOCKET}", cleanup), answer)
 
 
 def call(session: SessionInfo, operation: str, timeout: float | None = 5, **arguments: Any) -> Any:
     try:
-        with socket.socket(socket.AF_UNIX) as client, _address(session) as address:
+        with socket.socket(socket.AF_UNIX) as client, address_of(f"{session.folder}/{_SOCKET}") as address:
             client.settimeout(timeout)
             client.connect(address)
             client.sendall(json.dumps({"operation": operation, "arguments": arguments}).encode() + b"\n")

@@ -11,6 +11,7 @@ from ..base.errors import StoplineError
 from ..base.text import printable
 from ..base.threads import in_thread
 from ..kernel.notify import Listener
+from ..kernel.unix_address import listen_at
 from ..policy.engine import Engine
 from ..policy.model import Request
 from ..state.environment import without_workspace_on_path
@@ -84,7 +85,7 @@ class EngineService:
 
     def _keyring_socket(self, engine: Engine) -> str:
         """It lies in the state folder, so only a worker can connect to it."""
-        from ..engines.keyring import KeyringFilter, listen_at
+        from ..engines.keyring import KeyringFilter
 
         def on_refusal(method: str) -> None:
             self._view.note_quiet_refusal("call", method, engine.name)

@@ -84,8 +84,8 @@ def on_arrival(worker: WorkerState, call: int, arrival: Arrival) -> None:
                 worker.listener.replace_descriptor(call, script, int(given[1]), os.O_CLOEXEC)
 
 
-def _restore_path(parent: int, place: PathInMemory, written: str) -> None:
+def _restore_path(parent: int, at: PathInMemory, written: str) -> None:
     """After vfork, it was the parent's memory that was written over."""
     with contextlib.suppress(OSError):
-        if memory.read_path(parent, place.address) == written:
-            memory.write(parent, place.address, os.fsencode(place.path)[: len(written) + 1])
+        if memory.read_path(parent, at.address) == written:
+            memory.write(parent, at.address, os.fsencode(at.path)[: len(written) + 1])

@@ -63,8 +63,8 @@ class Callers:
             folder = os.readlink(link, dir_fd=handles[thread])
         except (KeyError, OSError):
             try:
-                place = f"/proc/{thread}" if base == _CWD else f"/proc/{thread}/fd"
-                folder = os.readlink(link, dir_fd=handles.renew(thread, lambda: os.open(place, os.O_PATH)))
+                links = f"/proc/{thread}" if base == _CWD else f"/proc/{thread}/fd"
+                folder = os.readlink(link, dir_fd=handles.renew(thread, lambda: os.open(links, os.O_PATH)))
             except OSError:
                 return ""
         if folder[0] != "/" or folder[-1] == ")":  # It may end in "(deleted)".

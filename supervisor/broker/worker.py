@@ -20,6 +20,7 @@ from collections.abc import Callable
 
 from ..approval import refusal_text
 from ..base.errors import FAILURE_STATUS
+from ..base.threads import in_thread
 from ..kernel.notify import Listener
 from ..state import tell_stderr
 from ..state.live_policy import LivePolicy
@@ -88,7 +89,7 @@ class Worker(WorkerState):
     def serve(self, turns: Turns | None) -> None:
         """Returns when no process is left to call."""
         threading.excepthook = _give_up
-        threading.Thread(target=self._take_answers, daemon=True).start()
+        in_thread(self._take_answers)
         receive, view, busy, posted = self.listener.receive, self.view, self.busy, self.view.shared.updates.length
         shortcut_for = {number: _SHORTCUTS.get(name) for number, name in self._trapped.items()}
         while True:

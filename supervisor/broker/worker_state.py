@@ -1,10 +1,9 @@
 """What a worker keeps from one call to the next, for the handlers to use."""
 
 import contextlib
-import os
 import re
 import threading
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 
 from ..approval.refusal_text import QUIET_RECORD
 from ..classify.hard_links import Aliases
@@ -66,8 +65,3 @@ class WorkerState:
         counts, self._counts = self._counts, {}
         with contextlib.suppress(OSError):  # The session may have ended.
             self.link.send(Tally(counts, is_last))
-
-    @staticmethod
-    def close_all(descriptors: Iterable[int]) -> None:
-        for descriptor in descriptors:
-            os.close(descriptor)

@@ -1,6 +1,7 @@
 """What the user has told the engine, in its settings files and by its flags, as lines of `dotted.key=value`."""
 
 import contextlib
+import itertools
 import json
 import os
 import re
@@ -18,9 +19,9 @@ _Choice = tuple[str, str, bool]  # the key, the value, and whether it is one of 
 class Choices:
     """A project's files can add to what restricts the engine, but take nothing away and open nothing up."""
 
-    def __init__(self, preset: Preset, arguments: Sequence[str], places: Mapping[str, str], cwd: str) -> None:
-        flagged = list(_of_flags(filled(preset.choice_flags, places), arguments, cwd))
-        values = {**places, **{key: value for key, value, _ in flagged}}
+    def __init__(self, preset: Preset, arguments: Sequence[str], known: Mapping[str, str], cwd: str) -> None:
+        flagged = list(_of_flags(filled(preset.choice_flags, known), arguments, cwd))
+        values = {**known, **{key: value for key, value, _ in flagged}}
 
         def of_files(files: Sequence[str]) -> list[_Choice]:
             paths = [os.path.join(cwd, os.path.expanduser(path)) for path in filled(files, values)]
@@ -72,8 +73,12 @@ def _flattened(value: Any, key: str = "", is_item: bool = False) -> Iterator[_Ch
         yield key, str(value).lower() if isinstance(value, bool) else str(value), is_item
 
 
+def before_operands(arguments: Sequence[str]) -> list[str]:
+    return list(itertools.takewhile("--".__ne__, arguments))
+
+
 def _of_flags(meanings: Mapping[str, str], arguments: Sequence[str], cwd: str) -> Iterator[_Choice]:
-    words = list(arguments[: arguments.index("--")] if "--" in arguments else arguments)
+    words = before_operands(arguments)
     while words:
         word = words.pop(0)
         flag, attached = word.partition("=")[::2] if word.startswith("--") else (word[:2], word[2:].removeprefix("="))

@@ -6,7 +6,6 @@ reads a line byte by byte, so an empty line comes before a long one, and the she
 
 import contextlib
 import json
-import os
 import select
 import socket
 import threading
@@ -14,6 +13,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ..base.threads import in_thread
+from ..kernel.files import has_event
 
 MAX_MESSAGE_BYTES = 32 << 20
 MAX_AT_ONCE = 64
@@ -29,18 +29,6 @@ class HookMessage(NamedTuple):
     @property
     def event(self) -> str:
         return str(self.fields.get("hook_event_name"))
-
-
-def listen(folder: str, cleanup: contextlib.ExitStack) -> socket.socket:
-    listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
-    pin = os.open(folder, os.O_PATH)
-    try:
-        listener.bind(f"/proc/self/fd/{pin}/socket")  # The folder's own name may be too long for an address.
-    finally:
-        os.close(pin)
-    listener.listen(socket.SOMAXCONN)
-    cleanup.callback(listener.shutdown, socket.SHUT_RDWR)
-    return listener
 
 
 def serve(listener: socket.socket, reply: Callable[[HookMessage], Any]) -> None:
@@ -71,10 +59,4 @@ def _receive(link: socket.socket) -> HookMessage:
     pid, _, body = received[:-1].partition(b"\n")
     if not isinstance(fields := json.loads(body), dict):
         raise ValueError("not an object")
-    return HookMessage(int(pid), fields, lambda: _is_still_there(link))
-
-
-def _is_still_there(link: socket.socket) -> bool:
-    poller = select.poll()
-    poller.register(link, select.POLLHUP)
-    return not poller.poll(0)
+    return HookMessage(int(pid), fields, lambda: not has_event(link, select.POLLHUP))

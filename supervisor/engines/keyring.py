@@ -5,7 +5,6 @@ Each message is parsed and written afresh, so the bus reads what was judged.
 
 import contextlib
 import io
-import os
 import socket
 import threading
 from collections.abc import Callable, Collection, Iterator
@@ -14,7 +13,6 @@ from typing import Any
 from jeepney import HeaderFields, Message, MessageType, Parser, new_error
 
 from ..base.threads import accept_each, in_thread
-from ..kernel import files
 
 _BUS, _KEYRING = "org.freedesktop.DBus", "org.freedesktop.secrets"
 _SECRET = "org.freedesktop.Secret"
@@ -101,14 +99,6 @@ class KeyringFilter:
 
     def _is_own(self, attributes: object) -> bool:
         return isinstance(attributes, dict) and attributes.get("service") in self._services
-
-
-def listen_at(path: str, cleanup: contextlib.ExitStack) -> socket.socket:
-    listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
-    cleanup.callback(os.close, folder := os.open(os.path.dirname(path), os.O_PATH))
-    listener.bind(f"{files.own_link(folder)}/{os.path.basename(path)}")
-    listener.listen()
-    return listener
 
 
 @contextlib.contextmanager

@@ -14,6 +14,7 @@ from ..base import folders
 from ..base.errors import StoplineError
 from ..base.text import text_of
 from ..base.trees import remove_tree
+from ..kernel.unix_address import listen_at
 from ..policy.engine import Engine
 from ..policy.matrix import goes_ahead
 from ..policy.model import Kind, Request
@@ -23,7 +24,7 @@ from ..state.known_secrets import ENVIRONMENT, KnownSecrets
 from ..state.live_policy import LivePolicy
 from ..state.started_engines import Root
 from ..syntax.env_files import pieces
-from .hook_socket import listen
+from .choices import before_operands
 from .presets import filled
 from .resolve import ResolvedPreset, has_flag, hook_client
 from .wrapped_shell import wrap_shell
@@ -65,7 +66,7 @@ def prepare(
     view.post(LivePolicy.add_stand_ins, dict(_stand_ins(resolved, engine, command, secrets)))
     hook = f"{hook_client()} {shlex.quote(folder)} || exit 2"  # 2 is the status that blocks a tool call.
     values = {
-        **{name: resolved.places[name] for name in preset.folders},
+        **{name: resolved.values[name] for name in preset.folders},
         "hook": hook,
         "quoted_hook": json.dumps(hook, ensure_ascii=False),
         "hooks_folder": folder,
@@ -79,7 +80,7 @@ def prepare(
     met |= {"started_within"} if root else set()
     if "hooks" in met or preset.shell_variable:
         of_commands = {name: value for name, value in variables.items() if name not in engine.secret_variables}
-        channel = HookChannel(listen(folder, cleanup), resolved, engine, root, of_commands, notes)
+        channel = HookChannel(listen_at(f"{folder}/socket", cleanup), resolved, engine, root, of_commands, notes)
     if "hooks" in met and preset.expects_hooks:
         view.post(LivePolicy.await_hooks, root, True)
     if preset.shell_variable:
@@ -102,7 +103,7 @@ def prepare(
     for name, content in files.pop("", {}).items():
         _write(f"{folder}/{name}", content)
     for parent, contents in files.items():
-        _place_files(session, cleanup, resolved, parent, contents)
+        _put_files(session, cleanup, resolved, parent, contents)
     if settings and preset.settings_variable:
         theirs = _parsed(variables.get(preset.settings_variable) or "{}", preset.settings_variable)
         variables[preset.settings_variable] = json.dumps(_merged(theirs, settings))
@@ -161,10 +162,10 @@ def _needs_met(view: LivePolicy, resolved: ResolvedPreset, say: Callable[[str], 
     return met | {"hooks"}
 
 
-def _place_files(
-    session: str, cleanup: contextlib.ExitStack, resolved: ResolvedPreset, place: str, files: Mapping[str, Any]
+def _put_files(
+    session: str, cleanup: contextlib.ExitStack, resolved: ResolvedPreset, pattern: str, files: Mapping[str, Any]
 ) -> None:
-    for parent in resolved.paths([place]):
+    for parent in resolved.paths([pattern]):
         os.makedirs(parent, exist_ok=True)
         running = tuple(_PREFIX + info.id for info in sessions.all_sessions() if info.is_running())
         for name in os.listdir(parent):  # What a killed session has left.
@@ -184,7 +185,7 @@ def _write(path: str, content: Any) -> None:
 
 def _take_settings(arguments: list[str], flag: str, cwd: str) -> Any:
     """The engine heeds only one such flag, so the user's is taken out and joined with ours."""
-    for at, word in enumerate(arguments[: arguments.index("--")] if "--" in arguments else arguments):
+    for at, word in enumerate(before_operands(arguments)):
         name, has_value, value = word.partition("=")
         if name == flag and (has_value or arguments[at + 1 :]):
             value = value if has_value else arguments.pop(at + 1)

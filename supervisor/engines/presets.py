@@ -1,11 +1,10 @@
 """Engine presets: the shipped ones, and the user's own in the settings folder."""
 
-import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..base import data_cache
+from ..base import data_cache, folders
 from ..base.errors import StoplineError
 from ..base.text import with_texts
 from ..policy.model import Outcome
@@ -108,15 +107,14 @@ class Preset(NamedTuple):
     trust_files: tuple[str, ...] = ()
 
 
-def load_preset(name: str, places: Sequence[str]) -> Preset:
+def load_preset(name: str, preset_folders: Sequence[str]) -> Preset:
     """From the first of the folders that has it."""
-    for path in (f"{place}/{name}.yaml" for place in places if "/" not in name):
+    for path in (f"{folder}/{name}.yaml" for folder in preset_folders if "/" not in name):
         if (source := read_source(path)) is not None:
             preset = _preset(parse(decode(source, path), path), source)
             return preset._replace(names=(name, *preset.names))
-    files = [file for place in places if os.path.isdir(place) for file in os.listdir(place)]
-    known = sorted({file.removesuffix(".yaml") for file in files if file.endswith(".yaml")})
-    raise StoplineError(f"--engine: {unknown('preset', name, known)}. Your own go in {places[0]}")
+    known = sorted(folders.preset_names())
+    raise StoplineError(f"--engine: {unknown('preset', name, known)}. Your own go in {preset_folders[0]}")
 
 
 def filled(value: Any, values: Mapping[str, Any]) -> Any:

@@ -15,7 +15,7 @@ from ..policy.engine_commands import is_named
 from ..syntax import globs
 from ..syntax.endpoint import USUAL_PORTS
 from ..syntax.globs import literal
-from .choices import Choices, found
+from .choices import Choices, before_operands, found
 from .mcp_settings import McpSettings, mcp_settings
 from .presets import Preset, filled
 
@@ -28,7 +28,7 @@ class ResolvedPreset(NamedTuple):
     """What the launch and the hooks need, beyond the `Engine`."""
 
     preset: Preset
-    places: Mapping[str, str]  # the values of ${name} in the preset's paths
+    values: Mapping[str, str]  # the values of ${name} in the preset's paths
     flags_at: int | None  # where the engine's own arguments begin. None if no word of the command is its name
     is_errand: bool  # It is run to manage itself, with no model.
     is_installing: bool  # What it fetches and changes is then what the person asked for.
@@ -39,7 +39,7 @@ class ResolvedPreset(NamedTuple):
     @property
     def links(self) -> list[tuple[str, str]]:
         """What is guarded in a folder's usual place is guarded where it has been moved to."""
-        moves = [(_at_home(each["usual"]), self.places[name]) for name, each in self.preset.folders.items()]
+        moves = [(_at_home(each["usual"]), self.values[name]) for name, each in self.preset.folders.items()]
         return [(usual, real) for usual, real in moves if usual != real]
 
     @property
@@ -50,7 +50,7 @@ class ResolvedPreset(NamedTuple):
         """The real paths of those that can be part of a workspace. The engine may well start without the others."""
         for path in (os.path.join(cwd, os.path.expanduser(each)) for each in self.added_folders):
             try:
-                if any(folders.is_within(path, self.places[name]) for name in self.preset.folders):
+                if any(folders.is_within(path, self.values[name]) for name in self.preset.folders):
                     os.makedirs(path, exist_ok=True)  # such as where it will put a worktree
                 if os.path.lexists(path):
                     yield folders.added_folder(path)
@@ -58,7 +58,7 @@ class ResolvedPreset(NamedTuple):
                 say(f"{self.preset.names[0]}'s {error}")
 
     def paths(self, patterns: Iterable[str]) -> tuple[str, ...]:
-        return _paths(patterns, self.places)
+        return _paths(patterns, self.values)
 
 
 def hook_client() -> str:
@@ -67,14 +67,14 @@ def hook_client() -> str:
 
 def fit(preset: Preset, command: Sequence[str], cwd: str, environment: Mapping[str, str]) -> ResolvedPreset:
     workspace = folders.find_workspace(cwd)
-    places = {**environment, "workspace": workspace or ""}
+    values = {**environment, "workspace": workspace or ""}
     for name, path in (("dashed_folder", cwd), ("dashed_project", project_of(workspace) if workspace else cwd)):
-        places[name] = re.sub(r"[^A-Za-z0-9]", "-", path)
+        values[name] = re.sub(r"[^A-Za-z0-9]", "-", path)
     for name, folder in preset.folders.items():
         moved = _paths([folder["moved_to"]], environment) if "moved_to" in folder else ()
-        places[name] = os.path.realpath(os.path.join(cwd, moved[0] if moved else _at_home(folder["usual"])))
-        if folders.is_within(folders.home(), places[name]):
-            raise StoplineError(f"the engine's own folder is {places[name]}, which would open up your whole home")
+        values[name] = os.path.realpath(os.path.join(cwd, moved[0] if moved else _at_home(folder["usual"])))
+        if folders.is_within(folders.home(), values[name]):
+            raise StoplineError(f"the engine's own folder is {values[name]}, which would open up your whole home")
     flags_at = next((at + 1 for at, word in enumerate(command) if is_named(word, preset.names)), None)
     arguments = command[flags_at:] if flags_at else ()
     here = f"(?:{'|'.join(map(re.escape, folders.ancestors(cwd)))})"
@@ -84,20 +84,20 @@ def fit(preset: Preset, command: Sequence[str], cwd: str, environment: Mapping[s
         *(
             f"of a setting in {path}"
             for file, pattern in preset.no_hooks_if.items()
-            for path in _paths([file], places)
+            for path in _paths([file], values)
             if re.search(filled(pattern, {"here": here}), text_of(os.path.join(cwd, path)))
         ),
     ]
     is_errand = bool(arguments) and arguments[0] in (*preset.subcommands, "--version", "--help", "-h")
     is_installing = any(f"{' '.join(arguments)} ".startswith(f"{words} ") for words in preset.installers)
-    without_hooks, choices = reasons[0] if reasons else "", Choices(preset, arguments, places, cwd)
-    is_errand, mcp = is_errand or is_installing, mcp_settings(_paths(preset.mcp_files, places), cwd)
-    return ResolvedPreset(preset, places, flags_at, is_errand, is_installing, without_hooks, choices, mcp)
+    without_hooks, choices = reasons[0] if reasons else "", Choices(preset, arguments, values, cwd)
+    is_errand, mcp = is_errand or is_installing, mcp_settings(_paths(preset.mcp_files, values), cwd)
+    return ResolvedPreset(preset, values, flags_at, is_errand, is_installing, without_hooks, choices, mcp)
 
 
 def has_flag(arguments: Sequence[str], flag: str) -> bool:
     """`flag` may include its value, after a space."""
-    words = list(arguments[: arguments.index("--")] if "--" in arguments else arguments)
+    words = before_operands(arguments)
     spellings = {*words, *map(" ".join, zip(words, words[1:], strict=False))}  # noqa: RUF007
     return flag in spellings or any(word.startswith(f"{flag}=") or word == flag.replace(" ", "=") for word in words)
 
@@ -129,7 +129,7 @@ def engine_of(
     with_keys = [
         literal(os.path.realpath(path)) for path in texts if path and in_settings(preset.key_pattern, [texts[path]])
     ]
-    places = {name: literal(value) for name, value in resolved.places.items()}
+    values = {name: literal(value) for name, value in resolved.values.items()}
     own_file = [literal(os.path.realpath(program))] if program and resolved.flags_at == 1 else []
     open_parts = preset.readable, preset.readable_if_new, preset.scratch
     engine = Engine(
@@ -137,9 +137,9 @@ def engine_of(
         True,
         programs=(*preset.programs, *own_file),
         hosts=(*preset.hosts, *_endpoints(urls)),
-        state=_paths(preset.state, places, "~"),
-        open_state=OpenState(*(_paths(each, places, "~") for each in open_parts)),
-        credentials=(*_paths(preset.credentials, places, "~"), *with_keys),
+        state=_paths(preset.state, values, "~"),
+        open_state=OpenState(*(_paths(each, values, "~") for each in open_parts)),
+        credentials=(*_paths(preset.credentials, values, "~"), *with_keys),
         # An engine looks round the folders that it is installed in, to see how it would update itself.
         quiet_paths=(*resolved.paths(preset.quiet_paths), *folders.ancestors(own_file[0] if own_file else "/")[1:]),
         secret_variables=tuple(secret_names),

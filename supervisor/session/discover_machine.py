@@ -207,9 +207,9 @@ def _modules_in_our_way(cwd: str, workspace: str | None, environment: Mapping[st
 
 
 def _caches(
-    place: str, settings: Settings, environment: Mapping[str, str], places: dict[str, list[str]]
+    project: str, settings: Settings, environment: Mapping[str, str], places: dict[str, list[str]]
 ) -> Iterator[str]:
-    yield cache_folder(place)
+    yield cache_folder(project)
     if settings.shared_caches:
         yield from (_real(os.path.expanduser(folder)) for folder in places["shared_caches"])
         yield from (_real(environment[name]) for name in places["cache_variables"] if environment.get(name))

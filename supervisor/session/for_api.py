@@ -5,13 +5,13 @@ It gets a `Start`, then answers and orders to end. It sends `Begun` or an error,
 
 import os
 import socket
-import threading
 from concurrent.futures import Future
 from typing import Any, NamedTuple, NoReturn
 
 from ..approval.card import Card
 from ..audit.sessions import new_id
 from ..base.errors import FAILURE_STATUS, StoplineError
+from ..base.threads import in_thread
 from ..broker.questions import Link
 from ..kernel import requirements
 from .plan import Options, make_plan
@@ -57,7 +57,7 @@ def main(descriptor: int) -> NoReturn:
 
 
 def _supervise(link: Link) -> Ended:
-    from ..audit.reader import read_records
+    from .report import decisions
     from .session import Session, run
 
     messages = iter(link)
@@ -85,14 +85,10 @@ def _supervise(link: Link) -> Ended:
         link.send(Begun(new_id()))
         return Ended(run(options), [])
     session = Session(options, plan)
-    threading.Thread(target=obey, daemon=True).start()
+    in_thread(obey)
     _let_go_of({*options.streams[:2]} - {options.streams[2]})
     link.send(Begun(session.info.id))
-    status = session.wait()
-    records = read_records(session.info)
-    return Ended(
-        status, [each for each in records if each["event"] in ("card", "verdict") and each["verdict"] != "ask"]
-    )
+    return Ended(session.wait(), decisions(session.info))
 
 
 def _let_go_of(streams: set[int]) -> None:

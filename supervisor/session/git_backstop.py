@@ -42,7 +42,7 @@ class GitBackstop:
         found |= dict.fromkeys([*self._rebase_commands(), *self._committed_unseen(git)])
         approved = self._approved() if found else []
         for file, what in found:
-            if not any(is_within(file, place) for place in approved):
+            if not any(is_within(file, path) for path in approved):
                 yield f"warning: {file} {what}. No card showed that, so look at it before you run git"
 
     def _rebase_commands(self) -> Iterator[tuple[str, str]]:
@@ -100,4 +100,4 @@ class GitBackstop:
         from ..audit.reader import read_records
 
         cards = [card for card in read_records(self._session, event="card") if card["verdict"] == "allow"]
-        return [place for card in cards if card["action"] == "write" for place in (card["target"], *card["also"])]
+        return [path for card in cards if card["action"] == "write" for path in (card["target"], *card["also"])]

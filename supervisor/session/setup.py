@@ -7,20 +7,20 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from ..audit.sessions import SessionInfo
-from ..base import folders
+from ..base import data_cache, folders
 from ..base.errors import StoplineError
 from ..base.secrets import mask
-from ..commands.index import watched_programs
+from ..commands.index import payment_hosts, watched_programs
 from ..network.dns.listener import Resolver
 from ..policy.machine import MachinePaths
 from ..policy.model import Asker
 from ..policy.paths import FileFacts
-from ..policy.policy import Policy
+from ..policy.policy import Policy, PolicyData
+from ..settings.shipped import path_patterns
 from ..state import environment
 from ..state.command import Command
 from ..state.known_secrets import KnownSecrets
 from ..state.live_policy import LivePolicy, SessionConstants
-from ..state.policy_data import policy_data
 from ..state.shared_memory import Shared
 from ..state.trust import trust_bundles
 from ..syntax import git_config
@@ -97,7 +97,8 @@ def make_view(plan: Plan, info: SessionInfo, temp: str, resolver: Resolver, term
 
 
 def live_policy(plan: Plan, layout: MachinePaths, constants: SessionConstants) -> LivePolicy:
-    policy = Policy(layout, with_real_paths(plan.settings.ruleset, layout), plan.settings.autonomy, policy_data())
+    data = PolicyData(path_patterns(), data_cache.on_demand("network.yaml"), payment_hosts)
+    policy = Policy(layout, with_real_paths(plan.settings.ruleset, layout), plan.settings.autonomy, data)
     return LivePolicy(policy, Shared(), constants)
 
 

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import os
 import socket
-import threading
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +15,7 @@ from ..approval.live_undo import LiveUndo
 from ..approval.session_grants import SessionGrants
 from ..audit.log import Log
 from ..audit.sessions import SessionInfo
+from ..base.threads import Lazy
 from ..broker import control_link
 from ..broker.launch import Started
 from ..broker.questions import Link
@@ -66,22 +66,18 @@ class Supervision:
     def __init__(
         self, prepared: Prepared, started: Started, say: Callable[[str], None], cancel: Callable[[], None]
     ) -> None:
-        options, plan, info, log, view, grants, terminal, resolver, proxies, hook_channel, secrets, cleanup = prepared[
-            :-1
-        ]
+        options, plan, info, log, view, grants, terminal, resolver, proxies, channel, secrets, cleanup, _ = prepared
         self._prepared, self._inbox, self._listener = prepared, Inbox(info), started.listener
-        self._copies: CopyService | None = None
-        self._classifier: Classifier | None = None
-        self._handler: ControlHandler | None = None
-        self._engines: StartedEngines | None = None
-        self._making = threading.RLock()
+        # A short session may need none of these.
+        self._classifier, self.handler = Lazy(self._make_classifier), Lazy(self._make_handler)
+        self._engines, self._copies = Lazy(self._make_engines), Lazy(self._make_copies)
         audience = Audience(self._surfaces(), options.wait, say, cancel, terminal is not None)
         self.approvals = Approvals(info, view, grants, log, audience)
         self.processes = Processes(started.launched, view)
         self.approvals.on_long_wait = functools.partial(tell_stderr.tell_command, self.processes, view.setup.terminal)
         self.undo = LiveUndo(info, view, self.approvals.record, say, secrets)
         clients, relays = Clients(self.approvals, self.processes), None
-        relay = RelayService(clients, lambda: self.classifier, secrets, plan.settings.secret_hosts)
+        relay = RelayService(clients, self._classifier, secrets, plan.settings.secret_hosts)
         cleanup.callback(relay.close)
         resolver.start(clients, relay.uses)
         if proxies:
@@ -89,52 +85,41 @@ class Supervision:
 
             cleanup.callback((relays := Relays(clients, proxies, relay.loaded)).close)
         self._relay, self._relays = relay, relays
-        self._hooks = hook_channel and self._serve_hooks(hook_channel)
-        server = control_socket.serve(
-            info, {**self._inbox.operations, **grants.operations, **self.undo.operations, "cancel": cancel}
-        )
-        cleanup.callback(server.shutdown, socket.SHUT_RDWR)
+        self._hooks = channel and self._serve_hooks(channel)
+        operations = {**self._inbox.operations, **grants.operations, **self.undo.operations, "cancel": cancel}
+        control_socket.serve(info, operations, cleanup)
 
     @property
     def classifier(self) -> "Classifier":
-        """It is made by the first need, like the handler. A short session may have none."""
-        with self._making:
-            if self._classifier is None:
-                from ..classify.classifier import Classifier
+        return self._classifier()
 
-                plan = self._prepared.plan
-                self._classifier = Classifier(self._prepared.view, plan.settings, plan.environment, self._prepared.info)
-            return self._classifier
+    def _make_classifier(self) -> "Classifier":
+        from ..classify.classifier import Classifier
 
-    def handler(self) -> "ControlHandler":
-        with self._making:
-            if self._handler is None:
-                from ..broker.control_handler import ControlHandler
-                from ..broker.drafts import Drafts
-                from ..broker.engine_service import EngineService
+        made = self._prepared
+        return Classifier(made.view, made.plan.settings, made.plan.environment, made.info)
 
-                terminal = self._prepared.terminal
-                self._handler = ControlHandler(
-                    self.approvals,
-                    self.classifier,
-                    self._listener,
-                    self._prepared.resolver,
-                    Drafts(self.approvals, self.classifier, self._listener, self._copy_service),
-                    self._relay,
-                    self._relays,
-                    self._hooks_behind,
-                    terminal.want_input if terminal else lambda: None,
-                    self._copy_service,
-                    EngineService(
-                        self.approvals,
-                        self._listener,
-                        self._started_engines,
-                        self._prepared.plan.environment,
-                        self._prepared.options.pass_env,
-                        self._prepared.cleanup,
-                    ),
-                )
-            return self._handler
+    def _make_handler(self) -> "ControlHandler":
+        from ..broker.control_handler import ControlHandler
+        from ..broker.drafts import Drafts
+        from ..broker.engine_service import EngineService
+
+        made, approvals, listener = self._prepared, self.approvals, self._listener
+        return ControlHandler(
+            approvals,
+            self.classifier,
+            listener,
+            made.resolver,
+            Drafts(approvals, self.classifier, listener, self._copies),
+            self._relay,
+            self._relays,
+            self._hooks_behind,
+            made.terminal.want_input if made.terminal else lambda: None,
+            self._copies,
+            EngineService(
+                approvals, listener, self._engines, made.plan.environment, made.options.pass_env, made.cleanup
+            ),
+        )
 
     def _serve_hooks(self, channel: "HookChannel") -> "Hooks":
         from ..engines.concealing import Concealer
@@ -144,41 +129,34 @@ class Supervision:
         return Hooks(channel, self.approvals, self.classifier, self.processes, concealer, self.undo)
 
     def _hooks_behind(self, asker: Asker) -> "Hooks | None":
-        return self._started_engines().launches[asker.engine_root].hooks if asker.engine_root else self._hooks
+        return self._engines().launches[asker.engine_root].hooks if asker.engine_root else self._hooks
 
-    def _started_engines(self) -> "StartedEngines":
-        with self._making:
-            if self._engines is None:
-                from ..engines.launch import Surroundings
-                from ..engines.started import EngineLaunch, StartedEngines
+    def _make_engines(self) -> "StartedEngines":
+        from ..engines.launch import Surroundings
+        from ..engines.started import EngineLaunch, StartedEngines
 
-                made, notes = self._prepared, self._prepared.plan.settings.profile.instructions
-                around = Surroundings(made.view, notes, made.secrets, made.cleanup, self.approvals.warn)
-                self._engines = StartedEngines(
-                    EngineLaunch(made.command, self._hooks), around, self.classifier, self.processes, self._serve_hooks
-                )
-            return self._engines
+        made, notes = self._prepared, self._prepared.plan.settings.profile.instructions
+        around = Surroundings(made.view, notes, made.secrets, made.cleanup, self.approvals.warn)
+        first = EngineLaunch(made.command, self._hooks)
+        return StartedEngines(first, around, self.classifier, self.processes, self._serve_hooks)
 
     def serve_worker(self, link: Link) -> bool:
         return control_link.serve(self.approvals, self.handler, link)
 
     def wait_for_drafts(self, is_waiting: Callable[[], bool]) -> None:
-        if self._handler:
-            self._handler.drafts.wait_for_closed(is_waiting)
+        if self.handler.made:
+            self.handler.made.drafts.wait_for_closed(is_waiting)
 
-    def _copy_service(self) -> "CopyService":
+    def _make_copies(self) -> "CopyService":
         from ..broker.copy_service import CopyService
         from ..state.file_secrets import FileSecrets
         from ..state.outside_logins import OutsideLogins
 
-        plan, secrets, classifier = self._prepared.plan, self._prepared.secrets, self.classifier
-        with self._prepared.view.lock:
-            if self._copies is None:
-                outside = without_workspace_on_path(plan.environment, plan.layout.workspace)
-                launched, warn = self.approvals.session.started, self.approvals.warn
-                logins = OutsideLogins(secrets, plan.layout.git_credentials, outside, plan.cwd, launched, warn)
-                self._copies = CopyService(classifier, FileSecrets(secrets), logins, self._listener)
-            return self._copies
+        plan, secrets = self._prepared.plan, self._prepared.secrets
+        outside = without_workspace_on_path(plan.environment, plan.layout.workspace)
+        launched, warn = self.approvals.session.started, self.approvals.warn
+        logins = OutsideLogins(secrets, plan.layout.git_credentials, outside, plan.cwd, launched, warn)
+        return CopyService(self.classifier, FileSecrets(secrets), logins, self._listener)
 
     def add_surface(self, surface: Surface) -> None:
         """For one that can take cards only some time after the start."""

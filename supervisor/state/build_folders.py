@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..base.folders import ancestors, is_within, path_outside
+from ..base.projects import work_tree_around
 from ..kernel.libc import AT_FDCWD
 from ..policy.path_labels import PathLabels
 from ..policy.policy import Policy
@@ -67,7 +68,7 @@ class BuildFolders:
 
     def tracked_in_build_folders(self, folder: str) -> list[str]:
         """Those beneath a folder. If it moves, git no longer tracks them."""
-        tracked = self._index_of(top).beneath(folder) if (top := _top_of(os.path.dirname(folder))) else ()
+        tracked = self._index_of(top).beneath(folder) if (top := work_tree_around(os.path.dirname(folder))) else ()
         return [path for path in tracked or () if self._labels(path).in_build_folder]
 
     @cached_property
@@ -104,7 +105,7 @@ class BuildFolders:
         return any(path.startswith(folder) and self._marks.has(Mark.REBUILDABLE, folder) for folder in self._rejected)
 
     def _judge(self, path: str, labels: PathLabels) -> _Folder | None:
-        folder = _Folder(path, _top_of(os.path.dirname(path)))
+        folder = _Folder(path, work_tree_around(os.path.dirname(path)))
         if labels.in_tools_folder or self._marks.has(Mark.REBUILDABLE, path):
             return folder
         if os.path.lexists(f"{path}/.git"):  # such as a worktree for a site's published branch
@@ -155,7 +156,3 @@ def _holds(paths: Sequence[str], path: str) -> bool:
 
 def _changed_at(path: str) -> float:
     return os.path.getctime(path) if os.path.isfile(path) else 0
-
-
-def _top_of(folder: str) -> str | None:
-    return next((top for top in ancestors(folder) if os.path.lexists(f"{top}/.git")), None)

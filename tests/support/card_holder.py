@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import socket
 import subprocess
 import time
 
@@ -29,7 +28,8 @@ class Holder:
         self.revoked = []
         operations = {"allow": lambda grant: self.granted.append(grant), "revoke": lambda id: self.revoked.append(id)}
         operations["grants"] = lambda: []
-        self._server = control_socket.serve(self.info, {**inbox.operations, **operations})
+        self._cleanup = contextlib.ExitStack()
+        control_socket.serve(self.info, {**inbox.operations, **operations}, self._cleanup)
 
     def ask(self, **fields):
         card = Card(
@@ -61,7 +61,7 @@ class Holder:
 
     def end(self):
         if self._lock is not None:
-            self._server.shutdown(socket.SHUT_RDWR)
+            self._cleanup.close()
             os.close(self._lock)
             self._lock = None
 

@@ -315,11 +315,9 @@ def _meet_the_other_end(call: Call, fifo: Entry, flags: int) -> None:
         opened = _try(fifo, flags)
         if opened == -errno.ENXIO:
             return False
-        try:
-            fcntl.fcntl(opened if opened >= 0 else fail(-opened), fcntl.F_SETFL, flags)
+        with files.closing(opened if opened >= 0 else fail(-opened)):
+            fcntl.fcntl(opened, fcntl.F_SETFL, flags)
             call.give_descriptor(opened, flags)
-        finally:
-            call.worker.close_all([opened] if opened >= 0 else [])
         return True
 
     path = f"{files.own_link(fifo.folder)}/{fifo.name}".rstrip("/")

@@ -16,6 +16,7 @@ from ...kernel.pidfd import open_process, send_signal
 from ...kernel.procfs import Stat
 from .. import engine_signals
 from ..call import Call
+from ..resolve import name_of
 
 _F_OWNER_PGRP = 2
 _PIDFD_SIGNAL_THREAD, _PIDFD_SIGNAL_THREAD_GROUP, _PIDFD_SIGNAL_PROCESS_GROUP = 1, 2, 4
@@ -80,7 +81,7 @@ def pidfd_send_signal(call: Call, descriptor: int, number: int, information: int
 
 def _pid_behind(held: int) -> int:
     """An open /proc/PID serves as a pidfd too."""
-    name = os.readlink(f"/proc/self/fd/{held}")
+    name = name_of(held)
     try:
         if name.startswith("/proc/"):
             return int(name.removeprefix("/proc/"))
