@@ -131,6 +131,9 @@ by_contents:
              prod, production, dev, development]
   never: [.git/**, "*.lock", "*-lock.json", "*-lock.yaml", "*.lock.json", "*.lockfile", "*.lockb", "*.lock.hcl", go.sum, npm-shrinkwrap.json]
 
+# `git pull URL` notes its arguments here, login and all. They are read with that masked.
+reflogs: [.git/**/logs/HEAD, .git/**/logs/refs/**]
+
 # Programs that get no copy in a key's place, so that their card is about the real file.
 no_copy:
   would_commit: [git, jj, hg, sl, svn]

@@ -2,9 +2,12 @@
 
 import errno
 import os
+import re
 import stat
 
+from ..base.secrets import has_secret
 from ..classify import file_acts
+from ..classify.keys_by_contents import MAX_CONTENT_BYTES
 from ..kernel.entry import Entry
 from ..kernel.libc import fail
 from ..policy.path_labels import PathLabels
@@ -14,6 +17,7 @@ from .call import Call, Consult
 from .subjects import CopyOf, DraftWanted, Restoring
 
 _REMEMBERED_COPIES = 64
+_LOGIN_IN_A_URL = rb"://([^/\s]+)@"
 
 
 def copy_of(call: Call, entry: Entry, style: str) -> bytes:
@@ -25,6 +29,21 @@ def copy_of(call: Call, entry: Entry, style: str) -> bytes:
             remembered.clear()
         remembered[subject] = _answer_to(call, subject)
     return remembered[subject]
+
+
+def masked_reflog(call: Call, entry: Entry) -> bytes | None:
+    """None if the caller is to get the file as it is. Nothing logs in with these URLs, so they need no placeholder."""
+
+    def masked(login: re.Match[bytes]) -> bytes:
+        return b"://%b@" % (b"*" * len(login[1])) if has_secret(f"https{os.fsdecode(login[0])}") else login[0]
+
+    if not stat.S_ISREG(entry.existing().st_mode) or entry.existing().st_size > MAX_CONTENT_BYTES:
+        return None
+    content = entry.contents(MAX_CONTENT_BYTES)
+    if (copy := re.sub(_LOGIN_IN_A_URL, masked, content)) == content:
+        return None
+    would_notice = call.view.policy.data.paths.keys["no_copy"]["would_notice"]
+    return None if os.path.basename(call.asker().executable) in would_notice else copy
 
 
 def offer_draft(call: Call, entry: Entry, style: str, flags: int, shows_values: bool) -> None:

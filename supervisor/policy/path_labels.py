@@ -80,6 +80,7 @@ class PathLabels(NamedTuple):
     packaged: bool = False
     is_resolver_file: bool = False
     is_trust_bundle: bool = False
+    is_reflog: bool = False
     rules: dict[tuple[int, str], Rule] = {}  # noqa: RUF012  # the last match by layer and map; layer 0 can loosen
     reads_freely: bool = False  # A regular file or folder here can be read with no further look.
     reads_freely_if_clean: bool = False  # Likewise, once it is known to hold no secret.
@@ -173,7 +174,7 @@ def _with_shortcuts(labels: PathLabels) -> PathLabels:
     )
     is_open = is_readable and not is_special and not is_ruled
     return labels._replace(
-        reads_freely=is_open and not labels.key,
+        reads_freely=is_open and not (labels.key or labels.is_reflog),
         reads_freely_if_clean=is_open and labels.key is not None and labels.key.style in BY_CONTENTS,
         is_plain=is_unguarded and zone in (Zone.WORKSPACE, Zone.TEMP, Zone.CACHE, Zone.STATE),
     )
@@ -330,6 +331,8 @@ class PathLabeler(Globs[Label, PathLabels]):
             )
         for pattern in keys["by_contents"]["never"]:
             self._label(pattern, Label("holds_no_key"))
+        for pattern in keys["reflogs"]:
+            self._label(pattern, Label("is_reflog"))
         for path in layout.git_includes:
             included = GuardedPattern("git's settings, with a secret in them", path, style="git")
             self.add(literal(path), Label("key", included, -1))

@@ -190,3 +190,19 @@ def test_a_token_in_gits_settings_does_not_hide_from_the_card_what_else_changes(
     result = box.run("git config core.pager more; git remote set-url origin https://other.test/a", ["once"])
     assert result.kinds == ["protected", "key"] and "core.pager" in result.cards[0]["reason"]
     assert box.setup("grep -c 'SECRET9x\\|more' .git/config") == "2\n"
+
+
+def test_a_login_that_git_noted_in_its_reflog_is_masked_and_the_reflog_still_works(box):
+    url = f"https://me:{TOKEN}@git.example.test/a.git"
+    box.setup(
+        "git clone -q . ../theirs; git -C ../theirs commit -q --allow-empty -m 'see ssh://git@example.test'\n"
+        f"git -c url.../theirs.insteadOf={url} pull -q {url}; git checkout -qb other"
+    )
+    result = box.run(
+        "set -e; git reflog --all; grep -r pull .git/logs; git checkout -q -; git commit -q --allow-empty -m more\n"
+        "git branch -m other third; git branch -qD third; cp -r .git $TMPDIR; cat $TMPDIR/.git/logs/HEAD"
+    )
+    assert (result.cards, result.status, "SECRET" in result.output) == ([], 0, False), result.output
+    assert "*@git.example.test/a.git" in result.stdout
+    reflog = box.setup("git reflog")
+    assert url in reflog and "commit: more" in reflog
