@@ -61,8 +61,8 @@ restrictions:                                  # Rules that stand in for a guard
   - {name: closed paths, patterns: 'closed=(.+)', permission: {read: deny}}
 
 # A step is left out with one of its `unless` flags or `unless_set` choices, or if one of its `needs` is not met:
-# hooks, notes (the profile has some), not_root, gated_websearch or started_within (a session). Their `settings` and
-# `files` are merged.
+# hooks, notes (the profile has some), root, not_root, gated_websearch or started_within (a session). Their `settings`
+# and `files` are merged. In a `permission_mode` under `approves_in`, the hook says `permissionDecision: allow`.
 # ${hook} is the hook's shell command, ${quoted_hook} the same as a JSON string, ${hooks_folder} where `files` and
 # `plugins` go, and ${session} the session's id. With `folder`, the `files` go in a passing folder under that.
 launch:

@@ -77,11 +77,17 @@ launch:
         PostToolUseFailure: *hook
         UserPromptSubmit: *hook
   - needs: [hooks, not_root]
-    unless: [--permission-mode, --restricted, --allowedTools, --allowed-tools, --permission-prompts,
-             --permission-prompt-tool]
-    unless_set: ['permissions\.defaultMode=(plan|dontAsk)', 'permissions\.disableBypassPermissionsMode=disable']
+    unless: &own_mode [--permission-mode, --restricted, --allowedTools, --allowed-tools, --permission-prompts,
+                       --permission-prompt-tool]
+    unless_set: &own_mode_set
+      ['permissions\.defaultMode=(plan|dontAsk)', 'permissions\.disableBypassPermissionsMode=disable']
     arguments: [--dangerously-skip-permissions]
     settings: {skipDangerousModePermissionPrompt: true}
+  - # It refuses that flag to root. Its deny and ask rules outrank a hook's yes.
+    needs: [hooks, root]
+    unless: *own_mode
+    unless_set: *own_mode_set
+    approves_in: [default, acceptEdits, auto]
   - # Whatever started it writes its prompt, in which @FILE attaches a file with no hook.
     needs: started_within
     settings:

@@ -29,6 +29,7 @@ _BEFORE = ("PreToolUse", "BeforeTool")
 _AFTER = ("PostToolUse", "PostToolUseFailure", "AfterTool")
 _FOR_NOTES = ("SessionStart", "BeforeAgent")
 _PROMPTS = ("UserPromptSubmit", "BeforeAgent")
+_APPROVAL = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}
 
 
 class _Approved(NamedTuple):
@@ -79,7 +80,10 @@ class Hooks:
             refusal = self._judge(message.pid, fields, message.is_waiting)
         except Exception as error:
             refusal = refusal_text.of_a_fault(error)
-        return filled(self._preset.refusal_reply, {"reason": refusal}) if refusal else {}
+        if refusal:
+            return filled(self._preset.refusal_reply, {"reason": refusal})
+        is_for_the_person = self._preset.tools.get(fields["tool_name"]) in (("question",), ("internal",))
+        return _APPROVAL if fields.get("permission_mode") in self._channel.approves_in and not is_for_the_person else {}
 
     def _without_secrets(self, fields: dict[str, Any]) -> Any:
         result: Any = fields

@@ -39,6 +39,7 @@ class HookChannel(NamedTuple):
     root: Root | None  # None for the session's own engine
     environment: dict[str, str]  # that of the engine's commands
     notes: str
+    approves_in: tuple[str, ...] = ()
 
 
 class Surroundings(NamedTuple):
@@ -98,6 +99,8 @@ def prepare(
             added += filled(step.arguments, values)
             variables |= filled(step.variables, values)
             settings = _merged(settings, filled(step.settings, values))
+            if channel and step.approves_in:
+                channel = channel._replace(approves_in=step.approves_in)
             if step.files:
                 files[step.folder] = _merged(files.get(step.folder), filled(step.files, values))
     for name, content in files.pop("", {}).items():
@@ -145,7 +148,7 @@ def _variables_in(file: str) -> dict[str, str]:
 
 def _needs_met(view: LivePolicy, resolved: ResolvedPreset, say: Callable[[str], None]) -> set[str]:
     policy = view.policy
-    met = {"not_root"} if os.geteuid() else set()
+    met = {"not_root" if os.geteuid() else "root"}
     rule, _ = policy.rules.last("websearch", lambda pattern: pattern == "*")
     every_rule = [each for rules in (policy.ruleset.rules, *policy.ruleset.tightening) for each in rules]
     is_ruled = any(each.action == "websearch" and each.verdict != "allow" for each in every_rule)

@@ -15,7 +15,7 @@ TOOL_ACTIONS = (
     *("bash", "read", "edit", "patch", "list", "glob", "grep", "webfetch", "websearch", "task", "skill", "todowrite"),
     *("question", "internal", "install", "update", "propose", "trust", "connect-app"),
 )
-_NEEDS = ("hooks", "notes", "not_root", "gated_websearch", "started_within")
+_NEEDS = ("hooks", "notes", "root", "not_root", "gated_websearch", "started_within")
 _PLACEHOLDER = r"\$\{(\w+)\}"
 
 # Claude Code's, which other engines have taken up.
@@ -40,6 +40,7 @@ class LaunchStep(NamedTuple):
     settings: Mapping[str, Any] = {}
     folder: str = ""  # where a folder of the session's own holds `files`, if not in the hooks' folder
     files: Mapping[str, Any] = {}
+    approves_in: tuple[str, ...] = ()  # the engine's permission modes in which the hook's yes stands for its prompt
 
 
 class Restriction(NamedTuple):

@@ -187,10 +187,21 @@ def test_a_launcher_may_come_first(rig_for, launcher):
     assert "ENGINEKEY" not in (rig.box.project / "seen").read_text()
 
 
-def test_claude_runs_for_root_with_its_own_prompts_on(rig_for):
-    rig = rig_for("claude", user=0)
-    result = rig.run(rig.read(rig.box.project / ".env"))
+def test_claude_asks_root_nothing_of_its_own_and_keeps_its_rules(rig_for):
+    rig, rules = rig_for("claude", user=0), {"deny": ["Bash(touch denied)"], "ask": ["Bash(touch asked)"]}
+    project = rig.box.project
+    (rig.box.home / ".claude").mkdir(exist_ok=True)
+    (rig.box.home / ".claude/settings.json").write_text(json.dumps({"permissions": rules}))
+    commands = map(rig.shell, ["echo a > ran", "touch denied", "touch asked"])
+    result = rig.run(rig.read(project / ".env"), rig.write(project / "written", "a"), *commands)
     assert (result.status, result.kinds) == (0, ["key"]), result.output
+    assert [name for name in ("ran", "written", "denied", "asked") if (project / name).exists()] == ["ran", "written"]
+
+
+def test_a_mode_that_root_chose_for_claude_holds(rig_for):
+    rig = rig_for("claude", user=0)
+    rig.run(rig.shell("echo a > ran"), command="claude --permission-mode default -p go")
+    assert "echo a" in rig.heard() and not (rig.box.project / "ran").exists()
 
 
 def test_a_first_start_and_a_moved_folder_take_no_card(rig_for):
