@@ -19,7 +19,7 @@ keys:
             /etc/ssl/private/**, /etc/pki/tls/private/**, /etc/ssh/ssh_host_*_key, /etc/wireguard/**]
   - what: an environment file, which often holds secrets
     style: env
-    paths: [.env, .env.*, .env~, .env-*, .env_*, "*.env", "*.env~", "*.env.local", "*.env.bak", "*.env.backup",
+    paths: [.env, .env.*, .env~, .env-*, .env_*, ".env *", ".env[0-9]", "*.env", "*.env~", "*.env.local", "*.env.bak", "*.env.backup",
             "*.env.old", "*.env.orig", "*.env.save", "#.env*", ..env*.sw?, .dev.vars, .dev.vars.*, .flaskenv, env.local,
             env.production, env.prod, env.staging, env.development]
     except: [.env*.example, .env*.sample, .env*.template, .env*.dist, .env*-example, .env*_example, .env*-sample,
@@ -138,6 +138,9 @@ reflogs: [.git/**/logs/HEAD, .git/**/logs/refs/**]
 no_copy:
   would_commit: [git, jj, hg, sl, svn]
   would_notice: [cp, install, mv]  # They stop if the file that they opened is not the one that they saw.
+
+# Programs that refuse to save unless the file that they opened is the one that they saw.
+checks_what_it_saves: [vi, ex, vim*, gvim]
 
 # Programs that go through a folder, or through many files. The answer about one key holds for the others that they meet there.
 walkers: [cat, head, tail, wc, awk, sed, file, md5sum, sha256sum, grep, egrep, fgrep, rg, ag, ack, ugrep, find, bfs, fd, fdfind, xargs,

@@ -147,7 +147,7 @@ needless:
    /tmp/hsperfdata_*/*, ~/.config/procps/**, ~/.config/htop/**, ~/.config/matplotlib/**, ~/.local/share/nano/**,
    ~/.rustup, ~/.config/nextjs-nodejs/**, ~/.config/astro/**, ~/.config/turborepo/**, ~/.config/uv/uv-receipt.json,
    ~/.docker, ~/.docker/.buildNodeID*, ~/.docker/.token_seed*, ~/.local/state/gh/**, ~/.config/stripe,
-   ~/.config/stripe/telemetry_id, /usr/lib/chromium/extensions]
+   ~/.config/stripe/telemetry_id, /usr/lib/chromium/extensions, "~/.*.sw[px]", "~/.*/**/.*.sw[px]"]
 
 # Other people's published code. The keys in it are test fixtures.
 packaged: [node_modules/**, site-packages/**, dist-packages/**, /usr/lib/**, /usr/share/**, /usr/local/lib/**, /nix/store/**]

@@ -35,14 +35,23 @@ def vetted(
 
 def put_copy(call: Call, entry: Entry, content: bytes, mode: int) -> None:
     """A file of its own, since whoever wrote the original may still have it open, or have another name for it."""
+    copy = call.hold(replace(entry, content, mode))
+    undo_hooks.created_file(call.worker, copy, entry.path, file_acts.labels_of(call, entry))
+
+
+def replace(entry: Entry, content: bytes, mode: int, owner: tuple[int, int] | None = None) -> int:
+    """Returns the new file, open."""
     draft = f".stopline-{os.urandom(6).hex()}.key"  # By that name it is a key, since it may hold some.
-    copy = call.hold(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=entry.folder))
+    copy = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=entry.folder)
     try:
         if os.write(copy, content) < len(content):
             fail(errno.ENOSPC)
+        if owner:
+            os.fchown(copy, *owner)
         os.fchmod(copy, stat.S_IMODE(mode))
         os.rename(draft, entry.name, src_dir_fd=entry.folder, dst_dir_fd=entry.folder)
     except OSError:
+        os.close(copy)
         os.unlink(draft, dir_fd=entry.folder)
         raise
-    undo_hooks.created_file(call.worker, copy, entry.path, file_acts.labels_of(call, entry))
+    return copy

@@ -30,6 +30,7 @@ from ..state.live_policy import LivePolicy
 from ..state.shared_memory import Fact
 from ..undo.kept_files import CannotKeep
 from ..undo.recorder import Recorder
+from . import config_files
 from .subjects import DraftWanted, Restoring
 
 if TYPE_CHECKING:
@@ -73,7 +74,9 @@ class Drafts:
                 old, mode = entry.contents(MAX_BYTES), stat.S_IMODE(entry.existing().st_mode)
             if (shown := self._copies().start_of_draft(wanted, old) if wanted.key_style else old) is None:
                 return
-            stack.callback(os.close, file := files.memory_file(b"" if wanted.flags & os.O_TRUNC else shown))
+            start = b"" if wanted.flags & os.O_TRUNC else shown
+            file, wanted = self._vacated(wanted, start) or (files.memory_file(start), wanted)
+            stack.callback(os.close, file)
             stderr = None
             with contextlib.suppress(OSError):  # Whoever reads the writer's errors then waits for the verdict too.
                 stderr = stack.enter_context(borrowed_descriptor(asker.lineage[0][0], 2))
@@ -89,6 +92,30 @@ class Drafts:
             problem = "" if (new, new_mode) == (shown, mode) else self._judge(asker, wanted, new, new_mode)
             if problem and (stderr is None or not tell_stderr.write_to(stderr, problem)):
                 self._approvals.warn(problem.removeprefix("stopline: "))
+
+    def _vacated(self, wanted: DraftWanted, start: bytes) -> tuple[int, DraftWanted] | None:
+        """Vim compares inodes. So an equal file takes the real one's name, and the nameless one is the draft."""
+        # What hides a key in a running container would not outlast the key's replacing.
+        if not wanted.needs_the_inode or self._view.shared.facts.has(Fact.MOUNTED):
+            return None
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(contextlib.suppress(PermissionError, CannotKeep))
+            entry = stack.enter_context(_same_file(wanted))
+            status, marks = entry.existing(), self._view.shared.marks
+            flags = os.O_RDWR | os.O_NOFOLLOW | os.O_NONBLOCK
+            stack.callback(os.close, old := os.open(entry.name, flags, dir_fd=entry.folder))
+            if status.st_nlink > 1 or not os.path.samestat(os.fstat(old), status):
+                return None
+            content, owner = os.pread(old, status.st_size, 0), (status.st_uid, status.st_gid)
+            with self._recorder() as recorder:
+                is_made = marks.made(entry.folder, entry.name)
+                recorder.before_change(entry.folder, entry.name, entry.path, status, is_made)
+                stack.callback(os.close, new := config_files.replace(entry, content, status.st_mode, owner))
+                recorder.created(entry.path, inode := marks.note_made(new))
+            os.ftruncate(old, 0)
+            os.pwrite(old, start, 0)
+            return os.dup(old), wanted._replace(identity=(status.st_dev, inode))
+        return None
 
     def wait_for_closed(self, is_waiting: Callable[[], bool]) -> None:
         """So that what a program has written is in place before it is read, and before the session ends."""
@@ -145,8 +172,11 @@ class Drafts:
             return refusal_text.of_a_lost_write(wanted.path, error)
         return ""
 
+    def _recorder(self) -> contextlib.closing[Recorder]:
+        return contextlib.closing(Recorder(self._view.setup.folder, self._view.shared.write_times))
+
     def _save(self, entry: Entry, content: bytes, mode: int, is_made: bool) -> None:
-        with contextlib.closing(Recorder(self._view.setup.folder, self._view.shared.write_times)) as recorder:
+        with self._recorder() as recorder:
             recorder.before_change(entry.folder, entry.name, entry.path, entry.existing(), is_made)
             recorder.before_touch(entry.path, entry.existing())
         with open(os.open(entry.name, os.O_WRONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=entry.folder), "wb") as file:

@@ -50,7 +50,8 @@ def offer_draft(call: Call, entry: Entry, style: str, flags: int, shows_values: 
     """For a write that has been allowed. Unless the file has no secret to lose, the control process answers it."""
     status = entry.existing()
     if style in WITH_VALUES and stat.S_ISREG(status.st_mode) and status.st_size <= MAX_COPY_BYTES:
-        call.consult_once(DraftWanted(entry.path, (status.st_dev, status.st_ino), flags, style, shows_values))
+        checks = file_acts.runs_one_of(call, call.view.policy.data.paths.keys["checks_what_it_saves"])
+        call.consult_once(DraftWanted(entry.path, (status.st_dev, status.st_ino), flags, style, shows_values, checks))
 
 
 def style_once_held(call: Call, entry: Entry, labels: PathLabels) -> str:

@@ -38,6 +38,7 @@ class DraftWanted(NamedTuple):
     flags: int
     key_style: str = ""  # For a key file, whose write has been allowed. With no secret to lose, the call goes on.
     shows_values: bool = False
+    needs_the_inode: bool = False  # The writer stops unless it gets the very file that it saw.
 
 
 class OutsideListener(NamedTuple):

@@ -29,7 +29,9 @@ def has_same_git_secrets(old: bytes, new: bytes) -> bool:
     def secret_settings(content: bytes) -> set[tuple[str, str]]:
         entries = git_config.entries(os.fsdecode(content).replace("\r\n", "\n"))
         spelled = {(key, value): f"{key} {key.rpartition('.')[2]} = {value}" for key, value, _ in entries}
-        return {setting for setting, text in spelled.items() if secret_places("git", text)}
+        found = (setting for setting, text in spelled.items() if secret_places("git", text))
+        # A remote's name does not decide where its URL leads.
+        return {(re.sub(r"^remote\..*\.(?=(?:push)?url$)", "remote.", key), value) for key, value in found}
 
     try:
         return secret_settings(old) == secret_settings(new)

@@ -37,6 +37,7 @@ _LOGINS = (
     (" ", r"""(?mi)^[ \t]*+"?(?P<name>[^\s"#;=<]*?(?:_auth|_authtoken|[._]password))"?[ \t]++"?"""  # Yarn 1, Gradle
           r"""(?P<value>[^\s"=:][^\s"]*+)"?[ \t\r]*+$"""),
     ("u", r"""(?m)^[ \t]*+-{0,2}(?P<name>[uU]|user|proxy-user)[ \t=:]++["']?[^\s:"']*+:(?P<value>[^"'\r\n]++)"""),
+    ("curl ", r"""curl [^\n|;&]{,200}?(?<= )-{1,2}(?P<name>u|user)[ =]?[\\"']*+[^\s:"']*+:(?P<value>[^\s"'\\]++)"""),
     ("bearer", r"""(?m)^[ \t]*+-{0,2}(?P<name>oauth2-bearer)[ \t=:]++["']?(?P<value>[^"'\s]++)"""),
     ("eader", r"""(?i)header[ \t=:]++["']?(?P<name>[\w-]++): ?(?:(?:bearer|basic|token) )?(?P<value>[^"'\r\n]++)"""),
     ("define", r"""define\( ?'(?P<name>\w*?(?:PASSWORD|SECRET|TOKEN|_KEY|_SALT))', ?'(?P<value>[^'\n]++)"""),  # PHP

@@ -206,3 +206,33 @@ def test_a_login_that_git_noted_in_its_reflog_is_masked_and_the_reflog_still_wor
     assert "*@git.example.test/a.git" in result.stdout
     reflog = box.setup("git reflog")
     assert url in reflog and "commit: more" in reflog
+
+
+@pytest.mark.parametrize("setup", [":", "mv .env src/vars; ln -s src/vars .env"], ids=["plain", "linked"])
+def test_an_editors_save_in_place_keeps_the_values_and_can_be_undone(box, setup):
+    box.setup(f"chmod 640 .env; {setup}")
+    result = box.run(
+        "vim -u NONE -es -c 'normal GoA=1' -c w -c 'sleep 100m' -c 'normal GoB=2' -c wq .env && cat $(realpath .env)",
+        ["placeholders", "task"],
+    )
+    assert (result.status, result.kinds, "SECRET" in result.output) == (0, ["key", "key"], False), result.output
+    assert box.setup("cat .env; stat -Lc %a .env") == "API_KEY=SECRET-env\nA=1\nB=2\n640\n"
+    assert box.setup("stopline undo --yes >&2; cat .env") == "API_KEY=SECRET-env\n"
+
+
+def test_an_editor_saves_settings_in_the_home_with_one_card(box):
+    (box.home / ".npmrc").write_text(login := f"//r.example.test/:_authToken={TOKEN}\n")
+    result = box.run("vim -u NONE -es -c 'normal oa=1' -c wq ~/.npmrc", ["once"])
+    assert (result.kinds, (box.home / ".npmrc").read_text()) == (["key"], f"{login}a=1\n")
+
+
+def test_a_remote_with_a_token_is_renamed_with_no_card(box):
+    box.setup(f"git remote add origin {(url := f'https://me:{TOKEN}@git.example.test/a.git')}")
+    assert box.run("git remote rename origin upstream").cards == []
+    assert box.setup("git remote get-url upstream") == f"{url}\n"
+
+
+def test_a_login_in_an_alias_and_a_file_managers_copy_of_a_key_stay_hidden(box):
+    box.setup(f"git config --global alias.ci '!curl -s -u me:{TOKEN} h'; cp .env '.env (copy)'; cp .env .env2")
+    result = box.run("git config alias.ci; cat '.env (copy)' .env2", ["placeholders"])
+    assert (result.kinds, result.stdout.count("\n"), "SECRET" in result.output) == (["key"], 3, False)
