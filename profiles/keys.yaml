@@ -131,8 +131,11 @@ by_contents:
              prod, production, dev, development]
   never: [.git/**, "*.lock", "*-lock.json", "*-lock.yaml", "*.lock.json", "*.lockfile", "*.lockb", "*.lock.hcl", go.sum, npm-shrinkwrap.json]
 
-# `git pull URL` notes its arguments here, login and all. They are read with that masked.
-reflogs: [.git/**/logs/HEAD, .git/**/logs/refs/**]
+# Files into which a tool copies secrets, and which are read without them. `git pull URL` notes its arguments in the
+# reflog, and Python runs a module's bytecode without opening its source.
+repeaters: [.git/**/logs/HEAD, .git/**/logs/refs/**, __pycache__/*settings*, __pycache__/*config*, __pycache__/*secret*,
+            __pycache__/*cred*, __pycache__/*keys.*, __pycache__/local.*, __pycache__/dev*, __pycache__/prod.*,
+            __pycache__/production.*]
 
 # Programs that get no copy in a key's place, so that their card is about the real file.
 no_copy:

@@ -1,5 +1,6 @@
 """A worker's side of the copies that stand in for key files. The control process makes them, since it has the table."""
 
+import contextlib
 import errno
 import os
 import re
@@ -8,7 +9,7 @@ import stat
 from ..base.secrets import has_secret
 from ..classify import file_acts
 from ..classify.keys_by_contents import MAX_CONTENT_BYTES
-from ..kernel.entry import Entry
+from ..kernel.entry import Entry, entry_at
 from ..kernel.libc import fail
 from ..policy.path_labels import PathLabels
 from ..policy.paths import MAX_COPY_BYTES, WITH_VALUES
@@ -17,6 +18,7 @@ from .call import Call, Consult
 from .subjects import CopyOf, DraftWanted, Restoring
 
 _REMEMBERED_COPIES = 64
+_NO_BYTECODE = b"\0"  # Python then goes by the source.
 _LOGIN_IN_A_URL = rb"://([^/\s]+)@"
 
 
@@ -31,19 +33,33 @@ def copy_of(call: Call, entry: Entry, style: str) -> bytes:
     return remembered[subject]
 
 
-def masked_reflog(call: Call, entry: Entry) -> bytes | None:
-    """None if the caller is to get the file as it is. Nothing logs in with these URLs, so they need no placeholder."""
-
-    def masked(login: re.Match[bytes]) -> bytes:
-        return b"://%b@" % (b"*" * len(login[1])) if has_secret(f"https{os.fsdecode(login[0])}") else login[0]
-
+def without_repeats(call: Call, entry: Entry) -> bytes | None:
+    """For bytecode or a reflog. None if the caller is to get the file as it is."""
     if not stat.S_ISREG(entry.existing().st_mode) or entry.existing().st_size > MAX_CONTENT_BYTES:
         return None
-    content = entry.contents(MAX_CONTENT_BYTES)
-    if (copy := re.sub(_LOGIN_IN_A_URL, masked, content)) == content:
-        return None
+    if source := _source_of_bytecode(entry.path):
+        copy = _NO_BYTECODE if _is_a_key(call, source) else None
+    else:
+        content = entry.contents(MAX_CONTENT_BYTES)
+        copy = masked if (masked := re.sub(_LOGIN_IN_A_URL, _masked, content)) != content else None
     would_notice = call.view.policy.data.paths.keys["no_copy"]["would_notice"]
-    return None if os.path.basename(call.asker().executable) in would_notice else copy
+    return copy if copy and os.path.basename(call.asker().executable) not in would_notice else None
+
+
+def _masked(login: re.Match[bytes]) -> bytes:
+    """Nothing logs in with a URL from the reflog, so it needs no placeholder."""
+    return b"://%b@" % (b"*" * len(login[1])) if has_secret(f"https{os.fsdecode(login[0])}") else login[0]
+
+
+def _source_of_bytecode(path: str) -> str:
+    folder, is_cached, name = path.rpartition("/__pycache__/")
+    return f"{folder}/{name.partition('.')[0]}.py" if is_cached and name.endswith(".pyc") else ""
+
+
+def _is_a_key(call: Call, path: str) -> bool:
+    with contextlib.suppress(OSError), entry_at(path, follow=True) as entry:
+        return file_acts.labels_of(call, entry).key is not None
+    return False
 
 
 def offer_draft(call: Call, entry: Entry, style: str, flags: int, shows_values: bool) -> None:
@@ -65,6 +81,9 @@ def style_once_held(call: Call, entry: Entry, labels: PathLabels) -> str:
 
 def restored(call: Call, source: Entry, target: Entry, labels: PathLabels) -> bytes | None:
     """What is to take the target's place, if the source has placeholders for values that the target has held."""
+    module = _source_of_bytecode(target.path)
+    if module and call.view.shared.facts.has(Fact.HELD_A_SECRET, module) and stat.S_ISREG(source.existing().st_mode):
+        return _NO_BYTECODE  # Outside, Python would run it, placeholders and all.
     style = style_once_held(call, target, labels)
     if not style and labels.key and labels.key.style in WITH_VALUES and target.status:
         key = call.view.policy.paths.key_of("read", labels, file_acts.facts_of(call, target, labels))

@@ -139,7 +139,8 @@ def _classified(actor: Actor, action: str, entry: Entry, labels: PathLabels, fac
             return paths.request(action, entry.path, facts._replace(is_link=False), labels._replace(protected=None))
     if found.kind is Kind.KEY:
         is_the_engines_login = labels.key and labels.key.pattern in actor.view.engine_of(actor.asker).credentials
-        if is_the_engines_login and actor.asker().is_engine:
+        is_spare = action == "delete" and labels.key and _is_a_spare_link(actor, entry)
+        if is_spare or (is_the_engines_login and actor.asker().is_engine):
             return request(actor, action, entry, labels._replace(key=None), facts)
         if status:
             found = found._replace(identity=(status.st_dev, status.st_ino))
@@ -147,6 +148,14 @@ def _classified(actor: Actor, action: str, entry: Entry, labels: PathLabels, fac
     if may_be_quiet and _is_needless(actor, action, entry, labels):
         return found._replace(traits=found.traits | {NEEDLESS})
     return found
+
+
+def _is_a_spare_link(actor: Actor, entry: Entry) -> bool:
+    """Such as a worktree's .env. The session made it, and what it leads to is a key without it."""
+    if not (entry.status and stat.S_ISLNK(entry.status.st_mode) and actor.has_made(entry)):
+        return False
+    real = os.path.realpath(entry.path)
+    return real != entry.path and actor.view.policy.paths.labels(real).key is not None
 
 
 def _is_needless(actor: Actor, action: str, entry: Entry, labels: PathLabels) -> bool:

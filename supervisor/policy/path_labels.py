@@ -80,7 +80,7 @@ class PathLabels(NamedTuple):
     packaged: bool = False
     is_resolver_file: bool = False
     is_trust_bundle: bool = False
-    is_reflog: bool = False
+    may_repeat_a_secret: bool = False  # It is no key, but a tool copies parts of one into it.
     rules: dict[tuple[int, str], Rule] = {}  # noqa: RUF012  # the last match by layer and map; layer 0 can loosen
     reads_freely: bool = False  # A regular file or folder here can be read with no further look.
     reads_freely_if_clean: bool = False  # Likewise, once it is known to hold no secret.
@@ -142,6 +142,8 @@ def _summarise(found_labels: list[Label]) -> PathLabels:
     labels = labels._replace(
         is_private=labels.is_private and zone is Zone.STATE, cache_depth=labels.cache_depth * (zone is Zone.CACHE)
     )
+    if labels.may_repeat_a_secret and (is_public or zone is Zone.SYSTEM):
+        labels = labels._replace(may_repeat_a_secret=False)
     is_scratch = zone in SCRATCH and not labels.is_private
     if key and (labels.not_key or (key.floats and (is_scratch or (is_public and key.style != "env")))):
         key = None
@@ -174,7 +176,7 @@ def _with_shortcuts(labels: PathLabels) -> PathLabels:
     )
     is_open = is_readable and not is_special and not is_ruled
     return labels._replace(
-        reads_freely=is_open and not (labels.key or labels.is_reflog),
+        reads_freely=is_open and not (labels.key or labels.may_repeat_a_secret),
         reads_freely_if_clean=is_open and labels.key is not None and labels.key.style in BY_CONTENTS,
         is_plain=is_unguarded and zone in (Zone.WORKSPACE, Zone.TEMP, Zone.CACHE, Zone.STATE),
     )
@@ -331,8 +333,8 @@ class PathLabeler(Globs[Label, PathLabels]):
             )
         for pattern in keys["by_contents"]["never"]:
             self._label(pattern, Label("holds_no_key"))
-        for pattern in keys["reflogs"]:
-            self._label(pattern, Label("is_reflog"))
+        for pattern in keys["repeaters"]:
+            self._label(pattern, Label("may_repeat_a_secret"))
         for path in layout.git_includes:
             included = GuardedPattern("git's settings, with a secret in them", path, style="git")
             self.add(literal(path), Label("key", included, -1))

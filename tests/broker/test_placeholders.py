@@ -236,3 +236,20 @@ def test_a_login_in_an_alias_and_a_file_managers_copy_of_a_key_stay_hidden(box):
     box.setup(f"git config --global alias.ci '!curl -s -u me:{TOKEN} h'; cp .env '.env (copy)'; cp .env .env2")
     result = box.run("git config alias.ci; cat '.env (copy)' .env2", ["placeholders"])
     assert (result.kinds, result.stdout.count("\n"), "SECRET" in result.output) == (["key"], 3, False)
+
+
+@pytest.mark.parametrize("is_cached", [False, True])
+def test_bytecode_brings_no_value_in_and_takes_no_placeholder_out(box, is_cached):
+    (box.project / "local_settings.py").write_text(f"SECRET_KEY = '{TOKEN}'\n")
+    show = "env -u PYTHONDONTWRITEBYTECODE python3 -c 'import local_settings as s; print(s.SECRET_KEY)'"
+    box.setup(show if is_cached else ":")
+    result = box.run(f"{show}; {show}", ["placeholders"])
+    assert (result.kinds, result.stdout.count("stopline"), result.status) == (["key"], 2, 0), result.output
+    assert box.setup(show) == f"{TOKEN}\n"
+
+
+def test_the_sessions_own_link_to_a_key_goes_with_no_card(box):
+    box.setup("ln -s ../.env src/.env.local")
+    result = box.run("ln -s ../.env src/.env && rm src/.env; rm src/.env.local")
+    assert [card["target"] for card in result.cards] == [f"{box.project}/src/.env.local"]
+    assert box.setup("ls -d .env src/.env*").split() == [".env", "src/.env.local"]

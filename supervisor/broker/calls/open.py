@@ -125,8 +125,8 @@ def _open(call: Call, base: int, path: str, flags: int, mode: int) -> None:
 
         if bundle := with_the_authority(call, entry):
             return _give_substitute(call, bundle, flags)
-    if labels.is_reflog and not flags & _CHANGING and (masked := key_copies.masked_reflog(call, entry)):
-        return _give_substitute(call, masked, flags, status)
+    if labels.may_repeat_a_secret and not flags & _CHANGING and (copy := key_copies.without_repeats(call, entry)):
+        return _give_substitute(call, copy, flags, status)
     return _hand_over(call, entry, flags)
 
 
