@@ -259,7 +259,7 @@ def secret_spans(text: str, known: Iterable[str]) -> list[_Span]:
     """Where all is that `mask` replaces."""
     spans = [*_known(text, known), *_shaped(text, _SHAPES + _COMMAND_SHAPES), *token_spans(text)]
     if " " in text or "=" in text or ":" in text:
-        spans += [*_named(text), *_passed_as_options(text)]
+        spans += [*_named(text), *passed_as_options(text)]
     return sorted(spans)
 
 
@@ -300,7 +300,7 @@ def _named(text: str) -> Iterator[_Span]:
                 yield span
 
 
-def _passed_as_options(text: str) -> Iterator[_Span]:
+def passed_as_options(text: str) -> Iterator[_Span]:
     for programs, option in _PASSWORD_OPTIONS:
         for program in programs:
             if program not in text:
