@@ -3,7 +3,7 @@
 import functools
 import re
 
-from ..base.secrets import is_secret_name, looks_random, shaped_spans, words_of
+from ..base.secrets import is_secret_name, looks_random, passed_as_options, shaped_spans, words_of
 from .secret_places import SecretPlace, secret_places
 from .secret_values import is_made_up
 
@@ -22,6 +22,9 @@ def plainly_holds_secret(text: str, is_code: bool = False) -> bool:
     if text.startswith("PuTTY-User-Key-File-") or any(
         _is_real_shape(text, *span, is_code) for span in shaped_spans(text)
     ):
+        return True
+    passed = () if is_code else (text[start:end] for start, end in passed_as_options(text))
+    if any("/" not in value and _is_random(value) for value in passed):
         return True
     lower = text.lower()
     if not (words := [word for word in _IN_SECRET_NAMES if word in lower]):

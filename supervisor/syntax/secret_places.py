@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..base.secrets import BUNDLER_HOST, has_secret, is_secret_name, looks_random, shaped_spans
+from ..base.secrets import BUNDLER_HOST, has_secret, is_secret_name, looks_random, passed_as_options, shaped_spans
 from .env_files import pieces
 from .image_names import hosts_at
 from .secret_values import is_called_secret, is_harmless
@@ -37,7 +37,6 @@ _LOGINS = (
     (" ", r"""(?mi)^[ \t]*+"?(?P<name>[^\s"#;=<]*?(?:_auth|_authtoken|[._]password))"?[ \t]++"?"""  # Yarn 1, Gradle
           r"""(?P<value>[^\s"=:][^\s"]*+)"?[ \t\r]*+$"""),
     ("u", r"""(?m)^[ \t]*+-{0,2}(?P<name>[uU]|user|proxy-user)[ \t=:]++["']?[^\s:"']*+:(?P<value>[^"'\r\n]++)"""),
-    ("curl ", r"""curl [^\n|;&]{,200}?(?<= )-{1,2}(?P<name>u|user)[ =]?[\\"']*+[^\s:"']*+:(?P<value>[^\s"'\\]++)"""),
     ("bearer", r"""(?m)^[ \t]*+-{0,2}(?P<name>oauth2-bearer)[ \t=:]++["']?(?P<value>[^"'\s]++)"""),
     ("eader", r"""(?i)header[ \t=:]++["']?(?P<name>[\w-]++): ?(?:(?:bearer|basic|token) )?(?P<value>[^"'\r\n]++)"""),
     ("define", r"""define\( ?'(?P<name>\w*?(?:PASSWORD|SECRET|TOKEN|_KEY|_SALT))', ?'(?P<value>[^'\n]++)"""),  # PHP
@@ -107,6 +106,13 @@ def _logins(text: str) -> Iterator[SecretPlace]:
             is_plain_header = sign == "eader" and not (is_secret_name(match["name"]) or looks_random(match["value"]))
             if not is_plain_header and is_called_secret("password", match["value"]):
                 yield SecretPlace(*match.span("value"), match["name"])
+
+
+def _in_commands(text: str) -> Iterator[SecretPlace]:
+    """As in `curl -u me:PASSWORD`. Such short options also take ports and paths."""
+    for start, end in passed_as_options(text):
+        if _is_odd_word(text[start:end]) and is_called_secret("password", text[start:end]):
+            yield SecretPlace(start, end, "a password in a command")
 
 
 def _urls(text: str) -> Iterator[SecretPlace]:
@@ -225,7 +231,7 @@ def _in_comments(text: str) -> Iterator[SecretPlace]:
         yield from _in_prose(text, *comment.span())
 
 
-_IN_SETTINGS = (_private_keys, _logins, _called_secret, _wrapped, _urls, _shaped)
+_IN_SETTINGS = (_private_keys, _logins, _called_secret, _wrapped, _urls, _in_commands, _shaped)
 _FINDERS: dict[str, tuple[Callable[[str], Iterator[SecretPlace]], ...]] = {
     "env": (_in_env_file,),
     "values": (_private_keys, _in_doubt, _shaped),

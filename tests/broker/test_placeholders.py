@@ -253,3 +253,13 @@ def test_the_sessions_own_link_to_a_key_goes_with_no_card(box):
     result = box.run("ln -s ../.env src/.env && rm src/.env; rm src/.env.local")
     assert [card["target"] for card in result.cards] == [f"{box.project}/src/.env.local"]
     assert box.setup("ls -d .env src/.env*").split() == [".env", "src/.env.local"]
+
+
+def test_an_untracked_script_that_passes_a_password_is_a_key(box):
+    value = TOKEN.removeprefix("SECRET-")
+    (box.project / "plain.sh").write_text('mysql -p"$PASSWORD" db\ndocker run --name mongo -p 27017:27017 mongo\n')
+    (box.project / "db.sh").write_text(f"mysql -uroot -p{value} db\ncurl -u me:{value}x h\n")
+    result = box.run("cat plain.sh db.sh; sed -i s/root/app/ db.sh", ["placeholders", "once"])
+    assert {card["target"] for card in result.cards} == {f"{box.project}/db.sh"}
+    assert value not in result.output and "mysql -uroot -p" in result.stdout
+    assert (box.project / "db.sh").read_text() == f"mysql -uapp -p{value} db\ncurl -u me:{value}x h\n"
