@@ -15,9 +15,9 @@ import os
 import stat
 
 from ..classify.file_acts import may_be_alias
-from ..kernel import files
+from ..kernel import files, procfs
 from ..kernel.files import open_how, try_openat2
-from ..kernel.libc import AT_FDCWD
+from ..kernel.libc import AT_FDCWD, fail
 from ..policy.path_labels import PathLabeler, PathLabels
 from ..state.shared_memory import Fact
 from .resolve import is_normal, name_of
@@ -59,6 +59,8 @@ def openat(worker: WorkerState, call: int, thread: int, base: int, address: int,
         return False
     if path in _PLAIN_DEVICES and not labels.rules:
         return _try_device(worker, call, path, flags)
+    if path == "/dev/tty" and not flags & (os.O_EXCL | os.O_DIRECTORY) and not procfs.stat(thread).terminal:
+        fail(errno.ENXIO)  # bash tries it at each start.
     if how:
         return _try_read(worker, call, thread, path, flags, how, labels, is_plain)
     is_ordinary = is_plain and labels.is_plain and worker.view.edits_freely

@@ -13,9 +13,9 @@ def path_problem(pattern: str) -> str | None:
     first = pattern.partition("/")[0]
     if first.startswith("~") and first != "~" and re.match(r"~[\w.]", first):
         return f"write a home folder as ~/ or in full; did you mean {quoted('~/' + pattern[1:])}?"
-    if re.match(r"\$[{A-Za-z_]", first) and first not in ("$HOME", "${HOME}"):
+    if first.startswith("$") and first not in ("$HOME", "${HOME}") and re.match(r"\$[{A-Za-z_]", first):
         return "only $HOME is expanded; write the folder in full"
-    if re.match(r"~\\|[A-Za-z]:\\", pattern):
+    if "\\" in pattern and re.match(r"~\\|[A-Za-z]:\\", pattern):
         return "separate folders with /"
     if "{" in pattern and re.search(r"\{[^{},]*,[^{}]*\}", pattern):
         return "braces are not expanded; write one pattern for each name"
