@@ -21,14 +21,17 @@ from .trees import remove_tree
 _PACKAGES = ("stopline", "stopline.profiles")
 _ROOM_BYTES = 64 << 20  # Only what is written takes memory.
 _LENGTH_BYTES = 8
-_READING_DELAY_SECONDS = 0.05  # The launch goes first.
 
 
-def keep(cache_folder: str) -> "KeptInstall":
-    """Call it before the forks, and its `read` in a thread after them."""
-    if not (kept := _kept()):
-        sys.meta_path.insert(0, kept := KeptInstall(cache_folder))
-    return kept
+def keep(cache_folder: str) -> None:
+    """Call it before the forks, and `read` after them."""
+    if not _kept():
+        sys.meta_path.insert(0, KeptInstall(cache_folder))
+
+
+def read() -> None:
+    if kept := _kept():
+        kept.read()
 
 
 def follow() -> None:
@@ -61,7 +64,6 @@ class KeptInstall:
     def read(self) -> None:
         if self._length[0]:
             return
-        time.sleep(_READING_DELAY_SECONDS)
         end = _LENGTH_BYTES
         with contextlib.suppress(OSError):
             for name, path in self._files():  # One at a time, or the heap would keep room for all.

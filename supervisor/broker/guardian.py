@@ -67,9 +67,10 @@ def guard(
     terminal: EngineTerminal | None,
     link: Link,
     sender: socket.socket,
-    copies: int,
+    above: tuple[int, ...],
     if_orphaned: Callable[[], object],
 ) -> None:
+    """`above` are the control process and the workers. Each gets the listener through `sender`."""
     os.setsid()
     privileges.adopt_orphans()
     moved = [
@@ -82,12 +83,13 @@ def guard(
     if terminal:
         terminal.adopt()
     engine, listener = _start_engine(command, filters, terminal)
-    for _ in range(copies):
-        socket.send_fds(sender, [pickle.dumps(Launched(os.getpid(), engine))], [listener])
+    message, orders = pickle.dumps(Launched(os.getpid(), engine, above)), iter(link)
+    for _ in above if next(orders, None) is Order.BEGIN else ():
+        socket.send_fds(sender, [message], [listener])
     keep_only([link.end.fileno(), *((terminal.slave, *terminal.guardian_descriptors) if terminal else ())])
 
     def obey() -> None:
-        for order in link:
+        for order in orders:
             if order is Order.EXIT:
                 os._exit(0)
             end_descendants(os.getpid(), signal.SIGKILL)

@@ -17,16 +17,14 @@ from typing import NamedTuple, NoReturn
 
 from ..base import folders, install
 from ..base.errors import FAILURE_STATUS, StoplineError
-from ..base.threads import in_thread
 from ..kernel import landlock, privileges
 from ..kernel.notify import Listener
 from ..kernel.seccomp import Filter
 from ..state.command import Command
 from ..state.live_policy import LivePolicy
 from ..state.processes import Launched
-from ..state.shared_memory import Fact
 from . import guardian, preload
-from .questions import Link
+from .questions import Link, Order
 from .turns import ALWAYS_AWAKE, Turns
 from .worker import Worker
 
@@ -41,41 +39,63 @@ class Started(NamedTuple):
     launched: Launched
 
 
+class Starting:
+    """The processes, from the first fork on. Leaving it with an error ends them."""
+
+    def __init__(self, first_worker: int, links: list[Link], deliveries: socket.socket) -> None:
+        self._first, self._deliveries = first_worker, deliveries
+        *self._workers, self._guardian = links
+
+    def __enter__(self) -> "Starting":
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        self._deliveries.close()
+        if failure:
+            self._guardian.end.close()
+            os.kill(self._first, signal.SIGKILL)
+            os.waitpid(self._first, 0)
+
+    def let_begin(self) -> None:
+        """Until then, the engine's exec waits."""
+        with contextlib.suppress(ConnectionError):  # `wait` says why it has ended.
+            self._guardian.send(Order.BEGIN)
+
+    def wait(self) -> Started:
+        listener, launched = _receive(self._deliveries)
+        listener.wake_on_the_same_core()
+        return Started(self._first, self._workers, self._guardian, listener, launched)
+
+
 def launch(
     view: LivePolicy,
     filters: Filter,
     command: Command,
     terminal: guardian.EngineTerminal | None,
     if_orphaned: Callable[[], object],
-    meanwhile: Callable[[], object],
-) -> Started:
-    """`if_orphaned` is the guardian's last duty when the control process has been killed.
-
-    `meanwhile` runs here while the others start, when the control process has nothing else to do.
-    """
+) -> Starting:
+    """`if_orphaned` is the guardian's last duty when the control process has been killed."""
     count = max(2, min(MAX_WORKERS, len(os.sched_getaffinity(0))))
     turns = Turns(count)
     links = [socket.socketpair() for _ in range(count + 1)]
     deliveries, sender = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     preload.before_the_forks(view.setup.engine)
-    view.shared.facts.note(Fact.SUPERVISOR, os.getpid())
-    kept_install = install.keep(f"{folders.state_folder()}/cache")
+    install.keep(f"{folders.state_folder()}/cache")
 
-    def work(index: int, parent: int) -> None:
-        privileges.die_with(parent)
+    def work(index: int, above: tuple[int, ...]) -> None:
+        privileges.die_with(above[-1])
         if index == 0:
+            links[-1][0].close()  # The guardian must notice if the control process ends.
             os.setsid()  # Out of reach of the terminal, and of a kill aimed at the control process's group.
             privileges.drop(keeping=privileges.BROKER_CAPABILITIES)
             landlock.enter_outer_domain()
         privileges.adopt_orphans()
-        view.shared.facts.note(Fact.SUPERVISOR, own := os.getpid())
+        ours = (*above, os.getpid())
         if index + 1 < count:
-            _fork(lambda: work(index + 1, own), sender)
+            _fork(lambda: work(index + 1, ours), sender)
         else:
-            _fork(
-                lambda: guardian.guard(command, filters, terminal, Link(links[-1][1]), sender, count + 1, if_orphaned),
-                sender,
-            )
+            link = Link(links[-1][1])
+            _fork(lambda: guardian.guard(command, filters, terminal, link, sender, ours, if_orphaned), sender)
         guardian.keep_only([2, links[index][1].fileno(), deliveries.fileno(), *view.shared.descriptors()])
         view.shared.names.detach()
         turns.rank = index
@@ -93,23 +113,12 @@ def launch(
     was_frozen = gc.get_freeze_count()
     gc.freeze()  # So that a collection in a child does not copy every shared page.
     control = os.getpid()
-    first = _fork(lambda: work(0, control), sender, copies=count + 1)
+    first = _fork(lambda: work(0, (control,)), sender, copies=count + 1)
     if not was_frozen:
         gc.unfreeze()
     for end in (sender, *(theirs for _, theirs in links)):
         end.close()
-    try:
-        meanwhile()
-        listener, launched = _receive(deliveries)
-    except BaseException:
-        os.kill(first, signal.SIGKILL)
-        os.waitpid(first, 0)
-        raise
-    finally:
-        deliveries.close()
-    in_thread(kept_install.read)
-    listener.wake_on_the_same_core()
-    return Started(first, [Link(ours) for ours, _ in links[:-1]], Link(links[-1][0]), listener, launched)
+    return Starting(first, [Link(ours) for ours, _ in links], deliveries)
 
 
 def _fork(life: Callable[[], object], sender: socket.socket, copies: int = MAX_WORKERS + 1) -> int:

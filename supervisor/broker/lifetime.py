@@ -92,7 +92,10 @@ class Watch:
         with contextlib.suppress(OSError):
             started.guardian.send(Order.EXIT)
         os.kill(started.first_worker, signal.SIGKILL)
-        os.waitpid(started.first_worker, 0)
         for link in (*started.workers, started.guardian):
             link.end.close()
         os.close(started.listener.descriptor)
+
+    def reap(self) -> None:
+        """As late as can be, since the kernel takes a while to free a worker's memory."""
+        os.waitpid(self._started.first_worker, 0)

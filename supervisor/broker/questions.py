@@ -61,6 +61,7 @@ class Reading(NamedTuple):
 class Order(Enum):
     """From the control process."""
 
+    BEGIN = auto()
     SEND_LAST_TALLY = auto()
     END_EVERYTHING = auto()
     EXIT = auto()

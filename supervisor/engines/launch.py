@@ -17,12 +17,11 @@ from ..base.trees import remove_tree
 from ..kernel.unix_address import listen_at
 from ..policy.engine import Engine
 from ..policy.matrix import goes_ahead
-from ..policy.model import Kind, Request
+from ..policy.model import Kind, Request, Root
 from ..state.command import Command
 from ..state.environment import secrets_in
 from ..state.known_secrets import ENVIRONMENT, KnownSecrets
 from ..state.live_policy import LivePolicy
-from ..state.started_engines import Root
 from ..syntax.env_files import pieces
 from .choices import before_operands
 from .presets import filled

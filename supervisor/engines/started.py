@@ -17,11 +17,11 @@ from ..classify.classifier import Classifier
 from ..kernel.files import has_event
 from ..kernel.pidfd import open_process
 from ..policy.engine import Engine
-from ..policy.model import Asker, Kind, Request
+from ..policy.model import Asker, Kind, Request, Root
 from ..state.command import Command
 from ..state.live_policy import LivePolicy
 from ..state.processes import Processes
-from ..state.started_engines import Root, StartedEngine
+from ..state.started_engines import StartedEngine
 from ..syntax import globs
 from . import start_checks
 from .hooks import Hooks

@@ -109,6 +109,5 @@ def descendants(root: int) -> list[Stat]:
 def mount_points(file_system: str) -> list[str]:
     with open("/proc/self/mounts", "rb") as file:
         rows = [line.split() for line in file]
-    return [
-        os.fsdecode(row[1].decode("unicode_escape").encode("latin-1")) for row in rows if row[2].decode() == file_system
-    ]
+    found = [row[1] for row in rows if row[2].decode() == file_system]
+    return [os.fsdecode(each.decode("unicode_escape").encode("latin-1") if b"\\" in each else each) for each in found]

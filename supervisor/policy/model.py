@@ -160,6 +160,9 @@ ONE_REQUEST = "one request"  # It is seen on the wire, where a `once` must not a
 READ_ONLY = "read only"  # a tool or command that changes and sends nothing
 
 
+Root = tuple[int, int]  # the pid and start time of an engine's first process
+
+
 class Asker(NamedTuple):
     """Who makes a request."""
 
@@ -171,7 +174,7 @@ class Asker(NamedTuple):
     is_engine: bool = False
     is_housekeeping: bool = False  # started by the engine for itself, not for the model
     script: str = ""  # what an interpreter runs: a real path, `-m NAME`, or the text of a command
-    engine_root: tuple[int, int] | None = None  # the first process of its engine, if that started within the session
+    engine_root: Root | None = None  # the first process of its engine, if that started within the session
     is_known_engine: bool = False  # It is the engine, and that has a preset.
     is_orphan: bool = False
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any
 
+from ..base import install
 from ..base.errors import StoplineError
 from ..base.threads import in_thread
 from ..broker import preload
@@ -12,28 +13,21 @@ from ..broker.launch import Started
 from ..broker.lifetime import Watch
 from ..broker.questions import Event
 from ..undo import undo
-from ..undo.open_writers import watch_writers
 from . import leftovers
 from .closing_line import closing_line
-from .git_backstop import GitBackstop
 from .prune import prune
-from .reload import follow_settings
 from .supervision import Prepared, Supervision
 
 CANCELLED_STATUS = 130
 LIMIT_STATUS = 124
+_HEAD_START_SECONDS = 0.05  # for the engine
 
 
 class Running:
     def __init__(
-        self,
-        prepared: Prepared,
-        started: Started,
-        backstop: GitBackstop,
-        say: Callable[[str], None],
-        ended: threading.Event,
+        self, prepared: Prepared, started: Started, say: Callable[[str], None], ended: threading.Event
     ) -> None:
-        self._prepared, self._backstop, self._say, self._ended = prepared, backstop, say, ended
+        self._prepared, self._say, self._ended = prepared, say, ended
         self._events: SimpleQueue[tuple[Event, Any]] = SimpleQueue()
         self._watch = Watch(started, prepared.terminal, self._events)
         try:
@@ -44,21 +38,32 @@ class Running:
             self._start_watchers(started.launched.guardian)
         except BaseException:
             self._watch.stop(lambda pid: False)
+            self._watch.reap()
             raise
 
     def end(self, status: int, why: str) -> None:
         self._events.put((Event.END, (status, why)))
 
     def _start_watchers(self, guardian: int) -> None:
-        prepared, plan = self._prepared, self._prepared.plan
-        in_thread(follow_settings, prepared.options.policy, plan, self.services.approvals, self._ended)
-        in_thread(watch_writers, prepared.info.folder, prepared.view.shared.write_times, guardian, self._ended)
+        plan = self._prepared.plan
+        in_thread(self._watch_files, guardian)
         if plan.engine.has_preset:
             in_thread(preload.while_an_agent_starts, self.services.handler)
         if any((limits := plan.settings.profile.limits)[:3]):
             from .limits import watch
 
             in_thread(watch, limits, guardian, self._ended, lambda why: self.end(LIMIT_STATUS, why))
+
+    def _watch_files(self, guardian: int) -> None:
+        prepared = self._prepared
+        if self._ended.wait(_HEAD_START_SECONDS):
+            return
+        install.read()
+        from ..undo.open_writers import watch_writers
+        from .reload import follow_settings
+
+        in_thread(follow_settings, prepared.options.policy, prepared.plan, self.services.approvals, self._ended)
+        watch_writers(prepared.info.folder, prepared.view.shared.write_times, guardian, self._ended)
 
     def wait(self) -> int:
         prepared = self._prepared
@@ -77,19 +82,20 @@ class Running:
             leftovers.name_processes(self._watch.leftovers, prepared.view.shared.facts, self._say)
             self._sum_up(status)
         prune(prepared.info)
+        self._watch.reap()
         return status
 
     def _sum_up(self, status: int) -> None:
         info, approvals, summary = self._prepared.info, self.services.approvals, undo.Summary()
         try:
             summary = undo.seal(info)
-            self._prepared.log.write_all(
+            self._prepared.records.log.write_all(
                 {"event": "change", "action": action, "target": path} | ({"source": source} if source else {})
                 for action, path, source, _ in summary.changes
             )
         except (OSError, StoplineError) as error:
             self._say(f"the list of this session's changes could not be logged: {error}")
-        for warning in self._backstop.warnings(
+        for warning in self._prepared.records.backstop.warnings(
             (each.path for each in summary.changes), lambda *given: self.services.classifier.world.git(*given)
         ):
             self._say(warning)

@@ -2,15 +2,12 @@
 
 import contextlib
 import functools
-import importlib
 import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 
-from ..approval.session_grants import SessionGrants
 from ..audit import sessions
-from ..audit.log import Log
 from ..base.errors import StoplineError
 from ..base.secrets import mask_arguments
 from ..base.text import printable
@@ -24,8 +21,7 @@ from ..state import environment
 from ..state.command import Command
 from ..state.filters import session_filter
 from ..state.known_secrets import KnownSecrets
-from . import leftovers, project_caches, setup, temp_files
-from .git_backstop import GitBackstop
+from . import leftovers, setup
 from .plan import Options, Plan, make_plan
 
 NOT_FOUND_STATUS = 127
@@ -38,10 +34,6 @@ def run(options: Options) -> int:
         _say(options, f"{options.command[0]}: command not found")
         return NOT_FOUND_STATUS
     return Session(options, plan).wait()
-
-
-def _load_the_rest() -> None:
-    importlib.import_module(".running", __package__)
 
 
 def _seal(info: sessions.SessionInfo) -> None:
@@ -74,7 +66,6 @@ class Session:
         cleanup = contextlib.ExitStack()
         with _undone_on_failure(cleanup):
             cleanup.callback(os.close, sessions.register(info))
-            log = cleanup.enter_context(contextlib.closing(Log(info, secrets.values())))
             temp = setup.make_temp_folder(plan, functools.partial(_say, options))
             cleanup.callback(leftovers.remove_temp_folder, temp, functools.partial(_say, options))
             self.terminal = setup.open_terminal() if options.interactive else None
@@ -83,11 +74,6 @@ class Session:
             resolver = cleanup.enter_context(contextlib.closing(Resolver()))
             self.view = view = setup.make_view(plan, info, temp, resolver, self.terminal)
             cleanup.callback(view.shared.close)
-            cleanup.enter_context(project_caches.using(plan.layout.caches[0], plan.layout.workspace or plan.cwd))
-            cleanup.enter_context(temp_files.carried_over(view.policy.layout, view.shared.marks))
-            grants = SessionGrants(view)
-            grants.load_stored()
-            backstop = GitBackstop(view, info, plan.environment)
 
             self.secrets = known = KnownSecrets(real=plan.settings.real_secrets)
             tie_hosts(known, plan.settings.secret_hosts, view)
@@ -101,16 +87,21 @@ class Session:
             withheld = sorted(name for name in secrets if known.placeholders_in(os.fsencode(command.environment[name])))
             if withheld:
                 self.say(f"placeholders stand for {', '.join(withheld)}; `--env NAME` passes a real one")
-            log.write({"event": "start", **info._asdict(), "withheld": withheld, "keys": plan.settings.ruleset.keys})
 
-            started = launch(view, filters, wrap(command), self.terminal, lambda: _seal(info), _load_the_rest)
-            from .running import Running
-            from .supervision import Prepared
+            with launch(view, filters, wrap(command), self.terminal, lambda: _seal(info)) as starting:
+                # The rest loads while the other processes start.
+                from .records import open_records
 
+                records = open_records(plan, info, view, secrets.values(), withheld, cleanup)
+                starting.let_begin()
+                from .running import Running
+                from .supervision import Prepared
+
+                started = starting.wait()
             prepared = Prepared(
-                options, plan, info, log, view, grants, self.terminal, resolver, proxies, hooks, known, cleanup, command
+                options, plan, info, records, view, self.terminal, resolver, proxies, hooks, known, cleanup, command
             )
-            self._running = Running(prepared, started, backstop, self.say, self._ended)
+            self._running = Running(prepared, started, self.say, self._ended)
             self.services = self._running.services
 
     def say(self, text: str) -> None:

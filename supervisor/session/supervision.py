@@ -12,8 +12,6 @@ from ..approval.approvals import Approvals, Audience
 from ..approval.card import Surface
 from ..approval.inbox import Inbox
 from ..approval.live_undo import LiveUndo
-from ..approval.session_grants import SessionGrants
-from ..audit.log import Log
 from ..audit.sessions import SessionInfo
 from ..base.threads import Lazy
 from ..broker import control_link
@@ -32,6 +30,7 @@ from ..state.live_policy import LivePolicy
 from ..state.processes import Processes
 from ..ui.phone import pairing_path
 from .plan import Options, Plan
+from .records import Records
 
 if TYPE_CHECKING:
     from ..broker.control_handler import ControlHandler
@@ -45,14 +44,13 @@ if TYPE_CHECKING:
 
 
 class Prepared(NamedTuple):
-    """What was made before the forks."""
+    """What was made before the engine started."""
 
     options: Options
     plan: Plan
     info: SessionInfo
-    log: Log
+    records: Records
     view: LivePolicy
-    grants: SessionGrants
     terminal: "Terminal | None"
     resolver: Resolver
     proxies: "Mapping[Proxy, socket.socket]"
@@ -66,13 +64,13 @@ class Supervision:
     def __init__(
         self, prepared: Prepared, started: Started, say: Callable[[str], None], cancel: Callable[[], None]
     ) -> None:
-        options, plan, info, log, view, grants, terminal, resolver, proxies, channel, secrets, cleanup, _ = prepared
+        options, plan, info, records, view, terminal, resolver, proxies, channel, secrets, cleanup, _ = prepared
         self._prepared, self._inbox, self._listener = prepared, Inbox(info), started.listener
         # A short session may need none of these.
         self._classifier, self.handler = Lazy(self._make_classifier), Lazy(self._make_handler)
         self._engines, self._copies = Lazy(self._make_engines), Lazy(self._make_copies)
         audience = Audience(self._surfaces(), options.wait, say, cancel, terminal is not None)
-        self.approvals = Approvals(info, view, grants, log, audience)
+        self.approvals = Approvals(info, view, records.grants, records.log, audience)
         self.processes = Processes(started.launched, view)
         self.approvals.on_long_wait = functools.partial(tell_stderr.tell_command, self.processes, view.setup.terminal)
         self.undo = LiveUndo(info, view, self.approvals.record, say, secrets)
@@ -86,7 +84,7 @@ class Supervision:
             cleanup.callback((relays := Relays(clients, proxies, relay.loaded)).close)
         self._relay, self._relays = relay, relays
         self._hooks = channel and self._serve_hooks(channel)
-        operations = {**self._inbox.operations, **grants.operations, **self.undo.operations, "cancel": cancel}
+        operations = {**self._inbox.operations, **records.grants.operations, **self.undo.operations, "cancel": cancel}
         control_socket.serve(info, operations, cleanup)
 
     @property

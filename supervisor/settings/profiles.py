@@ -117,10 +117,10 @@ def read_profile(source: bytes, file: str) -> Profile:
 
 def _split(text: str, file: str) -> tuple[str, str]:
     """The header, with its lines where they were, and the body."""
-    lines = re.split(r"\r\n|\r|\n", text)
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     has_begun = False
     for number, line in enumerate(lines):
-        if re.fullmatch(r"-{3,}\s*", line):
+        if line.startswith("---") and not line.rstrip().strip("-"):
             if has_begun:
                 _refuse_stray_setting(lines, number + 1, file)
                 return "\n".join(lines[:number]), "\n".join(lines[number + 1 :]).strip()

@@ -3,17 +3,19 @@
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import Concatenate, NamedTuple, ParamSpec
+from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec
 
 from ..policy.decide import decide
 from ..policy.engine import Engine
 from ..policy.grants import Grants
 from ..policy.matrix import goes_ahead
-from ..policy.model import Asker, Grant, Kind, Request, Rule, Ruleset, Verdict
+from ..policy.model import Asker, Grant, Kind, Request, Root, Rule, Ruleset, Verdict
 from ..policy.policy import Policy
 from .build_folders import BuildFolders
 from .shared_memory import Shared
-from .started_engines import Arrival, Root, StartedEngine, may_be_under, with_their_files
+
+if TYPE_CHECKING:
+    from .started_engines import Arrival, StartedEngine
 
 _MAX_NAMES_PER_ADDRESS = 64
 _Details = ParamSpec("_Details")
@@ -95,6 +97,8 @@ class LivePolicy:
 
     def decide(self, request: Request, asker: Callable[[], Asker]) -> Verdict:
         if (bound := self._bound_to) and request.tightening:
+            from .started_engines import may_be_under
+
             kept = (rule for rule in request.tightening if rule not in bound or may_be_under(bound[rule], asker()))
             request = request._replace(tightening=tuple(kept))
         if self.unheard and self._needed_a_hook(request, asker):
@@ -129,7 +133,7 @@ class LivePolicy:
         self._own_rules = ruleset
         self._renew_policy()
 
-    def add_engine(self, root: Root, started: StartedEngine) -> None:
+    def add_engine(self, root: Root, started: "StartedEngine") -> None:
         self.started = {**self.started, root: started}  # Another thread may be going through the old ones.
         self._renew_policy()
 
@@ -139,6 +143,8 @@ class LivePolicy:
         self.add_engine(root, self.started[root]._replace(rules=(), added_folders=()))
 
     def _renew_policy(self) -> None:
+        from .started_engines import with_their_files
+
         layers = [(root, rules) for root, each in self.started.items() for rules in each.rules]
         layout = with_their_files(self._own_layout, self.started.values())
         ruleset = self._own_rules._replace(tightening=(*self._own_rules.tightening, *(rules for _, rules in layers)))
@@ -146,7 +152,7 @@ class LivePolicy:
         if (layout, ruleset) != (self.policy.layout, self.policy.ruleset):
             self.policy = Policy(layout, ruleset, self.policy.autonomy, self.policy.data)
 
-    def expect_arrival(self, arrival: Arrival) -> None:
+    def expect_arrival(self, arrival: "Arrival") -> None:
         self.arrivals[arrival.root[0]] = arrival
 
     def await_hooks(self, root: Root | None, is_so: bool) -> None:

@@ -10,11 +10,10 @@ from ..kernel import procfs
 from ..kernel.procfs import Stat
 from ..policy.engine import Engine
 from ..policy.engine_commands import command_text
-from ..policy.model import Asker
+from ..policy.model import Asker, Root
 from .live_policy import LivePolicy
 from .scripts import script_of
 from .shared_memory import Fact
-from .started_engines import Root
 
 _MAX_DEPTH = 4096
 
@@ -32,11 +31,12 @@ class Role(Enum):
 class Launched(NamedTuple):
     guardian: int
     engine: int
+    above: tuple[int, ...]  # the control process and the workers
 
 
 class Processes:
     def __init__(self, launched: Launched, view: LivePolicy) -> None:
-        self.guardian, self.root = launched
+        self.guardian, self.root, self._above = launched
         self._facts, self._view = view.shared.facts, view
 
     def lineage(self, pid: int, only_copies: bool = False) -> list[Stat]:
@@ -63,9 +63,8 @@ class Processes:
         return bool(self.lineage(pid))
 
     def is_supervisor(self, pid: int) -> bool:
-        """The workers and the control process are the guardian's nearest ancestors."""
         try:
-            return self._facts.has(Fact.SUPERVISOR, procfs.thread_group(pid)) or pid == self.guardian
+            return procfs.thread_group(pid) in (*self._above, self.guardian)
         except OSError:
             return False
 

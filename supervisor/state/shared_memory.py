@@ -55,7 +55,6 @@ class Mark(IntEnum):
 class Fact(IntEnum):
     """Most are about a process, by its pid and start time."""
 
-    SUPERVISOR = auto()  # by pid
     ENGINE = auto()
     ENGINE_ROOT = auto()  # the first process of an engine that started within the session
     HAS_ARRIVED = auto()  # by the id of the exec that was to make one

@@ -6,9 +6,8 @@ from typing import NamedTuple, TypeVar
 
 from ..policy.engine import Engine, OpenState
 from ..policy.machine import MachinePaths
-from ..policy.model import Asker, Rule
+from ..policy.model import Asker, Root, Rule
 
-Root = tuple[int, int]
 T = TypeVar("T")
 
 
