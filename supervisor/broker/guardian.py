@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import os
-import pickle
 import resource
 import signal
 import socket
@@ -12,6 +11,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Protocol
 
+from ..base import pickling
 from ..base.errors import FAILURE_STATUS, StoplineError
 from ..base.trees import remove_tree
 from ..kernel import files, privileges, procfs, requirements
@@ -83,7 +83,7 @@ def guard(
     if terminal:
         terminal.adopt()
     engine, listener = _start_engine(command, filters, terminal)
-    message, orders = pickle.dumps(Launched(os.getpid(), engine, above)), iter(link)
+    message, orders = pickling.dumps(Launched(os.getpid(), engine, above)), iter(link)
     for _ in above if next(orders, None) is Order.BEGIN else ():
         socket.send_fds(sender, [message], [listener])
     keep_only([link.end.fileno(), *((terminal.slave, *terminal.guardian_descriptors) if terminal else ())])
@@ -124,13 +124,13 @@ def _start_engine(command: Command, filters: Filter, terminal: EngineTerminal | 
                 with contextlib.suppress(OSError):
                     if int(name) > 2 and (not command.inherits_descriptors or os.isatty(int(name))):
                         os.set_inheritable(int(name), False)
-            os.write(writer, pickle.dumps(confine.enter(command, filters)))
+            os.write(writer, pickling.dumps(confine.enter(command, filters)))
         except (OSError, StoplineError) as error:
-            os.write(writer, pickle.dumps(str(error)))
+            os.write(writer, pickling.dumps(str(error)))
             os._exit(FAILURE_STATUS)
         confine.become(command)  # The exec is trapped, so the listener stays open until the workers have it.
     os.close(writer)
-    report = pickle.loads(os.read(reader, 65536) or pickle.dumps("the sandbox could not be entered"))
+    report = pickling.loads(os.read(reader, 65536) or pickling.dumps("the sandbox could not be entered"))
     if isinstance(report, str):
         raise StoplineError(report)
     try:

@@ -8,14 +8,13 @@ They form a chain because Yama lets a process read only its own descendants, and
 import contextlib
 import gc
 import os
-import pickle
 import signal
 import socket
 import sys
 from collections.abc import Callable
 from typing import NamedTuple, NoReturn
 
-from ..base import folders, install
+from ..base import folders, install, pickling
 from ..base.errors import FAILURE_STATUS, StoplineError
 from ..kernel import landlock, privileges
 from ..kernel.notify import Listener
@@ -131,7 +130,7 @@ def _live(life: Callable[[], object], sender: socket.socket, copies: int) -> NoR
         os._exit(0)
     except StoplineError as error:
         for _ in range(copies):
-            sender.send(pickle.dumps(str(error)))
+            sender.send(pickling.dumps(str(error)))
     except BaseException:
         sys.excepthook(*sys.exc_info())
     finally:
@@ -141,6 +140,6 @@ def _live(life: Callable[[], object], sender: socket.socket, copies: int) -> NoR
 def _receive(deliveries: socket.socket) -> tuple[Listener, Launched]:
     message, descriptors, _, _ = socket.recv_fds(deliveries, 65536, 1)
     if not descriptors:
-        raise StoplineError(pickle.loads(message) if message else "the sandbox could not be started")
+        raise StoplineError(pickling.loads(message) if message else "the sandbox could not be started")
     os.set_inheritable(descriptors[0], False)
-    return Listener(descriptors[0]), pickle.loads(message)
+    return Listener(descriptors[0]), pickling.loads(message)

@@ -91,11 +91,12 @@ class Watch:
                 time.sleep(0.002)
         with contextlib.suppress(OSError):
             started.guardian.send(Order.EXIT)
-        os.kill(started.first_worker, signal.SIGKILL)
         for link in (*started.workers, started.guardian):
             link.end.close()
         os.close(started.listener.descriptor)
 
-    def reap(self) -> None:
-        """As late as can be, since the kernel takes a while to free a worker's memory."""
-        os.waitpid(self._started.first_worker, 0)
+    def end_workers(self, waits: bool) -> None:
+        """After `stop`. Freeing their memory takes the kernel a while, which a process that exits need not wait for."""
+        os.kill(self._started.first_worker, signal.SIGKILL)
+        if waits:
+            os.waitpid(self._started.first_worker, 0)

@@ -1,12 +1,12 @@
 """What workers and the control process say to each other."""
 
-import pickle
 import socket
 import threading
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from ..base import pickling
 from ..policy.model import Asker, Request
 
 
@@ -87,12 +87,12 @@ class Link:
 
     def send(self, message: object) -> None:
         with self._sending:
-            self.end.sendall(pickle.dumps(message))
+            self.end.sendall(pickling.dumps(message))
 
     def __iter__(self) -> Iterator[Any]:
         with self.end.makefile("rb") as stream:
             while True:
                 try:
-                    yield pickle.load(stream)
-                except (EOFError, OSError, pickle.UnpicklingError):
+                    yield pickling.load(stream)
+                except (EOFError, OSError, pickling.UnpicklingError):
                     return

@@ -38,7 +38,7 @@ class Running:
             self._start_watchers(started.launched.guardian)
         except BaseException:
             self._watch.stop(lambda pid: False)
-            self._watch.reap()
+            self._watch.end_workers(waits=True)
             raise
 
     def end(self, status: int, why: str) -> None:
@@ -82,7 +82,7 @@ class Running:
             leftovers.name_processes(self._watch.leftovers, prepared.view.shared.facts, self._say)
             self._sum_up(status)
         prune(prepared.info)
-        self._watch.reap()
+        self._watch.end_workers(waits=not prepared.options.interactive)
         return status
 
     def _sum_up(self, status: int) -> None:

@@ -1,10 +1,10 @@
 """How a worker hands a connection to the relay, in the control process."""
 
-import pickle
 import socket
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ..base import pickling
 from ..policy.model import Asker
 
 WEB, CONTAINERS = "web", "containers"  # protocols. The second is Docker's and Podman's API
@@ -44,7 +44,7 @@ class HandOvers:
 
     def send(self, handed: HandOver) -> None:
         asker = handed.asker._replace(command=handed.asker.command[:_MAX_COMMAND_CHARACTERS])
-        message = pickle.dumps((handed.destination, asker, handed.client))
+        message = pickling.dumps((handed.destination, asker, handed.client))
         socket.send_fds(self.sender, [message], [handed.doorway.fileno(), handed.server.fileno()])
 
     def __iter__(self) -> Iterator[HandOver]:
@@ -56,7 +56,7 @@ class HandOvers:
                     return
                 ends = [socket.socket(fileno=descriptor) for descriptor in descriptors]
                 if len(ends) == 2:  # Fewer come when this process is out of descriptors.
-                    yield HandOver(*pickle.loads(message), *ends)
+                    yield HandOver(*pickling.loads(message), *ends)
 
     def close(self) -> None:
         with self.sender:

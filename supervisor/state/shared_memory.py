@@ -16,13 +16,13 @@ import fcntl
 import io
 import mmap
 import os
-import pickle
 import struct
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from enum import IntEnum, auto
 from typing import Any
 
+from ..base import pickling
 from ..kernel import files
 from ..undo.write_times import WriteTimes
 from .hand_overs import HandOvers
@@ -157,14 +157,14 @@ class UpdateFeed:
         with self._lock:
             fcntl.lockf(self.file, fcntl.LOCK_EX)  # Unlike flock, this belongs to the process.
             try:
-                self.length[0] += os.pwrite(self.file, pickle.dumps(update), self.length[0])
+                self.length[0] += os.pwrite(self.file, pickling.dumps(update), self.length[0])
             finally:
                 fcntl.lockf(self.file, fcntl.LOCK_UN)
 
     def since(self, start: int, end: int) -> Iterator[Any]:
         stream = io.BytesIO(os.pread(self.file, end - start, start))
         while stream.tell() < end - start:
-            yield pickle.load(stream)
+            yield pickling.load(stream)
 
 
 class Facts:
