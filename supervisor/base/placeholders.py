@@ -9,6 +9,11 @@ from .errors import StoplineError
 from .folders import private_folder
 from .secrets import token_shapes
 
+try:  # hashlib would load OpenSSL at each start. Fedora's Python has only that one.
+    from _sha3 import shake_256  # type: ignore[import-not-found]
+except ImportError:
+    from hashlib import shake_256
+
 SIGN = "stopline"
 _KEY_FILE, _KEY_FORMAT, _KEY_BYTES = "placeholders.key", b"stopline placeholder key 1\n", 32
 _DIGITS, _LETTERS = "0123456789", "abcdefghijklmnopqrstuvwxyz"
@@ -40,10 +45,8 @@ def placeholder_for(value: str, key: bytes) -> str:
     size = len(os.fsencode(secret))
     if size < _FEWEST_RANDOM:
         secret, size = "", len(SIGN) + _FEWEST_RANDOM
-    import hashlib
-
     alphabet = _alphabet_of(secret)
-    noise = hashlib.shake_256(key + os.fsencode(value)).digest(size)
+    noise = shake_256(key + os.fsencode(value)).digest(size)
     made = [alphabet[byte % len(alphabet)] for byte in noise]
     if "z" in alphabet.lower() and size >= len(SIGN) + _FEWEST_RANDOM:
         made[: len(SIGN)] = SIGN if "z" in alphabet else SIGN.upper()
