@@ -23,6 +23,7 @@ from ..state.command import Command
 from ..state.live_policy import LivePolicy
 from ..state.processes import Launched
 from . import guardian, preload
+from .own_core import OwnCore
 from .questions import Link, Order
 from .turns import ALWAYS_AWAKE, Turns
 from .worker import Worker
@@ -104,7 +105,7 @@ def launch(
         with contextlib.suppress(StoplineError, ConnectionError):  # The control process says why the launch failed.
             listener, launched = _receive(deliveries)
             Worker(view, filters.trapped, listener, Link(links[index][1]), launched).serve(
-                turns if count > ALWAYS_AWAKE else None
+                turns if count > ALWAYS_AWAKE else None, OwnCore(index)
             )
         signal.pause()
 

@@ -27,6 +27,7 @@ from ..state.live_policy import LivePolicy
 from ..state.processes import Launched
 from . import fast_change, fast_connect, fast_open
 from .call import Call, Consult, StartOver
+from .own_core import OPENS_IN_A_ROW, OwnCore
 from .questions import Answer, Link, Question
 from .turns import Turns
 from .worker_state import WorkerState
@@ -86,12 +87,13 @@ class Worker(WorkerState):
         self._handlers: dict[int, Handler] = {}
         self._consulting: dict[int, Call] = {}
 
-    def serve(self, turns: Turns | None) -> None:
+    def serve(self, turns: Turns | None, core: OwnCore) -> None:
         """Returns when no process is left to call."""
         threading.excepthook = _give_up
         in_thread(self._take_answers)
         receive, view, busy, posted = self.listener.receive, self.view, self.busy, self.view.shared.updates.length
         shortcut_for = {number: _SHORTCUTS.get(name) for number, name in self._trapped.items()}
+        openat, opens = fast_open.openat, 0
         while True:
             if turns:
                 turns.end()
@@ -104,7 +106,13 @@ class Worker(WorkerState):
             call, thread, number, first, second, third, fourth, _, _ = notification
             if turns:
                 turns.begin(thread)
-            shortcut = shortcut_for[number]
+            if (shortcut := shortcut_for[number]) is openat:
+                if (opens := opens + 1) == OPENS_IN_A_ROW:
+                    core.keep_to(True)
+            elif opens:
+                if opens >= OPENS_IN_A_ROW:
+                    core.keep_to(False)
+                opens = 0
             with busy:
                 if posted[0] != view.read_up_to:
                     view.catch_up()

@@ -14,7 +14,6 @@ from collections.abc import Hashable
 from ..base.folders import is_within
 from ..kernel.entry import Entry
 from ..policy.path_labels import GuardedPattern
-from ..state.git_index import GitIndex
 from ..state.live_policy import LivePolicy
 from ..state.shared_memory import Fact, Mark
 from .git_repositories import is_git_folder
@@ -41,13 +40,13 @@ class KeysByContents:
         self._source_suffixes, self._settings_stems = frozenset(data["source"]), tuple(data["settings"])
         self._settings_tails = frozenset(stem[-3:] for stem in self._settings_stems)
         self._next_look, self._has_fact = 0.0, view.shared.facts.has
-        self._index_for = functools.lru_cache(_REMEMBERED_FOLDERS)(self._find_index)
+        self._untracked: set[str] = set()  # folders met lately, beneath which git tracks nothing
         self.known_tracked: set[str] = set()  # those met lately, and their neighbours
 
     def key_of(self, folder: int, name: str, path: str, status: os.stat_result) -> GuardedPattern | None:
         """For a file whose labels say `is_judged_by_contents`, given by the fields of its Entry."""
         above, _, last = path.rpartition("/")
-        if self._is_tracked(index, path) if (index := self._index_for(above)) else self._is_read_in_bulk(path, last):
+        if self._is_tracked(above, path) or (above in self._untracked and self._is_read_in_bulk(path, last)):
             return None
         return self._look_into(Entry(folder, name, path, status)) if stat.S_ISREG(status.st_mode) else None
 
@@ -66,21 +65,24 @@ class KeysByContents:
         if status.st_ctime_ns < time.time_ns() - CLOCK_SLACK_NS:  # Otherwise it could change and keep its time.
             self._view.shared.marks.set(Mark.HOLDS_NO_KEY, *_version_of(status, style))
 
-    def _find_index(self, folder: str) -> GitIndex | None:
-        """None beneath a folder in which git tracks nothing."""
-        index = next((index for index in self._view.builds.indexes_at_launch if is_within(folder, index.top)), None)
-        if index is None or folder == index.top:
-            return index
-        outermost = folder[: f"{folder}/".index("/", len(index.top) + 1)]  # It answers for all of a vendored tree.
-        return index if (outermost == folder or self._index_for(outermost)) and index.tracks_any_in(folder) else None
-
-    def _is_tracked(self, index: GitIndex, path: str) -> bool:
-        if path in self.known_tracked:
-            return True
-        if len(self.known_tracked) > _REMEMBERED_FILES:
-            self.known_tracked.clear()
-        self.known_tracked.update(neighbours := index.around(path))
-        return path in neighbours
+    def _is_tracked(self, folder: str, path: str) -> bool:
+        if path in self.known_tracked or folder in self._untracked:
+            return path in self.known_tracked
+        if len(self.known_tracked) > _REMEMBERED_FILES or len(self._untracked) > _REMEMBERED_FOLDERS:
+            self.known_tracked, self._untracked = set(), set()
+        for index in self._view.builds.indexes_at_launch:
+            if is_within(folder, index.top):
+                # The outermost folder answers for all of a vendored tree.
+                outermost = folder[: f"{folder}//".index("/", len(index.top) + 1)]
+                if outermost in self._untracked:
+                    break
+                self.known_tracked.update(neighbours := index.around(path))
+                if neighbours or folder == index.top or index.tracks_any_in(folder):
+                    return path in neighbours
+                self._untracked.update([] if index.tracks_any_in(outermost) else [outermost])
+                break
+        self._untracked.add(folder)
+        return False
 
     def _is_read_in_bulk(self, path: str, name: str) -> bool:
         stem, _, suffix = name.rpartition(".")
