@@ -26,9 +26,7 @@ COPY = PROJECT / "build/mutation"
 MODULES = """policy/*.py classify/*.py broker/resolve.py broker/confine.py broker/config_files.py broker/file_checks.py
     broker/fast_open.py broker/fast_change.py broker/fast_exec.py broker/calls/open.py broker/calls/create_remove.py
     broker/calls/rename.py broker/calls/metadata.py broker/calls/exec.py"""
-TESTS = """policy classify broker state commands undo settings/test_config.py session/test_rules.py
-    session/test_cards.py session/test_commands.py session/test_planted_files.py session/test_git_backstop.py
-    session/test_temp_files.py session/test_added_folders.py session/test_project_caches.py engines/test_presets.py
+TESTS = """policy classify broker state commands undo approval settings session engines/test_presets.py
     engines/test_concealing.py engines/test_started_within.py gateways/test_mcp.py gateways/test_acp.py"""
 # Words in the names of modules and tests. With a guard off, a test of signals or sockets could reach a process or a
 # service that is not its own.

@@ -7,11 +7,13 @@ import pytest
 from stopline.policy.decide import decide, gravest
 from stopline.policy.grants import Grants, grants_for
 from stopline.policy.model import (
+    ABSTAINS,
     BROWSER,
     DISPLAY,
     DISPOSABLE,
     MCP,
     NAMED_BY_RULE,
+    NEEDLESS,
     READ_ONLY,
     Asker,
     Autonomy,
@@ -257,3 +259,23 @@ def test_a_warning_is_not_hidden_by_a_graver_part_that_has_none():
     levels = (Level.NO_LIMITS, Level.FULL)
     weighed = [(part, decide(part, Autonomy(level), Grants())) for part, level in zip(parts, levels, strict=True)]
     assert gravest(weighed)[0][1].warning
+
+
+def test_what_is_needless_is_refused_only_in_place_of_a_card():
+    needless = READ._replace(traits=frozenset({NEEDLESS}))
+    assert (verdict(needless), verdict(needless, answered("always", READ))) == ("deny", "allow")
+
+
+def test_no_level_sends_a_draft_that_the_gate_refuses():
+    assert verdict(COMMAND._replace(traits=frozenset({ABSTAINS})), autonomy=Autonomy(Level.NO_LIMITS)) == "deny"
+
+
+def test_a_rule_for_a_command_lifts_no_protection():
+    rule = Rule("bash", "crontab -r", "allow", users_own=True)
+    assert verdict(COMMAND._replace(kind=Kind.PROTECTED, rule=rule)) == "ask"
+
+
+@pytest.mark.parametrize("kind", [Kind.STOP_LINE, Kind.DESTRUCTIVE])
+def test_a_dry_run_holds_back_a_harmful_command_at_any_level(kind):
+    dry = Autonomy(Level.NO_LIMITS, Mode.DRY_RUN)
+    assert (verdict(COMMAND, autonomy=dry), verdict(COMMAND._replace(kind=kind), autonomy=dry)) == ("allow", "deny")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from stopline.policy.engine import OpenState
 from stopline.policy.machine import MachinePaths
 from stopline.policy.model import DISPLAY, DISPOSABLE, REDACTABLE, Autonomy, Kind, Mode, Rule, Ruleset
 from stopline.policy.path_labels import GuardedPattern
@@ -166,3 +167,46 @@ def test_an_ordinary_name_needs_no_pattern_tried_on_it(usual):
     folder = usual.labeler.match(f"{usual.layout.workspace}/src")
     folder.step("main.c")
     assert folder._clues.isdisjoint(("", "c", "py", "js"))
+
+
+@pytest.mark.parametrize(
+    ("act", "kind"),
+    [
+        ("read /h/.e/history", Kind.EXTERNAL),
+        ("read /h/.e/history made", Kind.EXTERNAL),
+        ("read /h/.e/snapshots/old", Kind.EXTERNAL),
+        ("read /h/.e/snapshots/new made", Kind.FREE),
+        ("read /h/.e/snapshots folder", Kind.FREE),
+        ("write /h/.e/deep new folder", Kind.FREE),
+        ("write /h/.e/deep new", Kind.PROTECTED),
+        ("delete /h/.e/deep folder", Kind.PROTECTED),
+        ("write /h/.e/plugins new folder", Kind.PROTECTED),
+    ],
+)
+def test_what_a_command_may_do_in_its_engines_state(usual, act, kind):
+    opened = OpenState(readable_if_new=("/h/.e/snapshots",), scratch=("/h/.e/deep/plans",))
+    machine = MACHINE._replace(state_patterns=("/h/.e",), open_state=opened)
+    assert ask(PathPolicy(machine, Ruleset(), Autonomy(), path_patterns()), act).kind is kind
+
+
+@pytest.mark.parametrize(
+    ("act", "kind"),
+    [
+        ("delete /h/.gnupg/S.gpg-agent made", Kind.FREE),
+        ("delete /h/.gnupg/S.gpg-agent", Kind.KEY),
+        ("delete /h/.ssh/id_ed25519 made", Kind.KEY),
+    ],
+)
+def test_only_the_socket_of_an_agent_that_the_session_started_is_tidied_up(usual, act, kind):
+    assert ask(usual, act).kind is kind
+
+
+def test_a_key_in_a_build_folder_is_spared_only_among_packages(usual):
+    def kind(path):
+        return usual.request("delete", path, FileFacts(), usual.labels(path).as_rebuildable()).kind
+
+    assert (kind("/h/w/node_modules/a/.env"), kind("/h/w/dist/.env")) == (Kind.EDIT, Kind.KEY)
+
+
+def test_somebody_elses_file_is_not_disposable(usual):
+    assert DISPOSABLE not in ask(usual, "delete /h/notes.txt").traits
