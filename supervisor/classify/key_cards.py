@@ -84,12 +84,12 @@ def _searched_folder(words: list[str], cwd: str, key: str) -> str:
 
 def with_its_names(request: Request, view: LivePolicy) -> Request:
     """Which values would be hidden, and which of those a placeholder can't stand in for."""
-    from ..syntax.secret_places import secret_places
+    from ..syntax.secret_fields import secret_fields
 
     key = view.policy.paths.labels(request.target).key
     style = key.style if key else "found"
     text = os.fsdecode(read_exactly(request.target, MAX_COPY_BYTES, request.identity) or b"")
-    values = {place.name: text[place.start : place.end] for place in secret_places(style, text) if place.is_used}
+    values = {field.name: text[field.start : field.end] for field in secret_fields(style, text) if field.is_used}
     signs = data_cache.load("keys.yaml")["must_be_real"]
     doubtful = [
         name

@@ -6,20 +6,20 @@ import re
 from ..base.secrets import is_key_file
 from ..syntax import git_config
 from ..syntax.env_files import pieces
-from ..syntax.secret_places import secret_places
+from ..syntax.secret_fields import secret_fields
 
 
 def holds_secret(style: str, name: str, content: bytes) -> bool:
     if style == "sniff":
         is_unknown_pem = name.lower().endswith(".pem") and content.strip() and b"-----BEGIN " not in content
         return bool(is_unknown_pem or is_key_file(content))
-    return bool(secret_places(style, os.fsdecode(content)))
+    return bool(secret_fields(style, os.fsdecode(content)))
 
 
 def without_secrets(settings: bytes) -> bytes:
     text = os.fsdecode(settings)
-    for place in reversed(secret_places("lines", text)):
-        text = f"{text[: place.start]}hidden{text[place.end :]}"
+    for field in reversed(secret_fields("lines", text)):
+        text = f"{text[: field.start]}hidden{text[field.end :]}"
     return os.fsencode(text)
 
 
@@ -29,7 +29,7 @@ def has_same_git_secrets(old: bytes, new: bytes) -> bool:
     def secret_settings(content: bytes) -> set[tuple[str, str]]:
         entries = git_config.entries(os.fsdecode(content).replace("\r\n", "\n"))
         spelled = {(key, value): f"{key} {key.rpartition('.')[2]} = {value}" for key, value, _ in entries}
-        found = (setting for setting, text in spelled.items() if secret_places("git", text))
+        found = (setting for setting, text in spelled.items() if secret_fields("git", text))
         # A remote's name does not decide where its URL leads.
         return {(re.sub(r"^remote\..*\.(?=(?:push)?url$)", "remote.", key), value) for key, value in found}
 

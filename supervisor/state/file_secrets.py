@@ -6,7 +6,7 @@ import os
 import re
 
 from ..base.replacing import Replacer
-from ..syntax.secret_places import SecretPlace, secret_places
+from ..syntax.secret_fields import SecretField, secret_fields
 from .known_secrets import KnownSecrets
 
 GH_KEYRING = "gh's keyring"
@@ -35,10 +35,10 @@ class FileSecrets:
     def copy(self, path: str, style: str, content: bytes, is_held: bool = True) -> bytes:
         """`is_held` is false where the values are only to be known, and the session is not given the copy."""
         text, done, pieces = os.fsdecode(content), 0, []
-        for place in secret_places(style, text):
-            shown = self._hidden(path, place, text[place.start : place.end], is_held and place.is_used)
-            pieces += [text[done : place.start], shown]
-            done = place.end
+        for field in secret_fields(style, text):
+            shown = self._hidden(path, field, text[field.start : field.end], is_held and field.is_used)
+            pieces += [text[done : field.start], shown]
+            done = field.end
         return os.fsencode("".join(pieces) + text[done:])
 
     def restored(self, path: str, style: str, old: bytes, new: bytes) -> bytes:
@@ -62,21 +62,21 @@ class FileSecrets:
     def has_held(self, path: str) -> bool:
         return bool(self._once_held.get(path))
 
-    def _hidden(self, path: str, place: SecretPlace, value: str, is_held: bool) -> str:
+    def _hidden(self, path: str, field: SecretField, value: str, is_held: bool) -> str:
         held = self._once_held.setdefault(path, {})
-        login = _decoded(value) if place.is_pair or place.name == _IN_BASE64 else ""
-        user = login[: login.find(":") + 1] if place.is_pair else ""
+        login = _decoded(value) if field.is_pair or field.name == _IN_BASE64 else ""
+        user = login[: login.find(":") + 1] if field.is_pair else ""
         if password := login.removeprefix(user):
-            secret = self.secrets.add(place.name, password, path, place.hosts, is_held)
+            secret = self.secrets.add(field.name, password, path, field.hosts, is_held)
             encoded = base64.b64encode(os.fsencode(user + secret.placeholder))
             held[encoded] = os.fsencode(value)
             return encoded.decode()
         if user:
             return value  # Its secret is a token beside it.
-        if place.is_used or self.secrets.with_placeholder(os.fsencode(value)):
-            shown = self.secrets.hide(place.name, value, path, place.hosts, is_held)
+        if field.is_used or self.secrets.with_placeholder(os.fsencode(value)):
+            shown = self.secrets.hide(field.name, value, path, field.hosts, is_held)
         else:
-            shown = self.secrets.add(place.name, value, path, is_held=False).placeholder
+            shown = self.secrets.add(field.name, value, path, is_held=False).placeholder
         for secret in self.secrets.placeholders_in(os.fsencode(shown)):
             if secret.placeholder not in value:
                 held[os.fsencode(secret.placeholder)] = os.fsencode(secret.value)

@@ -4,7 +4,7 @@ import functools
 import re
 
 from ..base.secrets import is_secret_name, looks_random, passed_as_options, shaped_spans, words_of
-from .secret_places import SecretPlace, secret_places
+from .secret_fields import SecretField, secret_fields
 from .secret_values import is_made_up
 
 _compiled = functools.cache(re.compile)
@@ -33,10 +33,10 @@ def plainly_holds_secret(text: str, is_code: bool = False) -> bool:
     if not (named := "\n".join(line for line in lines if any(map(line.lower().__contains__, words)))):
         return False
     if text.startswith("machine "):
-        return any(_is_password(text[start:end]) for start, end, *_ in secret_places("netrc", text))
-    if not is_code and any(_is_random(text[start:end]) for start, end, *_ in secret_places("wrapped", text)):
+        return any(_is_password(text[start:end]) for start, end, *_ in secret_fields("netrc", text))
+    if not is_code and any(_is_random(text[start:end]) for start, end, *_ in secret_fields("wrapped", text)):
         return True
-    return any(_is_real_value(named, place, is_code) for place in secret_places("named", named))
+    return any(_is_real_value(named, field, is_code) for field in secret_fields("named", named))
 
 
 def is_only_a_secret(name: str, text: str) -> bool:
@@ -54,11 +54,11 @@ def _is_real_shape(text: str, start: int, end: int, is_code: bool) -> bool:
     return _is_random(value) or (is_login and _is_password(value))
 
 
-def _is_real_value(text: str, place: SecretPlace, is_code: bool) -> bool:
-    value = text[place.start : place.end]
-    if _compiled(_NOT_A_LITERAL).search(value) or (is_code and not text.endswith(("'", '"'), 0, place.start)):
+def _is_real_value(text: str, field: SecretField, is_code: bool) -> bool:
+    value = text[field.start : field.end]
+    if _compiled(_NOT_A_LITERAL).search(value) or (is_code and not text.endswith(("'", '"'), 0, field.start)):
         return False
-    is_called_password = not is_code and not _PASSWORD_WORDS.isdisjoint(words_of(place.name))
+    is_called_password = not is_code and not _PASSWORD_WORDS.isdisjoint(words_of(field.name))
     return _is_random(value) or (is_called_password and _is_password(value))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..base.secrets import MASK, has_key_lines, secret_spans, shaped_spans
 from ..policy.redaction import line_heads
 from ..syntax.plain_secrets import plainly_holds_secret
-from ..syntax.secret_places import secret_places
+from ..syntax.secret_fields import secret_fields
 
 
 def censored_lines(key_styles: set[str | None], *versions: bytes) -> dict[str, str]:
@@ -35,7 +35,7 @@ def _without_values(text: str) -> Iterator[tuple[str, str]]:
 def _without_secrets(text: str, is_key: bool) -> Iterator[tuple[str, str]]:
     spans = secret_spans(text, ()) if is_key else shaped_spans(text)
     if plainly_holds_secret(text):
-        spans += [(place.start, place.end) for place in secret_places("found", text)]
+        spans += [(field.start, field.end) for field in secret_fields("found", text)]
     spans.sort(reverse=True)
     for start, line in _lines(text) if spans else ():
         shown, done, end = "", start, start + len(line)

@@ -11,7 +11,7 @@ from stopline.policy.paths import WITH_VALUES
 from stopline.state.file_secrets import FileSecrets, WouldExpose
 from stopline.state.known_secrets import KnownSecrets
 from stopline.syntax.plain_secrets import plainly_holds_secret
-from stopline.syntax.secret_places import secret_places
+from stopline.syntax.secret_fields import secret_fields
 
 RANDOM = "q7Wd2LmZ0xRb9TfK4hNc8VyA1sGe6JpU3oXi"
 SAMPLES = [
@@ -165,7 +165,7 @@ def test_in_code_a_secret_is_quoted_and_random():
 )
 def test_logins_in_their_vendors_forms(line):
     text = f'BUNDLE_GEM__TEST: "rspec"\n{line}\n'
-    assert ["HIDDEN" in text[start:end] for start, end, *_ in secret_places("lines", text)] == [True]
+    assert ["HIDDEN" in text[start:end] for start, end, *_ in secret_fields("lines", text)] == [True]
 
 
 @pytest.mark.parametrize(

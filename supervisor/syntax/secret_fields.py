@@ -56,7 +56,7 @@ _CLUSTER_DATA = r"(?m)^(?:data|stringData):\r?\n(?: .*+\n?)++"
 _PGPASS = r"(?m)^(?:(?:\\.|[^:\\\n])*+:){4}([^\r\n]++)"
 
 
-class SecretPlace(NamedTuple):
+class SecretField(NamedTuple):
     start: int
     end: int
     name: str
@@ -65,14 +65,14 @@ class SecretPlace(NamedTuple):
     is_pair: bool = False  # It is USER:PASSWORD in base64.
 
 
-def secret_places(style: str, text: str) -> list[SecretPlace]:
-    """In their order. A place may be a whole URL or header, of which only a part is secret."""
-    found: list[SecretPlace] = []
-    for place in (place for finder in _FINDERS[style] for place in finder(text)):
-        at = bisect.bisect(found, place)
-        is_apart = all(other.end <= place.start or place.end <= other.start for other in found[max(at - 1, 0) : at + 1])
-        if is_apart and place.start < place.end:  # Of two that overlap, the first finder's stands.
-            found.insert(at, place)
+def secret_fields(style: str, text: str) -> list[SecretField]:
+    """In their order. A field may be a whole URL or header, of which only a part is secret."""
+    found: list[SecretField] = []
+    for field in (field for finder in _FINDERS[style] for field in finder(text)):
+        at = bisect.bisect(found, field)
+        is_apart = all(other.end <= field.start or field.end <= other.start for other in found[max(at - 1, 0) : at + 1])
+        if is_apart and field.start < field.end:  # Of two that overlap, the first finder's stands.
+            found.insert(at, field)
     return found
 
 
@@ -81,61 +81,61 @@ def _pairs(text: str) -> Iterator[tuple[str, int, int]]:
         yield match[1] or match[2] or match[3], *match.span(match.lastindex or 0)
 
 
-def _place_of(name: str, start: int, end: int) -> SecretPlace:
+def _field_of(name: str, start: int, end: int) -> SecretField:
     registry = _compiled(r"//([^/]++).*:(\w++)").fullmatch(name)
-    return SecretPlace(start, end, registry[2], (registry[1].lower(),)) if registry else SecretPlace(start, end, name)
+    return SecretField(start, end, registry[2], (registry[1].lower(),)) if registry else SecretField(start, end, name)
 
 
-def _called_secret(text: str) -> Iterator[SecretPlace]:
+def _called_secret(text: str) -> Iterator[SecretField]:
     for name, start, end in _pairs(text):
         is_public = name.lower() in ("signingkey", "key", "keys")  # git's is an id, and the others may be anything.
         if not is_public and is_secret_name(name.rpartition(":")[2]) and is_called_secret(name, text[start:end]):
-            yield _place_of(name, start, end)
+            yield _field_of(name, start, end)
 
 
-def _wrapped(text: str) -> Iterator[SecretPlace]:
+def _wrapped(text: str) -> Iterator[SecretField]:
     """A value that starts on the line below its name."""
     for match in _compiled(_WRAPPED).finditer(text):
         if is_secret_name(match[2]) and is_called_secret(match[2], match[3]):
-            yield SecretPlace(*match.span(3), match[2])
+            yield SecretField(*match.span(3), match[2])
 
 
-def _logins(text: str) -> Iterator[SecretPlace]:
+def _logins(text: str) -> Iterator[SecretField]:
     for sign, pattern in _LOGINS:
         for match in _compiled(pattern).finditer(text) if sign in text else ():
             is_plain_header = sign == "eader" and not (is_secret_name(match["name"]) or looks_random(match["value"]))
             if not is_plain_header and is_called_secret("password", match["value"]):
-                yield SecretPlace(*match.span("value"), match["name"])
+                yield SecretField(*match.span("value"), match["name"])
 
 
-def _in_commands(text: str) -> Iterator[SecretPlace]:
+def _in_commands(text: str) -> Iterator[SecretField]:
     """As in `curl -u me:PASSWORD`. Such short options also take ports and paths."""
     for start, end in passed_as_options(text):
         if _is_odd_word(text[start:end]) and is_called_secret("password", text[start:end]):
-            yield SecretPlace(start, end, "a password in a command")
+            yield SecretField(start, end, "a password in a command")
 
 
-def _urls(text: str) -> Iterator[SecretPlace]:
+def _urls(text: str) -> Iterator[SecretField]:
     for match in _compiled(_URL).finditer(text) if "://" in text else ():
         if has_secret(match[0]) or _compiled(r"(?i)[?&]\w*?(?:token|key|secret)=[^$&]").search(match[0]):
             host = _compiled(r"://(?:[^/]*@)?([^/:?;]*+)").search(match[0])
-            yield SecretPlace(*match.span(), f"the login for {host[1] if host else ''}")
+            yield SecretField(*match.span(), f"the login for {host[1] if host else ''}")
 
 
-def _shaped(text: str) -> Iterator[SecretPlace]:
-    return (SecretPlace(start, end, "a token") for start, end in sorted(shaped_spans(text)))
+def _shaped(text: str) -> Iterator[SecretField]:
+    return (SecretField(start, end, "a token") for start, end in sorted(shaped_spans(text)))
 
 
-def _private_keys(text: str) -> Iterator[SecretPlace]:
-    return (place._replace(name="a private key") for place in _shaped(text) if text.endswith("-----", 0, place.start))
+def _private_keys(text: str) -> Iterator[SecretField]:
+    return (field._replace(name="a private key") for field in _shaped(text) if text.endswith("-----", 0, field.start))
 
 
-def _in_prose(text: str, start: int, end: int) -> Iterator[SecretPlace]:
+def _in_prose(text: str, start: int, end: int) -> Iterator[SecretField]:
     """An old secret is often commented out, or noted beside the new one."""
     line = text[start:end]
     values = [(first, last) for name, first, last in _pairs(line) if _is_noted_value(name, line, first, last)]
     words = [word.span() for word in _compiled(r"\S++").finditer(line) if _is_odd_word(word[0])]
-    return (SecretPlace(start + first, start + last, "a comment", is_used=False) for first, last in values + words)
+    return (SecretField(start + first, start + last, "a comment", is_used=False) for first, last in values + words)
 
 
 def _is_noted_value(name: str, line: str, start: int, end: int) -> bool:
@@ -148,20 +148,20 @@ def _is_odd_word(word: str) -> bool:
     return bool(is_like_password) or looks_random(word) or has_secret(word)
 
 
-def _in_env_file(text: str) -> Iterator[SecretPlace]:
+def _in_env_file(text: str) -> Iterator[SecretField]:
     for start, end, name, _, is_comment in pieces(text):
         if is_comment:
             yield from _in_prose(text, start, end)
         elif not name:
-            yield SecretPlace(start, end, "a line that can't be parsed", is_used=False)
+            yield SecretField(start, end, "a line that can't be parsed", is_used=False)
         elif not is_harmless(name, text[start:end]):
-            yield SecretPlace(start, end, name)
+            yield SecretField(start, end, name)
 
 
-def _in_doubt(text: str) -> Iterator[SecretPlace]:
+def _in_doubt(text: str) -> Iterator[SecretField]:
     """Each value, and each word outside the values, that is not plainly harmless."""
     for block in _compiled(_YAML_BLOCK).finditer(text):
-        yield SecretPlace(block.start(3), block.start(3) + len(block[3].rstrip()), block[2])
+        yield SecretField(block.start(3), block.start(3) + len(block[3].rstrip()), block[2])
     for comment in _compiled(r"(?m)^[ \t]*+[#;].*").finditer(text):
         yield from _in_prose(text, *comment.span())
     # With spaces in place of all that has been judged, what is left stays at its position.
@@ -170,69 +170,69 @@ def _in_doubt(text: str) -> Iterator[SecretPlace]:
         # A placeholder for a number would spoil JSON, so there only its name can put it in doubt.
         is_number = text[start:end].isdigit() and _compiled(_JSON_SCALAR).match(text, start)
         if not is_harmless(name, "2" if is_number else text[start:end]):
-            yield _place_of(name, start, end)
+            yield _field_of(name, start, end)
         yield from _loose_words(rest, done, start)
         done = end
     yield from _loose_words(rest, done, len(rest))
 
 
-def _loose_words(text: str, start: int, end: int) -> Iterator[SecretPlace]:
+def _loose_words(text: str, start: int, end: int) -> Iterator[SecretField]:
     for word in _compiled(r"""[^\s"',\[\]{}]++(?=(["']?[ \t]*+[:=])?)""").finditer(text, start, end):
         is_name = word[1] or word[0][-1] in ":=" or _compiled(r"(?:[A-Z]*+_)?[a-z_]++[\d.]{0,4}").fullmatch(word[0])
         if looks_random(word[0]) or not (is_name or is_harmless("", word[0])):
-            yield SecretPlace(*word.span(), "a value")
+            yield SecretField(*word.span(), "a value")
 
 
-def _of_forge_hosts(text: str) -> Iterator[SecretPlace]:
+def _of_forge_hosts(text: str) -> Iterator[SecretField]:
     """gh's and glab's tokens stand below their host's name."""
     headings = list(_compiled(r"(?m)^ *+([a-z0-9-]++(?:\.[a-z0-9-]++)++(?::\d++)?):[ \t\r]*+$").finditer(text))
-    for place in _called_secret(text):
-        host = next((heading[1] for heading in reversed(headings) if heading.start() < place.start), None)
-        yield place._replace(hosts=(host, f"*.{host}") if host else ())
+    for field in _called_secret(text):
+        host = next((heading[1] for heading in reversed(headings) if heading.start() < field.start), None)
+        yield field._replace(hosts=(host, f"*.{host}") if host else ())
 
 
-def _of_registries(text: str) -> Iterator[SecretPlace]:
+def _of_registries(text: str) -> Iterator[SecretField]:
     """In Docker's settings, each login is an object under its registry's address."""
     for login in _compiled(r'"([^"\n]++)"\s*+:\s*+\{((?:[^{}"]|"(?:\\.|[^"\\])*+")*+)\}').finditer(text):
         hosts = hosts_at(login[1])
         for field in _compiled(_REGISTRY_FIELD).finditer(text, *login.span(2)):
             name, is_pair = f"the login for {hosts[0]}", field[1].lower() == "auth"
-            yield SecretPlace(*field.span(2), name, hosts, is_pair=is_pair)
+            yield SecretField(*field.span(2), name, hosts, is_pair=is_pair)
 
 
-def _in_netrc(text: str) -> Iterator[SecretPlace]:
+def _in_netrc(text: str) -> Iterator[SecretField]:
     host = ""
     for item in _compiled(_NETRC).finditer(text):
         if item[1] or item[2]:
             host = (item[1] or "").lower()
         elif not item[3] or looks_random(item[3]):
-            yield SecretPlace(
+            yield SecretField(
                 *item.span(item.lastindex or 0), f"the login for {host or 'any host'}", (host,) * bool(host)
             )
 
 
-def _in_a_found_netrc(text: str) -> Iterator[SecretPlace]:
+def _in_a_found_netrc(text: str) -> Iterator[SecretField]:
     return _in_netrc(text) if text.startswith("machine ") else iter(())
 
 
-def _of_a_cluster(text: str) -> Iterator[SecretPlace]:
+def _of_a_cluster(text: str) -> Iterator[SecretField]:
     """All that a Kubernetes Secret holds is secret, whatever its name."""
     for block in _compiled(_CLUSTER_DATA).finditer(text) if "kind: Secret" in text else ():
         for item in _compiled(r"""(?m)^ ++([\w.-]++): ++["']?([\w+/=-]{8,}+)["']?\r?$""").finditer(text, *block.span()):
-            yield SecretPlace(*item.span(2), item[1])
+            yield SecretField(*item.span(2), item[1])
 
 
-def _in_pgpass(text: str) -> Iterator[SecretPlace]:
-    return (SecretPlace(*line.span(1), "a PostgreSQL password") for line in _compiled(_PGPASS).finditer(text))
+def _in_pgpass(text: str) -> Iterator[SecretField]:
+    return (SecretField(*line.span(1), "a PostgreSQL password") for line in _compiled(_PGPASS).finditer(text))
 
 
-def _in_comments(text: str) -> Iterator[SecretPlace]:
+def _in_comments(text: str) -> Iterator[SecretField]:
     for comment in _compiled(r"(?m)^[ \t]*+#.*").finditer(text):
         yield from _in_prose(text, *comment.span())
 
 
 _IN_SETTINGS = (_private_keys, _logins, _called_secret, _wrapped, _urls, _in_commands, _shaped)
-_FINDERS: dict[str, tuple[Callable[[str], Iterator[SecretPlace]], ...]] = {
+_FINDERS: dict[str, tuple[Callable[[str], Iterator[SecretField]], ...]] = {
     "env": (_in_env_file,),
     "values": (_private_keys, _in_doubt, _shaped),
     "logins": (_private_keys, _called_secret, _urls, _in_doubt, _shaped),
