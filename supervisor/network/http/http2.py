@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+from queue import SimpleQueue
 from urllib.parse import quote
 
 from h2.errors import ErrorCodes
@@ -41,15 +42,29 @@ class _Http2Connection:
         self._servers: list[Http2Peer] = []  # Only the last takes new requests.
         self._dialling = threading.Lock()
         self._is_over = False
+        # A thread that is done stays for the next request, since to start one takes a sixth of a request's time.
+        self._spare = threading.Semaphore(0)
+        self._for_spare: SimpleQueue[tuple[Stream, Headers] | None] = SimpleQueue()
 
     def begin(self, stream: Stream, headers: Headers) -> None:
-        in_thread(self._serve, stream, headers)
+        if self._spare.acquire(blocking=False):
+            self._for_spare.put((stream, headers))
+        else:
+            in_thread(self._serve_from, (stream, headers))
 
     def hang_up(self) -> None:
+        self._for_spare.put(None)
         with self._dialling:
             self._is_over = True
             for server in self._servers:
                 server.channel.abort()
+
+    def _serve_from(self, request: tuple[Stream, Headers] | None) -> None:
+        while request:
+            self._serve(*request)
+            self._spare.release()
+            request = self._for_spare.get()
+        self._for_spare.put(None)
 
     def _serve(self, stream: Stream, headers: Headers) -> None:
         code: int = ErrorCodes.INTERNAL_ERROR
@@ -91,7 +106,7 @@ class _Http2Connection:
             if has_no_body(method, response.status) or onward.has_only_a_head:
                 stream.send_head([(b":status", b"%d" % response.status), *response.headers], has_body=False)
             else:
-                _respond(stream, response)
+                _respond(stream, response, onward.has_all_come)
         finally:
             onward.close(ErrorCodes.CANCEL)
 
@@ -147,9 +162,11 @@ def _read_response(onward: Stream, stream: Stream, passage: Passage) -> WireResp
         stream.send_head([*pseudo.items(), *early.headers], has_body=True)
 
 
-def _respond(stream: Stream, response: WireResponse) -> None:
-    stream.send_head([(b":status", b"%d" % response.status), *_framed(response.headers, response.body)], has_body=True)
-    stream.send_body(response.body)
+def _respond(stream: Stream, response: WireResponse, has_all_come: bool = True) -> None:
+    head = [(b":status", b"%d" % response.status), *_framed(response.headers, response.body)]
+    if not (has_all_come and stream.send_if_small(head, response.body)):
+        stream.send_head(head, has_body=True)
+        stream.send_body(response.body)
 
 
 def _refuse(stream: Stream, refusal: Refusal, content_type: bytes) -> None:

@@ -21,6 +21,7 @@ MAX_STREAMS = 100
 _STREAM_WINDOW_BYTES = 2 << 20
 _CONNECTION_WINDOW_BYTES = 16 << 20
 _FIRST_WINDOW_BYTES = 65_535
+_SMALLEST_FRAME_LIMIT = 16_384
 
 
 class StreamBroken(Exception):
@@ -130,6 +131,7 @@ class Http2Peer:
             case events.WindowUpdated() | events.PriorityUpdated():
                 pass
             case _ if stream:
+                stream.has_all_come |= isinstance(event, events.StreamEnded)
                 stream.inbox.put(event)
 
 
@@ -137,7 +139,7 @@ class Stream:
     def __init__(self, peer: Http2Peer, number: int) -> None:
         self._peer, self._number = peer, number
         self.inbox: queue.SimpleQueue[events.Event | StreamBroken] = queue.SimpleQueue()
-        self.has_only_a_head = False
+        self.has_only_a_head = self.has_all_come = False
         self._data, self._owed = bytearray(), 0
         self._broken: StreamBroken | None = None
         self._on_break: Callable[[int], None] | None = None
@@ -182,6 +184,16 @@ class Stream:
     def send_head(self, head: Headers, has_body: bool) -> None:
         with self._peer.speaking():
             self._peer.h2.send_headers(self._number, head, end_stream=not has_body)
+
+    def send_if_small(self, head: Headers, body: Body) -> bool:
+        """In one write, which wakes the peer once. The body must be at hand."""
+        content, h2 = body.peek(_SMALLEST_FRAME_LIMIT), self._peer.h2
+        with self._peer.speaking():
+            if body.trailers or len(content) > min(_SMALLEST_FRAME_LIMIT, h2.local_flow_control_window(self._number)):
+                return False
+            h2.send_headers(self._number, head)
+            h2.send_data(self._number, content, end_stream=True)
+        return True
 
     def send_body(self, body: Body) -> None:
         peer = self._peer
