@@ -53,6 +53,18 @@ def test_check_and_run_agree_on_which_files_are_keys(box):
             assert json.loads(box.setup(f"stopline check --json --read {name}"))["kind"] == kind, name
 
 
+def test_a_read_in_bulk_spares_only_plain_source_in_untracked_folders(box):
+    keys = ["vendor/a/local_settings.py", "vendor/a/notes.txt", "src/deep/new.py", "new.py", "vendor/wide.txt"]
+    for name in (*keys, "src/deep/tracked.py"):
+        (box.project / name).parent.mkdir(parents=True, exist_ok=True)
+        (box.project / name).write_text(f"TOKEN = '{SECRET}'", "utf-16" if "wide" in name else "utf-8")
+    box.setup("git add src/deep/tracked.py; mkdir src/made; tee {vendor/a,src/made}/{1..400}.py <<< 'a = 1'")
+    reads = "; ".join(f"cat {{vendor/a,src/made}}/[0-9]*.py; cat {name}" for name in ("src/deep/tracked.py", *keys))
+    result = box.run(reads)
+    assert [os.path.relpath(card["target"], box.project) for card in result.cards] == keys
+    assert result.stdout.count(SECRET) == 1
+
+
 def test_a_file_is_the_sessions_own_until_the_person_fills_it_in(box):
     result = box.host(
         f"(timeout 60 sh -c 'until test -e ready; do sleep 0.02; done'; sleep 1.5; "

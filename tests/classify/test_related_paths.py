@@ -47,3 +47,10 @@ def test_a_hook_brings_its_folder_only_if_the_command_does_not_name_it(covered):
     assert covered("write .git/hooks/pre-push", ".git") == ["write .git/hooks"]
     assert covered("write .git/hooks/pre-push", "pre-push") == covered("write src/.envrc", "src") == []
     assert covered("write ../.vscode/extensions/a") == []
+
+
+def test_a_yes_to_a_globs_deletes_opens_no_file_and_covers_no_other_folder(box):
+    box.setup("mkdir ~/third; touch ~/third/kept")
+    result = box.run("set -- ~/other/*; cat $1; rm ~/third/kept; rm -r ~/other/*", ["once"])
+    assert (result.kinds, result.stdout) == (["stop_line", "external", "stop_line"], ""), result.output
+    assert (box.home / "third/kept").exists() and not os.listdir(box.other)
