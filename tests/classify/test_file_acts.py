@@ -21,7 +21,7 @@ ln .env linked; ln .env build/linked; ln notes.txt twin; ln server.pem key-twin;
 ln -s .env pointer; echo PIN=1234 > behind; ln -s ../behind folder/.env; echo a > open; ln -s ../open folder/a.pem
 echo $token | tee node_modules/p/.env ../.npmrc-copy; echo "//a.example/:_auth$token" > ../.npmrc
 for name in ssh-twin build/ssh-twin; do ln ../.ssh/id_ed25519 $name; done
-touch .git/hooks/pre-push.d ../.bashrc
+mkdir -p extra/{objects,refs}; touch extra/config.worktree .git/hooks/pre-push.d ../.bashrc
 head -c 2M /dev/zero > .env.large; echo 'ref: refs/heads/main' > bare/HEAD; printf '[core]\npager=x\n' > odd/config
 """
 ROWS = {
@@ -32,7 +32,7 @@ ROWS = {
     "external": "read ../other/one.txt; read ../other; write ../other/new",
     "stop_line": "delete ../other/one.txt",
     "protected": "write bare/config; write bare/hooks/pre-push; write odd/HEAD; write .git/config; write ../bin/new; "
-    "write build/.vscode/tasks.json; write ../.cargo/registry/src/a.rs",
+    "write extra/HEAD; write build/.vscode/tasks.json; write ../.cargo/registry/src/a.rs",
     "key": "read ssh-twin; read build/ssh-twin; "
     "read .env; read linked; write linked; read build/linked; read pointer; read folder/.env; read behind; "
     "read server.pem; read key-twin; read plain; read ../other/plain; read node_modules/p/.env; write ../.npmrc",

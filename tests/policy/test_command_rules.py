@@ -37,6 +37,7 @@ def request_for(tmp_path, monkeypatch):
         ("ls -l", "ask"),
         ("git statusx", "ask"),
         ("git", "ask"),
+        ("git stat", "ask"),
         ("ls; cat a", "ask"),
         ("ls; git push", "deny"),
         ("git -C . push", "deny"),
