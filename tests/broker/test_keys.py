@@ -166,3 +166,14 @@ def test_a_loop_is_a_search_but_its_answer_does_not_cover_a_key_that_the_command
         result = box.run(f"{loop}; cat .env; true", ["once"])
         assert result.stdout.count("SECRET") == (2 if "ssh" in loop else 3), loop
         assert [card["target"] for card in result.cards[1:]] == [f"{box.project}/.env"], loop
+
+
+def test_a_redacted_answer_gives_no_real_file_to_a_program_that_takes_no_copy(box):
+    result = box.run("read -r line < .env; echo $line; cp .env copy; cat copy; true", ["redacted"])
+    assert result.stdout.startswith("API_KEY=") and "SECRET-env" not in result.output
+    assert not (box.project / "copy").exists()
+
+
+def test_a_new_key_file_gets_its_makers_umask(box):
+    box.run("umask 0; touch open; umask 077; touch .env.new")
+    assert (box.project / ".env.new").stat().st_mode & 0o777 == 0o600
