@@ -1,7 +1,7 @@
 """What a session takes from the state folder and opens in it, while its processes start."""
 
 import contextlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..approval.session_grants import SessionGrants
@@ -20,15 +20,9 @@ class Records(NamedTuple):
 
 
 def open_records(
-    plan: Plan,
-    info: SessionInfo,
-    view: LivePolicy,
-    secrets: Iterable[str],
-    withheld: Sequence[str],
-    cleanup: contextlib.ExitStack,
+    plan: Plan, info: SessionInfo, view: LivePolicy, log: Log, withheld: Sequence[str], cleanup: contextlib.ExitStack
 ) -> Records:
-    """`secrets` are values to keep out of the log, and `withheld` the variables that have placeholders."""
-    log = cleanup.enter_context(contextlib.closing(Log(info, secrets)))
+    """`withheld` are the variables that have placeholders."""
     cleanup.enter_context(project_caches.using(plan.layout.caches[0], plan.layout.workspace or plan.cwd))
     cleanup.enter_context(temp_files.carried_over(view.policy.layout, view.shared.marks))
     (grants := SessionGrants(view)).load_stored()

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from ..audit import sessions
+from ..audit.log import Log
 from ..base.errors import StoplineError
 from ..base.secrets import mask_arguments
 from ..base.text import printable
@@ -66,6 +67,7 @@ class Session:
         cleanup = contextlib.ExitStack()
         with _undone_on_failure(cleanup):
             cleanup.callback(os.close, sessions.register(info))
+            log = cleanup.enter_context(contextlib.closing(Log(info, secrets.values())))
             temp = setup.make_temp_folder(plan, functools.partial(_say, options))
             cleanup.callback(leftovers.remove_temp_folder, temp, functools.partial(_say, options))
             self.terminal = setup.open_terminal() if options.interactive else None
@@ -92,7 +94,7 @@ class Session:
                 # The rest loads while the other processes start.
                 from .records import open_records
 
-                records = open_records(plan, info, view, secrets.values(), withheld, cleanup)
+                records = open_records(plan, info, view, log, withheld, cleanup)
                 starting.let_begin()
                 from .running import Running
                 from .supervision import Prepared

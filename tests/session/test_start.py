@@ -29,3 +29,8 @@ def test_the_command_waits_for_the_stores_and_never_runs_if_one_fails(box):
     assert (result.status, "damaged" in result.stderr) == (FAILURE_STATUS, True), result.output
     assert not (box.project / "ran").exists()
     wait_for(lambda: not [each for each in psutil.process_iter(["cmdline"]) if str(box.approver) in str(each.info)])
+
+
+def test_a_launch_that_fails_leaves_a_log_that_verifies(box):
+    assert box.host("stopline run --env ABSENT -- true").status == FAILURE_STATUS
+    assert "0 records verified" in box.setup("stopline log --verify")
