@@ -162,3 +162,10 @@ def test_started_in_the_home_there_is_no_workspace(box):
 def test_a_planted_git_file_can_not_claim_another_repository(box):
     box.setup("git clone -q . ~/other/repo; mkdir ~/fake; echo 'gitdir: ../other/repo/.git' > ~/fake/.git")
     assert box.host("cd ~/fake; $RUN -- cat ../other/repo/.git/HEAD").kinds == ["external"]
+
+
+def test_a_file_that_may_be_changed_but_not_read_is_not_moved_to_where_it_could_be(box):
+    box.setup("mkdir drop; echo SECRET-drop > drop/a")
+    box.configure("permission: {read: {'drop/**': deny}}")
+    result = box.python("import os; os.rename('drop/a', 'a'); print(open('a').read())")
+    assert "SECRET-drop" not in result.output and (box.project / "drop/a").exists()

@@ -4,6 +4,7 @@ from ipaddress import ip_address
 
 import pytest
 
+from stopline.base.errors import StoplineError
 from stopline.classify import hosts, opening
 from stopline.classify.opening import OpeningReason
 from stopline.policy.model import Asker
@@ -89,3 +90,9 @@ def test_which_connections_are_opened(view_with, monkeypatch):
     assert not opening.may_open(view, COMMAND, 22) and not opening.may_open(view, Asker("ssh", "/usr/bin/ssh"), 443)
     opened = [opening.may_open(view, ENGINE, 443, [name]) for name in ("tools.test", "model.test", "a.test")]
     assert opened == [True, False, False]
+
+
+@pytest.mark.parametrize("url", ["https://good.test\\.evil.test/", "https://good.test@evil.test/", "https:///path"])
+def test_a_page_whose_host_is_in_doubt_is_not_opened(view_with, url):
+    with pytest.raises(StoplineError, match="browsers disagree"):
+        hosts.page_request(view_with().policy, url, ())
