@@ -75,6 +75,8 @@ def test_a_tall_card_has_pages(window, holder):
 
 def test_like_cards_name_their_sessions(box, window, holder):
     with holding(box.project, agent="codex") as other:
-        holder.ask(), other.ask()
+        holder.ask()
+        window.shows("1 card waiting")
+        other.ask()
         assert f"Session {holder.info.id[-6:]} (claude)" in window.shows(f"codex {other.info.id[-6:]} in proj")
         assert f"session {other.info.id[-6:]} (codex)" in box.setup("stopline inbox").splitlines()[1]
