@@ -14,7 +14,7 @@ from h2.exceptions import H2Error
 from h2.settings import SettingCodes, Settings
 
 from ...base.threads import in_thread
-from ..channel import Channel
+from ..channel import PIECE_BYTES, Channel
 from .messages import MAX_HEAD_BYTES, Body, Headers
 
 MAX_STREAMS = 100
@@ -22,6 +22,7 @@ _STREAM_WINDOW_BYTES = 2 << 20
 _CONNECTION_WINDOW_BYTES = 16 << 20
 _FIRST_WINDOW_BYTES = 65_535
 _SMALLEST_FRAME_LIMIT = 16_384
+_TINY_BYTES = 1024
 
 
 class StreamBroken(Exception):
@@ -140,16 +141,18 @@ class Stream:
         self._peer, self._number = peer, number
         self.inbox: queue.SimpleQueue[events.Event | StreamBroken] = queue.SimpleQueue()
         self.has_only_a_head = self.has_all_come = False
-        self._data, self._owed = bytearray(), 0
+        self._data: deque[bytes] = deque()
+        self._owed = 0
         self._broken: StreamBroken | None = None
         self._on_break: Callable[[int], None] | None = None
 
     def note_data(self, event: events.DataReceived) -> None:
         """With the peer's lock held. One event in the inbox stands for all the frames that wait."""
-        if event.flow_controlled_length and not self._owed:
-            self.inbox.put(event)
-        self._data += event.data
+        is_tiny = self._data and len(self._data[-1]) < _TINY_BYTES  # A frame may hold a single byte.
+        self._data.append(self._data.pop() + event.data if is_tiny else event.data)
         self._owed += event.flow_controlled_length
+        if 0 < event.flow_controlled_length == self._owed:  # Last, since `pieces` looks at what is owed with no lock.
+            self.inbox.put(event)
 
     def note_break(self, code: int) -> None:
         """With the peer's lock held. What has come so far can still be read."""
@@ -176,9 +179,9 @@ class Stream:
         while not isinstance(event := self._next(), events.StreamEnded):
             if isinstance(event, events.TrailersReceived):
                 trailers += [(name, value) for name, value in event.headers]
-            elif isinstance(event, events.DataReceived):
+            while isinstance(event, events.DataReceived) and self._owed:
                 with contextlib.suppress(OSError), self._peer.speaking():
-                    piece = self._take_data()
+                    piece = self._take_data(PIECE_BYTES)  # Each later step copies what it is given.
                 yield piece
 
     def send_head(self, head: Headers, has_body: bool) -> None:
@@ -220,7 +223,7 @@ class Stream:
         peer = self._peer
         with contextlib.suppress(OSError, StreamBroken), peer.speaking():
             if peer.streams.pop(self._number, None):
-                self._take_data()
+                self._take_data(_STREAM_WINDOW_BYTES)
                 self._on_break = None
                 self.note_break(code)
                 peer.changed.notify_all()
@@ -232,8 +235,12 @@ class Stream:
             raise event
         return event
 
-    def _take_data(self) -> bytes:
-        piece, self._data = bytes(self._data), bytearray()
-        self._peer.h2.acknowledge_received_data(self._owed, self._number)
-        self._owed = 0
-        return piece
+    def _take_data(self, enough: int) -> bytes:
+        taken, size = [], 0
+        while self._data and size < enough:
+            taken.append(self._data.popleft())
+            size += len(taken[-1])
+        paid = size if self._data else self._owed  # Padding is owed too.
+        self._owed -= paid
+        self._peer.h2.acknowledge_received_data(paid, self._number)
+        return b"".join(taken)
