@@ -1,6 +1,5 @@
 """A web request, be it from a command line, a tool call or the wire, and what can be read from it."""
 
-import functools
 import json
 import posixpath
 import re
@@ -46,12 +45,19 @@ class HttpRequest:
         # Servers take //a/./b for /a/b.
         path = posixpath.normpath("/" + unquote(parts.path).lstrip("/")).rstrip("/")
         self.path = url if VAGUE in self.host else path
-        self._bodies, self._given, self._headers = functools.cache(bodies), fields, headers
+        self._fetch, self._given, self._headers = bodies, fields, headers
+        # Python 3.11's cached_property would make all requests wait for one slow body.
+        self._fetched: Sequence[str] | None = None
         self._fields: Fields | None = None
+
+    def _bodies(self) -> Sequence[str]:
+        if self._fetched is None:
+            self._fetched = self._fetch()
+        return self._fetched
 
     @property
     def fields(self) -> Fields:
-        if self._fields is None:  # Python 3.11's cached_property would make all requests wait for one slow body.
+        if self._fields is None:
             query = parse_qsl(self.query, keep_blank_values=True)
             self._fields = [*query, *self._given, *(field for body in self._bodies() for field in _fields_of(body))]
         return self._fields

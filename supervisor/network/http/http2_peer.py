@@ -1,10 +1,12 @@
 """One HTTP/2 connection, whose streams threads can use like blocking files. Flow control bounds what it holds."""
 
 import contextlib
+import functools
 import queue
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from h2 import events
 from h2.config import H2Configuration
@@ -12,6 +14,7 @@ from h2.connection import ConnectionInputs, H2Connection, H2ConnectionStateMachi
 from h2.errors import ErrorCodes
 from h2.exceptions import H2Error
 from h2.settings import SettingCodes, Settings
+from hpack.hpack import INDEX_NEVER, Encoder, encode_integer
 
 from ...base.threads import in_thread
 from ..channel import PIECE_BYTES, Channel
@@ -37,17 +40,56 @@ class _FinishingStreams(H2ConnectionStateMachine):
         return [] if input_ is ConnectionInputs.RECV_GOAWAY else super().process_input(input_)
 
 
+@functools.lru_cache(1024)
+def _length(size: int) -> bytes:
+    return bytes(encode_integer(size, 7))
+
+
+class _UncompressedHeaders(Encoder):
+    """A shared table would let the size of a guess tell of a secret, and hpack's Huffman code takes quadratic time."""
+
+    def encode(self, headers: Any, huffman: bool = False) -> bytes:
+        parts = [super().encode([])] if self.header_table.resized else []  # It announces the table's new size.
+        for name, spaced in headers:
+            value = spaced.strip()
+            parts += INDEX_NEVER, _length(len(name)), name.lower(), _length(len(value)), value
+        return b"".join(parts)
+
+
+class _Speaking:
+    """What `h2` is told within is sent afterwards, in order, and without keeping the reader from its work."""
+
+    def __init__(self, h2: H2Connection, lock: threading.Condition, channel: Channel) -> None:
+        self._h2, self._lock, self._channel = h2, lock, channel
+        self._outbox: deque[bytes] = deque()
+        self._sending = threading.Lock()
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        if frames := self._h2.data_to_send():
+            self._outbox.append(frames)
+        self._lock.release()
+        if frames:
+            with self._sending:
+                while self._outbox:
+                    self._channel.sendall(self._outbox.popleft())
+        if isinstance(error, H2Error):
+            raise StreamBroken(getattr(error, "error_code", ErrorCodes.PROTOCOL_ERROR)) from error
+
+
 class Http2Peer:
     def __init__(self, channel: Channel, is_client: bool) -> None:
         """`is_client` is our own role."""
         self.channel, self.takes_requests, self.has_ended = channel, True, False
         self.streams: dict[int, Stream] = {}
         self.changed = threading.Condition()  # guards `h2` and `streams`
-        self._outbox: deque[bytes] = deque()
-        self._sending = threading.Lock()
         # Outbound headers were checked as they came.
-        self.h2 = H2Connection(H2Configuration(is_client, validate_outbound_headers=False))
-        self.h2.state_machine = _FinishingStreams()
+        checks = H2Configuration(is_client, validate_outbound_headers=False, normalize_outbound_headers=False)
+        self.h2 = H2Connection(checks)
+        self.h2.state_machine, self.h2.encoder = _FinishingStreams(), _UncompressedHeaders()
+        self.speaking = _Speaking(self.h2, self.changed, channel)
         limits = {
             SettingCodes.MAX_CONCURRENT_STREAMS: MAX_STREAMS,
             SettingCodes.MAX_HEADER_LIST_SIZE: MAX_HEAD_BYTES,
@@ -55,31 +97,12 @@ class Http2Peer:
             SettingCodes.ENABLE_PUSH: 0,
         }
         self.h2.local_settings = Settings(is_client, limits)
-        with self.speaking():
+        with self.speaking:
             self.h2.initiate_connection()
             self.h2.increment_flow_control_window(_CONNECTION_WINDOW_BYTES - _FIRST_WINDOW_BYTES)
 
-    @contextlib.contextmanager
-    def speaking(self) -> Iterator[None]:
-        """What `h2` is told within is sent afterwards, in order, and without keeping the reader from its work."""
-        frames = b""
-        try:
-            with self.changed:
-                try:
-                    yield
-                finally:
-                    if frames := self.h2.data_to_send():
-                        self._outbox.append(frames)
-        except H2Error as error:
-            raise StreamBroken(getattr(error, "error_code", ErrorCodes.PROTOCOL_ERROR)) from error
-        finally:
-            if frames:
-                with self._sending:
-                    while self._outbox:
-                        self.channel.sendall(self._outbox.popleft())
-
     def open(self, head: Headers, has_body: bool) -> "Stream":
-        with self.speaking():
+        with self.speaking:
             while (
                 self.takes_requests and self.h2.open_outbound_streams >= self.h2.remote_settings.max_concurrent_streams
             ):
@@ -94,7 +117,7 @@ class Http2Peer:
         """Until the connection ends. h2 answers a breach of the protocol with a GOAWAY that names it."""
         try:
             while piece := self.channel.recv():
-                with self.speaking():
+                with self.speaking:
                     for event in self.h2.receive_data(piece):
                         self._take(event, on_request)
                     self.changed.notify_all()
@@ -180,18 +203,18 @@ class Stream:
             if isinstance(event, events.TrailersReceived):
                 trailers += [(name, value) for name, value in event.headers]
             while isinstance(event, events.DataReceived) and self._owed:
-                with contextlib.suppress(OSError), self._peer.speaking():
+                with contextlib.suppress(OSError), self._peer.speaking:
                     piece = self._take_data(PIECE_BYTES)  # Each later step copies what it is given.
                 yield piece
 
     def send_head(self, head: Headers, has_body: bool) -> None:
-        with self._peer.speaking():
+        with self._peer.speaking:
             self._peer.h2.send_headers(self._number, head, end_stream=not has_body)
 
     def send_if_small(self, head: Headers, body: Body) -> bool:
         """In one write, which wakes the peer once. The body must be at hand."""
         content, h2 = body.peek(_SMALLEST_FRAME_LIMIT), self._peer.h2
-        with self._peer.speaking():
+        with self._peer.speaking:
             if body.trailers or len(content) > min(_SMALLEST_FRAME_LIMIT, h2.local_flow_control_window(self._number)):
                 return False
             h2.send_headers(self._number, head)
@@ -203,7 +226,7 @@ class Stream:
         for piece in body:
             sent = 0
             while sent < len(piece):
-                with peer.speaking():
+                with peer.speaking:
                     while not self._broken and (room := peer.h2.local_flow_control_window(self._number)) <= 0:
                         peer.changed.wait()
                     if self._broken:
@@ -212,7 +235,7 @@ class Stream:
                     for start in range(sent, end, step):
                         peer.h2.send_data(self._number, piece[start : min(end, start + step)])
                 sent = end
-        with peer.speaking():
+        with peer.speaking:
             if body.trailers:
                 peer.h2.send_headers(self._number, body.trailers, end_stream=True)
             else:
@@ -221,13 +244,14 @@ class Stream:
     def close(self, code: int) -> None:
         """From any thread. If the stream is still open, the peer is told with this code."""
         peer = self._peer
-        with contextlib.suppress(OSError, StreamBroken), peer.speaking():
+        with contextlib.suppress(OSError, StreamBroken), peer.speaking:
             if peer.streams.pop(self._number, None):
                 self._take_data(_STREAM_WINDOW_BYTES)
                 self._on_break = None
                 self.note_break(code)
                 peer.changed.notify_all()
-                peer.h2.reset_stream(self._number, code)
+                if (own := peer.h2.streams.get(self._number)) and not own.closed:
+                    peer.h2.reset_stream(self._number, code)
 
     def _next(self) -> events.Event:
         if isinstance(event := self.inbox.get(), StreamBroken):
