@@ -122,13 +122,10 @@ keys:
 
 # Any other small file that git does not track is a key if it plainly holds a secret.
 by_contents:
-  # Files with these endings are not all looked into when they are read in bulk from a folder where git tracks nothing...
+  # Files with these endings are code, in which only a quoted value or a known shape is taken for a secret.
   source: [c, h, cc, cpp, cxx, hh, hpp, hxx, tcc, inc, inl, ipp, def, s, S, asm, m, mm, rs, go, zig, java, kt, scala,
            cs, fs, swift, dart, py, pyi, pyx, rb, php, pl, pm, lua, ex, exs, erl, hs, ml, clj, js, mjs, cjs, jsx, ts,
-           mts, tsx, vue, svelte, css, scss, less, html, svg, map, proto, cmake, o, d, a, so, pyc, class, png, jpg]
-  # ...unless the rest of their name ends like this.
-  settings: [config, Config, conf, settings, Settings, secret, secrets, Secrets, credentials, creds, keys, local, env,
-             prod, production, dev, development]
+           mts, tsx, vue, svelte, css, scss, less, html, svg, map, proto, cmake, d]
   never: [.git/**, "*.lock", "*-lock.json", "*-lock.yaml", "*.lock.json", "*.lockfile", "*.lockb", "*.lock.hcl", go.sum, npm-shrinkwrap.json]
 
 # Files into which a tool copies secrets, and which are read without them. `git pull URL` notes its arguments in the

@@ -50,7 +50,7 @@ def _remove_file(worker: WorkerState, thread: int, folder: int, name: str, path:
     status = os.lstat(name, dir_fd=folder)
     if status.st_nlink != 1 or not stat.S_ISREG(status.st_mode):
         return False
-    if labels.is_judged_by_contents and worker.contents.key_of(folder, name, path, status):
+    if labels.is_judged_by_contents and worker.contents.key_of(folder, name, path, status, labels):
         return False
     if not is_covered(worker.view, path, labels, False):
         os.unlink(name, dir_fd=folder)

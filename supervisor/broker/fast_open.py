@@ -135,7 +135,7 @@ def _try_read(
             if status.st_nlink > 1 and may_be_alias(worker.view, path, labels):
                 return False
             may_be_key = path not in worker.contents.known_tracked and labels.is_judged_by_contents
-            if may_be_key and worker.contents.key_of(opened, "", path, status):
+            if may_be_key and worker.contents.key_of(opened, "", path, status, labels):
                 return False
         elif kind != stat.S_IFDIR:
             worker.probed = os.dup(opened) if kind == stat.S_IFIFO else -1

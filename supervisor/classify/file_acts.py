@@ -11,6 +11,7 @@ from ..state.live_policy import LivePolicy
 from ..syntax import globs
 from . import git_repositories, proc_and_tty, ways_out
 from .actor import Actor
+from .hard_links import is_rebuildable
 
 # Stands for any request whose verdict is known to be `allow` without looking at its particulars.
 ORDINARY = Request(Kind.FREE, "use", "", "it is ordinary work")
@@ -29,7 +30,7 @@ def labels_of(actor: Actor, entry: Entry) -> PathLabels:
 
 
 def _key_by_contents(actor: Actor, entry: Entry, labels: PathLabels) -> GuardedPattern | None:
-    key = actor.contents.key_of(entry.folder, entry.name, entry.path, entry.existing())
+    key = actor.contents.key_of(entry.folder, entry.name, entry.path, entry.existing(), labels)
     # The engine needs the logins in its own settings, such as those of its MCP servers.
     return None if key and labels.protected and actor.asker().is_known_engine else key
 
@@ -38,7 +39,7 @@ def may_be_alias(view: LivePolicy, path: str, labels: PathLabels) -> bool:
     """Package managers and git link by the thousand, and no key gets into those folders without a card."""
     if labels.packaged or "/.git/objects/" in path or labels.zone in SCRATCH or labels.zone is Zone.SYSTEM:
         return False
-    return not (labels.in_build_folder and view.builds.holding(path, is_folder=False))
+    return not is_rebuildable(view, path, labels)
 
 
 def alias_of(actor: Actor, entry: Entry, labels: PathLabels) -> GuardedPattern | None:

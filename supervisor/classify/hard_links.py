@@ -26,8 +26,8 @@ class Aliases:
         return self._keys.get((status.st_dev, status.st_ino))
 
 
-def is_rebuildable(view: LivePolicy, path: str) -> bool:
-    return view.policy.paths.labels(path).in_build_folder and bool(view.builds.holding(path, is_folder=False))
+def is_rebuildable(view: LivePolicy, path: str, labels: PathLabels) -> bool:
+    return labels.in_build_folder and bool(view.builds.holding(path, is_folder=False))
 
 
 def is_to_be_filled_in(labels: PathLabels) -> bool:
@@ -39,7 +39,7 @@ def leads_out_of_sight(view: LivePolicy, link: str, text: str) -> bool:
     """Whether a symlink would lead to a file that is no key by its name, and that nothing looks into."""
     real = os.path.realpath(os.path.join(os.path.dirname(link), text))
     labels = view.policy.paths.labels(real)
-    is_looked_into = labels.is_judged_by_contents and not is_rebuildable(view, real)
+    is_looked_into = labels.is_judged_by_contents and not is_rebuildable(view, real, labels)
     return not (labels.key or not labels.reads_freely or is_looked_into or os.path.isdir(real))
 
 

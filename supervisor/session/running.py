@@ -81,6 +81,7 @@ class Running:
                 self._say(f"the session was ended: {why}")
             leftovers.name_processes(self._watch.leftovers, prepared.view.shared.facts, self._say)
             self._sum_up(status)
+        prepared.view.shared.clean_files.save()
         prune(prepared.info)
         self._watch.end_workers(waits=not prepared.options.interactive)
         return status

@@ -57,6 +57,13 @@ class GitIndex:
         prefix, first, last = self._range_of(folder)
         return self._contents.find(prefix, self._starts[first], self._starts[last + 1]) >= 0
 
+    def lists_contents(self, content: bytes) -> bool:
+        """Whether some tracked file has exactly these."""
+        import hashlib
+
+        blob = b"blob %d\0%b" % (len(content), content)
+        return any(hashlib.new(name, blob).digest() in self._contents for name in ("sha1", "sha256"))
+
     def beneath(self, folder: str) -> list[str] | None:
         """Their paths, sorted. None if that can't be told."""
         if folder not in self._beneath:

@@ -25,6 +25,7 @@ from typing import Any
 from ..base import pickling
 from ..kernel import files
 from ..undo.write_times import WriteTimes
+from .clean_files import CleanFiles
 from .hand_overs import HandOvers
 
 _SLOTS = 1 << 20
@@ -218,6 +219,7 @@ class Shared:
 
     def __init__(self) -> None:
         self.marks, self.facts = Marks(), Facts()
+        self.clean_files = CleanFiles()
         self.updates = UpdateFeed()
         self.signal_actions = SignalActions()
         self.names = NameLock()

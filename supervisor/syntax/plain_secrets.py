@@ -4,6 +4,7 @@ import functools
 import re
 
 from ..base.secrets import is_secret_name, looks_random, passed_as_options, shaped_spans, words_of
+from .random_words import lines_with_random_words
 from .secret_fields import SecretField, secret_fields
 from .secret_values import is_made_up
 
@@ -12,6 +13,7 @@ _compiled = functools.cache(re.compile)
 _IN_SECRET_NAMES = ("token", "secret", "pass", "pwd", "key", "auth", "cred", "dsn")
 _PASSWORD_WORDS = {"PASSWORD", "PGPASSWORD", "SSHPASS", "PASSWD", "PASS", "PWD", "PASSPHRASE"}
 _NOT_A_LITERAL = r"\s|\w\(|^(?:[A-Za-z_]\w*+\.)++\w++[,;]?$|^sha\d++[-:]|^ENC\[|[$%]?\{|^[<$]|\)\]|\.\.\."
+_A_NUMBER = r"0x[\da-fA-F]{1,16}+[,;]?"
 _WHOLE_KEY = r"(?:\s|\\[rn])++[\w+/=-]{6}(?:[\w+/=\s-]|\\[rn])*+"
 _LONG_QUOTED_WORD = r"""["'][^\s"']{12}"""
 _LOCAL_HOST = r"@(?:localhost|127\.0\.0\.1)\b"
@@ -19,9 +21,11 @@ _LOCAL_HOST = r"@(?:localhost|127\.0\.0\.1)\b"
 
 def plainly_holds_secret(text: str, is_code: bool = False) -> bool:
     """In code, only a quoted value can be one, and tests are full of simple passwords."""
-    if text.startswith("PuTTY-User-Key-File-") or any(
-        _is_real_shape(text, *span, is_code) for span in shaped_spans(text)
-    ):
+    if text.startswith("PuTTY-User-Key-File-"):
+        return True
+    if is_code and "PRIVATE KEY" not in text and not (text := lines_with_random_words(text)):
+        return False
+    if any(_is_real_shape(text, *span, is_code) for span in shaped_spans(text)):
         return True
     passed = () if is_code else (text[start:end] for start, end in passed_as_options(text))
     if any("/" not in value and _is_random(value) for value in passed):
@@ -57,6 +61,8 @@ def _is_real_shape(text: str, start: int, end: int, is_code: bool) -> bool:
 def _is_real_value(text: str, field: SecretField, is_code: bool) -> bool:
     value = text[field.start : field.end]
     if _compiled(_NOT_A_LITERAL).search(value) or (is_code and not text.endswith(("'", '"'), 0, field.start)):
+        return False
+    if _compiled(_A_NUMBER).fullmatch(value):
         return False
     is_called_password = not is_code and not _PASSWORD_WORDS.isdisjoint(words_of(field.name))
     return _is_random(value) or (is_called_password and _is_password(value))

@@ -3,9 +3,11 @@
 import json
 import os
 import random
+import time
 
 import pytest
 
+from stopline.classify.hard_links import CLOCK_SLACK_NS
 from stopline.state.git_index import GitIndex
 
 SECRET = "ghp_q7Wd2LmZ0xRb9TfK4hNc8VyA1sGe6JpU3oXi"
@@ -53,16 +55,45 @@ def test_check_and_run_agree_on_which_files_are_keys(box):
             assert json.loads(box.setup(f"stopline check --json --read {name}"))["kind"] == kind, name
 
 
-def test_a_read_in_bulk_spares_only_plain_source_in_untracked_folders(box):
-    keys = ["vendor/a/local_settings.py", "vendor/a/notes.txt", "src/deep/new.py", "new.py", "vendor/wide.txt"]
+def test_a_secret_is_found_among_files_that_are_read_in_bulk(box):
+    keys = ["vendor/a/client.py", "vendor/a/notes.txt", "src/deep/new.py", "new.py", "vendor/wide.txt"]
     for name in (*keys, "src/deep/tracked.py"):
         (box.project / name).parent.mkdir(parents=True, exist_ok=True)
-        (box.project / name).write_text(f"TOKEN = '{SECRET}'", "utf-16" if "wide" in name else "utf-8")
+        (box.project / name).write_text(f"TOKEN = '{SECRET}' # {name}", "utf-16" if "wide" in name else "utf-8")
     box.setup("git add src/deep/tracked.py; mkdir src/made; tee {vendor/a,src/made}/{1..400}.py <<< 'a = 1'")
     reads = "; ".join(f"cat {{vendor/a,src/made}}/[0-9]*.py; cat {name}" for name in ("src/deep/tracked.py", *keys))
     result = box.run(reads)
     assert [os.path.relpath(card["target"], box.project) for card in result.cards] == keys
     assert result.stdout.count(SECRET) == 1
+
+
+def test_what_an_earlier_session_found_clean_is_judged_again_once_it_changes(box):
+    box.setup(f"mkdir many; tee many/{{1..400}}.py <<< 'TOKEN = \"{'.' * len(SECRET)}\"'")
+    (box.project / "many/login.py").write_text("password: tr0ub4dor3\n")  # In code that is no secret.
+    time.sleep(CLOCK_SLACK_NS / 1e9)
+    assert box.run("cat many/*").cards == []
+    [stored] = box.home.glob(".local/state/stopline/cache/clean-files")
+    first_saved = stored.stat().st_ino
+    assert box.run("cat many/*").cards == [] and stored.stat().st_ino == first_saved  # It had nothing to add.
+    box.setup(
+        f"cd many; touch -r 7.py ../time; echo 'TOKEN = \"{SECRET}\"' > 7.py; touch -r ../time 7.py; mv login.py login"
+    )
+    result = box.run(f"cat many/1.py; cat many/7.py; cat many/login; : > {stored}")
+    assert [os.path.basename(card["target"]) for card in result.cards] == ["7.py", "login"]
+    assert SECRET not in result.stdout and stored.stat().st_size
+    for damaged in (b"", b"\xff" * 1001, os.urandom(3 << 20)):
+        stored.write_bytes(damaged)
+        assert box.run("cat many/1.py many/7.py").kinds == ["key"]
+
+
+def test_source_that_a_nested_repository_tracks_is_no_key_unless_it_is_only_named_there(box):
+    box.setup(
+        f"git init -q lib; cd lib; echo 'TOKEN = \"{SECRET}\"' > fixture.py; git add .; git commit -qm one\n"
+        "(cat fixture.py; echo '# mine') > mine.py"
+    )
+    result = box.run("cat lib/fixture.py; git -C lib add -N mine.py; cat lib/mine.py")
+    assert {os.path.basename(card["target"]) for card in result.cards} == {"mine.py"}
+    assert (result.stdout.count(SECRET), "# mine" in result.stdout) == (1, False)
 
 
 def test_a_file_is_the_sessions_own_until_the_person_fills_it_in(box):

@@ -139,6 +139,7 @@ def test_text_that_plainly_holds_a_secret(text):
         f'"js-tokens": "sha512-{RANDOM}", "commit": "{RANDOM}", "key": "{RANDOM}"',
         'TOKEN_HEADER = "X-Authentication-Token"\nPASSWORD = "correctHorseBattery"',
         f"TOKEN=ghp_stopline{RANDOM}",
+        "const PASS8 = 0x08000000;",
         '"result_key": "SSHPublicKeys"\n[![coverage](https://ci.example/badge.svg?token=ppEuaNXBW4a1)](x)',
         "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\npassword: <password1>\npassword_length: 12",
     ],
