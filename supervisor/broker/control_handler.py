@@ -126,8 +126,6 @@ class ControlHandler(NamedTuple):
         def replace_stdin(descriptor: int) -> None:
             self.listener.replace_descriptor(question.call, descriptor, 0)
 
-        if program_name(started.watched_as) in relay_data()["trust_by_variable"]:
-            in_thread(self.relay.publish_authority)  # It will read its authorities as soon as it has started.
         if hooks := self.hooks_behind(question.asker):
             hooks.hand_over_command(started, question.asker)
         asker, requests = self.classifier.runner_of(started, question.asker), classify()
@@ -136,6 +134,8 @@ class ControlHandler(NamedTuple):
         if started.watched_as:
             self.approvals.let_carry_out(requests, asker)
             guard_stdin(self.approvals, self.classifier.commands, started, asker, replace_stdin)
+        if program_name(started.watched_as) in relay_data()["trust_by_variable"]:
+            in_thread(self.relay.publish_authority)  # Before version 22, Node reads its authorities at start.
         return None
 
     def _settle(
