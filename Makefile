@@ -28,7 +28,8 @@ benchmark: .venv/installed-dev
 	@$(BIN)/python -m venv --without-pip build/benchmark
 	@echo $(CURDIR)/.venv/lib/python*/site-packages > "$$(echo build/benchmark/lib/python*/site-packages)/libraries.pth"
 	@$(BIN)/pip --python build/benchmark/bin/python install -q --no-deps --ignore-installed .
-	@PYTHONPATH=$(CURDIR)/tests/support build/benchmark/bin/python benchmarks/run.py $(ONLY)
+	@PYTHONPATH=$(CURDIR)/tests/support STOPLINE_TEST_CONTAINERS=$(CURDIR)/.venv/containers \
+		build/benchmark/bin/python benchmarks/run.py $(ONLY)
 
 benchmark-projects: .venv/installed
 	$(BIN)/python benchmarks/projects/run.py $(ONLY)

@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from queue import SimpleQueue
 from typing import Any
 
@@ -18,6 +18,26 @@ from .questions import Event, Link, Order
 
 _HANGUP_GRACE_SECONDS = 3.0
 _FOR_THE_WHOLE_JOB = (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP, signal.SIGHUP)
+
+
+@contextlib.contextmanager
+def _woken_by_signals(wake: Callable[[], None]) -> Iterator[None]:
+    """Handlers run only in the main thread, which sleeps through a signal that comes to another or a moment early."""
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+
+    def listen() -> None:
+        while os.read(reader, 64):
+            wake()
+        os.close(reader)
+
+    in_thread(listen)
+    usual = signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(usual)
+        os.close(writer)
 
 
 class Watch:
@@ -51,6 +71,10 @@ class Watch:
 
     def wait_for_the_engine(self) -> tuple[int, str]:
         """The exit status and, if it was Stopline that ended the session, why."""
+        with _woken_by_signals(lambda: self._events.put((Event.WOKEN, None))):
+            return self._follow_events()
+
+    def _follow_events(self) -> tuple[int, str]:
         engine, verdict = self._started.launched.engine, None
         while True:
             event, detail = self._events.get()
@@ -71,6 +95,14 @@ class Watch:
                 elif event is Event.ENGINE_STOPPED and self._terminal:
                     self._terminal.suspend()
                     os.killpg(engine, signal.SIGCONT)
+
+    def is_told_to_end(self) -> bool:
+        """Since the engine ended."""
+        while not self._events.empty():
+            if (event := self._events.get())[0] is not Event.WOKEN:
+                self._events.put(event)
+                return True
+        return False
 
     def _end_after_hangup(self) -> None:
         time.sleep(_HANGUP_GRACE_SECONDS)

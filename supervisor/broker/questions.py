@@ -75,6 +75,7 @@ class Event(Enum):
     ENGINE_STOPPED = auto()
     GUARDIAN_DIED = auto()
     SIGNAL = auto()  # its number
+    WOKEN = auto()  # only so that signal handlers run
     END = auto()  # a status, and why
 
 

@@ -69,7 +69,7 @@ class Running:
         prepared = self._prepared
         try:
             status, why = self._watch.wait_for_the_engine()
-            self.services.wait_for_drafts(lambda: not why and self._events.empty())
+            self.services.wait_for_drafts(lambda: not (why or self._watch.is_told_to_end()))
         finally:
             self._ended.set()
             self.services.approvals.close()

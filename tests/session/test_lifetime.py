@@ -87,6 +87,14 @@ def test_a_signal_to_stopline_reaches_the_command(box):
     assert running.process.returncode == 3
 
 
+def test_a_signal_is_passed_on_whichever_thread_the_kernel_gives_it_to(box):
+    running = Running(box, "trap 'echo caught; exit 3' TERM; touch trapped; wait")
+    wait_for((box.project / "trapped").exists)
+    first_thread = min(thread.id for thread in running.supervisor[0].threads() if thread.id != running.process.pid)
+    os.kill(first_thread, signal.SIGTERM)  # It is for the whole process, but this thread is tried first.
+    assert "caught" in running.output()
+
+
 @pytest.mark.parametrize("victim", [0, 1, -2, -1], ids=["control", "first worker", "last worker", "guardian"])
 @pytest.mark.parametrize("moment", ["mid-call", "mid-card"])
 def test_killing_any_part_of_the_supervisor_ends_everything(box, victim, moment):
