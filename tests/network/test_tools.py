@@ -11,6 +11,8 @@ import zipfile
 import pytest
 from lab import PROXY, targets
 
+pytestmark = pytest.mark.tools
+
 ROUTES = pytest.mark.parametrize("variables", [{}, {"https_proxy": f"http://{PROXY}:3128"}], ids=["direct", "proxy"])
 
 

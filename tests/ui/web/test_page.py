@@ -6,6 +6,8 @@ from web_page import VIEWS, button, visit, write_log
 from stopline.approval import grant_store
 from stopline.approval.named_grants import grant_for
 
+pytestmark = pytest.mark.tools
+
 
 def test_cards_come_and_go_live(page, web, holder):
     assert web.token not in page.url
