@@ -1,3 +1,4 @@
+import pytest
 from card_holder import holding, waiting_session
 from harness import wait_for
 from playwright.sync_api import expect
