@@ -25,7 +25,7 @@ class Recorder:
 
     def __init__(self, session_folder: str, times: WriteTimes | None = None) -> None:
         self._journal, self._kept, self._times = Journal(session_folder), KeptFiles(session_folder), times
-        self._last_touch = (0, 0)
+        self._last_touch: object = None
         self._copied: set[str] = set()
         self._skipped: set[str] = set()
         self._build_folders: set[str] = set()
@@ -65,7 +65,8 @@ class Recorder:
     def before_touch(self, path: str, status: os.stat_result) -> None:
         """A file is about to be opened for writing, replaced, or given the present time. Call it after keeping."""
         # Far shorter than the time between looks, so one note will do for a loop that appends to a file.
-        if (moment := (time.monotonic_ns() // _MOMENT_NANOSECONDS, status.st_ino)) == self._last_touch:
+        checkpoint = self._times and self._times.checkpoint[0]
+        if (moment := (time.monotonic_ns() // _MOMENT_NANOSECONDS, checkpoint, status.st_ino)) == self._last_touch:
             return
         self._last_touch = moment
         self.may_write(status.st_ino)
@@ -106,7 +107,7 @@ class Recorder:
     def still_open(self, inodes: Collection[int]) -> int:
         """All that the session now holds open for writing. Returns by how much the journal has grown."""
         assert self._times
-        self._last_touch = (0, 0)
+        self._last_touch = None
         return self._note_aside(f'"open","",{self._times.note_look(inodes)},{list(inodes)}')
 
     def checkpoint(self, number: int, started: int, label: str) -> None:

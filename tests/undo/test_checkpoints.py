@@ -7,7 +7,8 @@ import subprocess
 from harness import STOPLINE
 from recording import Recording
 
-from stopline.undo import kept_files, undo
+from stopline.undo import kept_files, recorder, undo
+from stopline.undo.checkpoints import LAST, find_checkpoint
 
 
 @contextlib.contextmanager
@@ -55,6 +56,15 @@ def test_the_sessions_changes_wait_for_an_undo(box):
         do("(i=0; while test ! -e $HOME/proj/stop; do i=$((i+1)); true > many/late$i; done 2> /dev/null) &")
         # It could not remove a folder that was still being filled.
         box.setup("stopline undo --yes; test ! -e many; touch stop")
+
+
+def test_a_write_just_after_a_checkpoint_counts_for_it(box, monkeypatch):
+    monkeypatch.setattr(recorder, "_MOMENT_NANOSECONDS", 10**18)
+    with Recording(box.project) as files:
+        for _ in range(3):
+            files.checkpoint()
+            files.write("notes.txt", "agent", "a")
+    assert find_checkpoint(files.session, LAST).number == 3
 
 
 def test_what_only_a_checkpoint_needs_never_stops_the_work(box, monkeypatch):
