@@ -55,7 +55,9 @@ class GitIndex:
 
     def tracks_any_in(self, folder: str) -> bool:
         prefix, first, last = self._range_of(folder)
-        return self._contents.find(prefix, self._starts[first], self._starts[last + 1]) >= 0
+        # A search is quicker than parsing, but a short name also turns up in hashes and times.
+        is_spelled = self._contents.find(prefix, self._starts[first], self._starts[last + 1]) >= 0
+        return is_spelled and (first < last or bool(self._listed(folder)))
 
     def lists_contents(self, content: bytes) -> bool:
         """Whether some tracked file has exactly these."""
