@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
+PYTEST := $(BIN)/pytest -q -rfEs
 # Tests with these marks need much more than Python.
 HEAVY := engines or tools or vm
 
@@ -9,12 +10,14 @@ demo: .venv/installed
 	@PATH="$(BIN):$$PATH" examples/demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -rs -n 3 --dist worksteal -m "not ($(HEAVY))"
+	$(PYTEST) -n 3 --dist worksteal -m "not (slow or $(HEAVY))"
 
 test-heavy: .venv/installed-dev
 	$(BIN)/pip install -q -e ".[vm]"
-	STOPLINE_TEST_TRIES=100000 $(BIN)/pytest -q tests/broker/test_hostile.py -k test_a_swap
-	$(BIN)/pytest -q -rs -m "$(HEAVY)"
+	$(PYTEST) -n 3 --dist worksteal -m "slow and not ($(HEAVY))"
+	STOPLINE_TEST_TRIES=100000 $(PYTEST) tests/broker/test_hostile.py -k test_a_swap
+	$(PYTEST) -m "$(HEAVY)" --ignore tests/vm/test_guards.py
+	$(PYTEST) -n 2 -m vm tests/vm/test_guards.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

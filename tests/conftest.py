@@ -46,6 +46,24 @@ NEEDS = {
     "session/test_lifetime.py::test_a_full_disk": "namespaces",
 }
 
+# The tests here that start sessions are marked `slow`, which keeps `make test` under five minutes on two cores.
+SLOW = (
+    "engines/",
+    "gateways/",
+    "network/",
+    "session/test_lifetime.py",
+    "ui/",
+    "undo/test_undo_property.py",
+    "vm/",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(SLOW) and {"box", "lab", "vm"} & {*item.fixturenames}:
+            item.add_marker("slow")
+
 
 @functools.cache
 def is_here(need):

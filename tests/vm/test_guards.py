@@ -31,10 +31,11 @@ def test_every_listed_test_exists(vm, name):
 @pytest.mark.parametrize("name", LISTS)
 @pytest.mark.parametrize("kernel", ["6.1", "6.12"])
 def test_the_guards_hold(vm, kernel, name):
+    """Under emulation a second core gains nothing, so each machine gets one, and two can run at once."""
     settings = [f"--env={variable}={os.environ.get(variable, usual)}" for variable, usual in SETTINGS.items()]
     tests = [*PYTEST, "--tb=short", "--durations=5", "--basetemp=/home/stopline-guest/tests", *named_in(name)]
     done = vm.run(
-        *("--kernel", kernel, *LISTS[name], *settings, "--timeout", 1800),
+        *("--kernel", kernel, "--cpus", 1, *LISTS[name], *settings, "--timeout", 1800),
         *("--", "sh", "-c", 'uname -r; exec "$@"', "sh", *tests),
     )
     print(output := done.stdout.decode(), done.stderr.decode())
