@@ -16,8 +16,7 @@ test-heavy: .venv/installed-dev
 	$(BIN)/pip install -q -e ".[vm]"
 	$(PYTEST) -n 3 --dist worksteal -m "slow and not ($(HEAVY))"
 	STOPLINE_TEST_TRIES=100000 $(PYTEST) tests/broker/test_hostile.py -k test_a_swap
-	$(PYTEST) -m "$(HEAVY)" --ignore tests/vm/test_guards.py
-	$(PYTEST) -n 2 -m vm tests/vm/test_guards.py
+	$(PYTEST) -m "$(HEAVY)"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
