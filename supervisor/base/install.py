@@ -1,7 +1,7 @@
 """Running on when Stopline is upgraded or removed in mid-session.
 
 Much of the code is loaded only when needed. So a session reads Stopline's files into memory that its forks share. Once
-a file has changed, they are unpacked in the state folder, and the rest is loaded from there.
+a file has changed, they are unpacked in the session's folder, and the rest is loaded from there.
 """
 
 import contextlib
@@ -23,10 +23,10 @@ _ROOM_BYTES = 64 << 20  # Only what is written takes memory.
 _LENGTH_BYTES = 8
 
 
-def keep(cache_folder: str) -> None:
+def keep(session_folder: str) -> None:
     """Call it before the forks, and `read` after them."""
     if not _kept():
-        sys.meta_path.insert(0, KeptInstall(cache_folder))
+        sys.meta_path.insert(0, KeptInstall(session_folder))
 
 
 def read() -> None:
@@ -47,7 +47,7 @@ def _kept() -> "KeptInstall | None":
 class KeptInstall:
     """A finder of modules, which only ever redirects the usual one."""
 
-    def __init__(self, cache_folder: str) -> None:
+    def __init__(self, session_folder: str) -> None:
         self._since = time.time_ns()
         self._homes = {package: importlib.import_module(package).__path__[0] for package in _PACKAGES}
         self._first_stamps = self._stamps()
@@ -59,7 +59,7 @@ class KeptInstall:
         }
         self._memory = mmap.mmap(-1, _ROOM_BYTES)  # its length, then each file's name and contents
         self._length = memoryview(self._memory)[:_LENGTH_BYTES].cast("q")  # 0 until it is complete
-        self._copy, self._is_switched = f"{cache_folder}/install-{self._since}", False
+        self._copy, self._is_switched = f"{session_folder}/install", False
 
     def read(self) -> None:
         if self._length[0]:

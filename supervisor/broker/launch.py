@@ -14,7 +14,7 @@ import sys
 from collections.abc import Callable
 from typing import NamedTuple, NoReturn
 
-from ..base import folders, install, pickling
+from ..base import install, pickling
 from ..base.errors import FAILURE_STATUS, StoplineError
 from ..kernel import landlock, privileges
 from ..kernel.notify import Listener
@@ -80,7 +80,7 @@ def launch(
     links = [socket.socketpair() for _ in range(count + 1)]
     deliveries, sender = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     preload.before_the_forks(view.setup.engine)
-    install.keep(f"{folders.state_folder()}/cache")
+    install.keep(view.setup.folder)
 
     def work(index: int, above: tuple[int, ...]) -> None:
         privileges.die_with(above[-1])

@@ -78,6 +78,8 @@ def test_a_session_outlives_its_install(box, change):
     assert result.kinds == ["destructive"], result.stderr
     assert "1 changed" in result.stderr
     assert (box.project / "notes.txt").read_text() == "first\nx\n"
+    (copy,) = box.home.glob(".local/state/stopline/**/install*/stopline")
+    assert (copy.parents[1] / "session.json").exists()  # So it is pruned with the session.
 
 
 @pytest.mark.tools
