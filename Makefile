@@ -4,7 +4,7 @@ PYTEST := $(BIN)/pytest -q -rfEs
 # Tests with these marks need much more than Python.
 HEAVY := engines or tools or vm
 
-.PHONY: demo test test-heavy lint benchmark benchmark-projects mutation
+.PHONY: demo test test-heavy test-kernels lint benchmark benchmark-projects mutation
 
 demo: .venv/installed
 	@PATH="$(BIN):$$PATH" examples/demo
@@ -16,7 +16,12 @@ test-heavy: .venv/installed-dev
 	$(BIN)/pip install -q -e ".[vm]"
 	$(PYTEST) -n 3 --dist worksteal -m "slow and not ($(HEAVY))"
 	STOPLINE_TEST_TRIES=100000 $(PYTEST) tests/broker/test_hostile.py -k test_a_swap
-	$(PYTEST) -m "$(HEAVY)"
+	$(PYTEST) -m "$(HEAVY)" -k "not (guards.txt or network.txt)"
+
+# Without KVM these take up to 40 minutes, so CI runs only core.txt.
+test-kernels: .venv/installed-dev
+	$(BIN)/pip install -q -e ".[vm]"
+	$(PYTEST) -m vm tests/vm/test_guards.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 LISTS = {
-    "guards.txt": ("6.1", "--yama", "--no-userns"),
-    "network.txt": ("6.1", "--yama"),  # These build their network out of user namespaces.
-    "newer.txt": ("6.12", "--yama"),
+    "core.txt": ["--yama"],
+    "guards.txt": ["--yama", "--no-userns"],
+    "network.txt": ["--yama"],  # These build their network out of user namespaces.
 }
 SETTINGS = {"STOPLINE_TEST_TRIES": "600", "STOPLINE_TEST_SEEDS": "10", "STOPLINE_TEST_PATIENCE": "4"}
 PYTEST = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-q"]
@@ -30,12 +30,12 @@ def test_every_listed_test_exists(vm, name):
 @pytest.mark.vm
 @pytest.mark.timeout(1900)
 @pytest.mark.parametrize("name", LISTS)
-def test_the_guards_hold(vm, name):
-    kernel, *switches = LISTS[name]
+@pytest.mark.parametrize("kernel", ["6.1", "6.12"])
+def test_the_guards_hold(vm, kernel, name):
     settings = [f"--env={variable}={os.environ.get(variable, usual)}" for variable, usual in SETTINGS.items()]
     tests = [*PYTEST, "--tb=short", "--durations=5", "--basetemp=/home/stopline-guest/tests", *named_in(name)]
     done = vm.run(
-        *("--kernel", kernel, *switches, *settings, "--timeout", 1800),
+        *("--kernel", kernel, *LISTS[name], *settings, "--timeout", 1800),
         *("--", "sh", "-c", 'uname -r; exec "$@"', "sh", *tests),
     )
     print(output := done.stdout.decode(), done.stderr.decode())
