@@ -98,7 +98,16 @@ class GitIndex:
         """It and the next have their starts found."""
         self._first_name(0)
         blocks = range(len(self._contents) // _BLOCK + 2)  # The last one is empty, and marks the end.
-        return bisect.bisect(blocks, name, 1, key=self._first_name) - 1
+        block = bisect.bisect(blocks, name, 1, key=self._first_name) - 1
+        if self._starts[block + 1] == len(self._contents):
+            self._starts[block + 1] = self._end_of_entries(self._starts[block])
+        return block
+
+    def _end_of_entries(self, at: int) -> int:
+        """Extensions follow them, whose times and untracked names could pass for more."""
+        while (entry := self._entry[0].match(self._contents, at)) and self._name_at(at, *self._entry):
+            at = entry.end()
+        return at
 
     def _names_in(self, first: int, last: int) -> list[bytes]:
         return self._entry[0].findall(self._contents, self._starts[first], self._starts[last + 1])

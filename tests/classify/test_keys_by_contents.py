@@ -160,3 +160,12 @@ def test_the_index_is_read_as_git_reads_it(box, hash_name):
         assert GitIndex(top).beneath(f"{top}/{folder}") == expected
         assert GitIndex(top).tracks_any_in(f"{top}/{folder}") == bool(expected)
     assert len(index.beneath(top)) == len(tracked) + 1
+
+
+def test_what_follows_the_entries_of_an_index_is_not_tracked(box):
+    top, file = str(box.project), box.project / ".git/index"
+    contents = file.read_bytes()
+    lookalike = contents[12:].split(b".gitignore")[0] + b"secret.txt" + bytes(8)
+    file.write_bytes(contents[:-20] + b"XTRA" + (len(lookalike) + 1).to_bytes(4) + b"x" + lookalike + contents[-20:])
+    assert GitIndex(top).beneath(top) == [f"{top}/{name}" for name in (".gitignore", "notes.txt", "src/app.py")]
+    assert f"{top}/secret.txt" not in GitIndex(top).around(f"{top}/secret.txt")
